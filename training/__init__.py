@@ -1,0 +1,1 @@
+"""Corpora, metrics, recipes and the training loop."""
