@@ -1,0 +1,130 @@
+"""Picks the reader or the writer for a file or a folder."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from ...configuration.errors import AnaphorError
+from ...pipelines.document import Document
+from .conll import format_conll, read_conll
+from .corefud import format_conllu, read_conllu
+from .files import DEFAULT_ENCODING, LocatedDocument, error_at, numbered_lines, read_text, replacing
+from .json_lines import format_e2e, format_jsonl, read_json
+
+_WRITERS: dict[str, Callable[[Document], str]] = {
+    "conll": format_conll,
+    "conllu": format_conllu,
+    "jsonl": format_jsonl,
+    "e2e": format_e2e,
+}
+_SUFFIXES = {
+    "conll": (".conll", "_conll", ".key", ".response"),
+    "conllu": (".conllu",),
+    "jsonl": (".jsonl", ".jsonlines", ".json"),
+}
+_ALL_SUFFIXES = ", ".join(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
+_FIRST_LINES = {
+    "jsonl": re.compile(r'\{\s*("|\}|$)|\[\s*(\{|\]|$)'),
+    "conllu": re.compile(r"#\s*(newdoc|sent_id|global\.)|(1|1-\d+|0\.1)((\t[^\t]+){9}|( +\S+){9})$"),
+    "conll": re.compile(r"#\s*begin document|[^#]"),
+}
+
+
+def format_of(path: str | Path) -> str | None:
+    """The format that a file's suffix names, if any."""
+    name = Path(path).name.lower()
+    return next((format for format, suffixes in _SUFFIXES.items() if name.endswith(suffixes)), None)
+
+
+def read_documents(
+    path: str | Path, *, format: str | None = None, encoding: str = DEFAULT_ENCODING, annotated: bool = True
+) -> list[Document]:
+    """The documents of a file, or of the corpus files anywhere under a folder.
+
+    With `annotated=False`, JSON records may lack `clusters`.
+    """
+    return [
+        found.document for found in read_located(path, format=format, encoding=encoding, annotated=annotated)
+    ]
+
+
+def read_located(
+    path: str | Path, *, format: str | None = None, encoding: str = DEFAULT_ENCODING, annotated: bool = True
+) -> list[LocatedDocument]:
+    """As `read_documents`, with the place of each document."""
+    path = Path(path)
+    if format is not None:
+        _check_format(format)
+        format = "jsonl" if format == "e2e" else format
+    if not path.is_dir():
+        return _read_file(path, format, encoding, annotated)
+    return read_files(corpus_files(path, format), encoding, annotated)
+
+
+def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
+    """The files under a folder that a suffix marks as a corpus, but not hidden ones."""
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        if format_of(file) in ([format] if format else _SUFFIXES)
+        and not file.is_dir()
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        # OntoNotes has each document twice, with gold and with automatic parses.
+        and not (file.name.endswith("auto_conll") and file.with_name(f"{file.name[:-10]}gold_conll").exists())
+    ]
+    if not files:
+        suffixes = ", ".join(_SUFFIXES[format]) if format else _ALL_SUFFIXES
+        raise AnaphorError(f"{folder}: no file in this folder ends in {suffixes}")
+    return files
+
+
+def read_files(files: Iterable[Path], encoding: str, annotated: bool = True) -> list[LocatedDocument]:
+    """Among several files, a document without a name takes its file's."""
+    return [
+        found._replace(document=replace(found.document, id=found.document.id or file.stem))
+        for file in files
+        for found in _read_file(file, None, encoding, annotated)
+    ]
+
+
+def _read_file(path: Path, format: str | None, encoding: str, annotated: bool) -> list[LocatedDocument]:
+    text = read_text(path, encoding)
+    if "\0" in text[:4]:  # UTF-16 without a byte order mark is also valid UTF-8
+        raise error_at(path, 1, "the text holds NUL characters; name the file's encoding with --encoding")
+    format = format or format_of(path) or _format_of_content(text)
+    if format == "jsonl":
+        documents = list(read_json(text, path, annotated))
+    else:
+        documents = list(read_conllu(text, path) if format == "conllu" else read_conll(text, path))
+    if not documents:
+        raise error_at(path, 1, "the file holds no documents")
+    return documents
+
+
+def _format_of_content(text: str) -> str | None:
+    lines = (line.strip() for _, line in numbered_lines(text))
+    return next(
+        (name for line in lines for name, opening in _FIRST_LINES.items() if opening.match(line)), None
+    )
+
+
+def format_document(document: Document, format: str) -> str:
+    """One document as text. The strings of several documents, joined, make a valid file."""
+    _check_format(format)
+    return _WRITERS[format](document)
+
+
+def write_documents(documents: Iterable[Document], path: str | Path, format: str | None = None) -> None:
+    """Writes a file in the format that its suffix names. After an error, any earlier file is as it was."""
+    format = format or format_of(path)
+    if format is None:
+        raise AnaphorError(f"{path}: name a format, or use a file name that ends in {_ALL_SUFFIXES}")
+    _check_format(format)
+    with replacing(path) as file:
+        file.writelines(format_document(document, format) for document in documents)
+
+
+def _check_format(format: str) -> None:
+    if format not in _WRITERS:
+        raise AnaphorError(f"unknown format {format!r}; the formats are {', '.join(_WRITERS)}")

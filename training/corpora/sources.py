@@ -1,0 +1,67 @@
+"""Reads a split of a corpus, wherever it comes from."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...configuration.errors import AnaphorError
+from ...pipelines.document import Document
+from .files import DEFAULT_ENCODING
+from .formats import corpus_files, format_of, read_documents, read_files
+from .hub import is_saved_dataset, read_dataset, to_dataset
+from .named import CORPORA
+from .splits import files_of_split, split_named
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def read_corpus(
+    source: str | Path, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
+) -> list[Document]:
+    """A split of a named corpus, a folder or a dataset. A file, or a folder without splits, is read whole."""
+    wanted = split_named(split)
+    if wanted is None:
+        raise AnaphorError(f"unknown split {split!r}; the splits are train, dev (or validation) and test")
+    path = Path(source).expanduser()
+    if isinstance(source, str) and source in CORPORA:
+        files = CORPORA[source].files(wanted, data_dir)
+    elif not path.exists():
+        if isinstance(source, str) and _is_hub_id(source):
+            return read_dataset(source, wanted)
+        raise AnaphorError(f"{source}: no such file or folder; the named corpora are {', '.join(CORPORA)}")
+    elif path.suffix == ".parquet" or is_saved_dataset(path) or any(path.rglob("*.parquet")):
+        return read_dataset(str(path), wanted)
+    elif path.is_dir():
+        files = files_of_split(path, corpus_files(path), wanted)
+    else:
+        return read_documents(path, encoding=encoding)
+    return [found.document for found in read_files(files, encoding)]
+
+
+def _is_hub_id(source: str) -> bool:
+    """`owner/name`, unless a suffix or an existing folder shows that a path was meant."""
+    path = Path(source)
+    looks_like_path = format_of(path) or path.suffix[1:].isalpha() or path.parent.is_dir()
+    return bool(_HUB_ID.fullmatch(source)) and not looks_like_path
+
+
+def load_corpus(
+    name_or_path: str | Path,
+    split: str = "train",
+    data_dir: str | Path | None = None,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+) -> "Dataset":
+    """A corpus as a `datasets.Dataset`, with mentions as character offsets.
+
+    Args:
+        name_or_path: `"litbank"`, `"gum"` or `"ontogum"`; a CoNLL, CoNLL-U or JSON lines file, or a folder
+            of them; a dataset on disk; or a dataset's id on the Hub.
+        split: `"train"`, `"dev"` (or `"validation"`) or `"test"`. A single file is read whole.
+        data_dir: the folder that holds the clones of named corpora; `$ANAPHOR_DATA_DIR`, else `./corpora`.
+        encoding: that of the corpus files.
+    """
+    return to_dataset(read_corpus(name_or_path, split, data_dir=data_dir, encoding=encoding))
