@@ -1,0 +1,58 @@
+"""The scorer as an `evaluate` metric."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import datasets
+import evaluate
+
+# Absolute, because `evaluate` runs a copy of this file from its own cache.
+from anaphor.training.metrics import score_clusters
+
+_INPUTS = """
+Args:
+    predictions: for each document, a list of clusters of [start, end], or a result of the pipeline.
+    references: the right clusters of the same documents, in either form and the same unit of offsets.
+    singletons: False drops one-mention clusters from both sides.
+Returns:
+    muc, b_cubed, ceaf_m, ceaf_e, blanc, lea, mentions: each a dict of recall, precision and f1, from 0 to 1.
+    conll: the mean F1 of muc, b_cubed and ceaf_e.
+"""
+
+
+class Coreference(evaluate.Metric):
+    """MUC, B-cubed, CEAF, BLANC, LEA, mention F1 and CoNLL F1, summed over a corpus."""
+
+    def _info(self) -> evaluate.MetricInfo:
+        clusters = datasets.List(datasets.List(datasets.List(datasets.Value("int64"), length=2)))
+        return evaluate.MetricInfo(
+            description=self.__doc__,
+            citation="",
+            inputs_description=_INPUTS,
+            features=datasets.Features({"predictions": clusters, "references": clusters}),
+        )
+
+    def add(self, *, prediction: Any, reference: Any) -> None:
+        """Adds one document."""
+        self.add_batch(predictions=[prediction], references=[reference])
+
+    def add_batch(self, *, predictions: Iterable[Any], references: Iterable[Any]) -> None:
+        """Adds several documents."""
+        super().add_batch(
+            predictions=list(map(_spans, predictions)), references=list(map(_spans, references))
+        )
+
+    def _compute(
+        self, predictions: list[Any], references: list[Any], singletons: bool = True
+    ) -> dict[str, Any]:
+        return score_clusters(references, predictions, singletons=singletons)
+
+
+def _spans(document: Any) -> list[list[Any]]:
+    """Plain lists, which is all that `evaluate` can store between batches."""
+    return [
+        [[mention["start"], mention["end"]] for mention in cluster["mentions"]]
+        if isinstance(cluster, Mapping)
+        else [list(mention) for mention in cluster]
+        for cluster in (document["clusters"] if isinstance(document, Mapping) else document)
+    ]
