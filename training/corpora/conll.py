@@ -94,14 +94,14 @@ def _read_rows(rows: _Lines, path: Path) -> Document:
             columns = _columns(line)
             if len(columns) == word_column + 1 and line.rstrip(" ").endswith("\t"):
                 columns.append("")
-            if len(columns) < word_column + 2 or not columns[word_column]:
+            if len(columns) < word_column + 2:
                 cause = f"expected a word in column {word_column + 1} and brackets or '-' in a last column"
                 raise error_at(path, number, f"{cause}, found {line[:60]!r}")
             if columns[-1] not in _BLANKS:
                 brackets.read(columns[-1], (word_count, word_count + 1), number)
             if len(columns) > _SPEAKER_COLUMN + 1 and columns[_SPEAKER_COLUMN] not in _BLANKS:
                 speaker = speaker or columns[_SPEAKER_COLUMN]
-            words.append(columns[word_column])
+            words.append(columns[word_column] or "_")  # OntoGUM has a row without its word; it still counts
             word_count += 1
         sentences.append(words)
         speakers.append(speaker)

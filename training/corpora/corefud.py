@@ -19,6 +19,7 @@ from .files import LocatedDocument, error_at, numbered_lines
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strnp\\]|\\u[0-9A-Fa-f]{4}")
+_UNPARSED = ("_", "_", "_", "_", "0", "_", "_")  # LEMMA to DEPS; Udapi warns at each word without a HEAD
 
 _Misc = dict[str, str | None]
 
@@ -136,7 +137,7 @@ def format_conllu(document: Document) -> str:
         for index in range(start, end):
             misc = [f"Entity={''.join(brackets[index])}"] if brackets[index] else []
             misc += _spacing(document, index)
-            rows.append("\t".join([str(index - start + 1), forms[index], *"_" * 7, "|".join(misc) or "_"]))
+            rows.append("\t".join([str(index - start + 1), forms[index], *_UNPARSED, "|".join(misc) or "_"]))
             text += forms[index] + ("" if "SpaceAfter=No" in misc else " ")
         lines += [f"# text = {text.rstrip()}", *rows, ""]
     return "\n".join(lines) + "\n"

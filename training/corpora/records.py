@@ -68,9 +68,9 @@ def read_record(record: object, annotated: bool) -> tuple[Document, bool]:
     # A dataset fills in None for the keys that only other rows have.
     fields = {key: value for key, value in record.items() if value is not None}
     if "text" not in fields and "sentences" not in fields:
-        raise AnaphorError(f"the record has neither 'text' nor 'sentences'; its keys are {list(fields)}")
+        raise AnaphorError(f"the record has neither 'text' nor 'sentences'; it has values for {list(fields)}")
     if annotated and "clusters" not in fields:
-        raise AnaphorError(f"the record has no 'clusters'; its keys are {list(fields)}")
+        raise AnaphorError(f"the record has no 'clusters'; it has values for {list(fields)}")
     name = fields.get("id", fields.get("doc_key", ""))
     if not isinstance(name, str | int):
         raise AnaphorError(f"id: expected a string, found {type(name).__name__}")
@@ -109,10 +109,7 @@ def _from_text(record: _TextRecord) -> tuple[Document, bool]:
     if words is None:
         document = Document.from_text(text)
     else:
-        for word in words:
-            _checked_text(text, word, "word")
-        if any(earlier[1] > later[0] for earlier, later in pairwise(words)):
-            raise AnaphorError("words: must be in text order, without overlap")
+        _check_words(text, words)
         starts = record.sentence_starts
         starts = find_sentence_starts(text, words) if starts is None else starts
         bounds = [*starts, len(words)]
@@ -125,6 +122,17 @@ def _from_text(record: _TextRecord) -> tuple[Document, bool]:
         raise AnaphorError(f"speakers: found {len(record.speakers)} for {sentences} sentences")
     clusters = [[(mention.start, mention.end) for mention in cluster] for cluster in record.clusters]
     return replace(document, speakers=record.speakers, clusters=clusters), words is not None
+
+
+def _check_words(text: str, words: list[Span]) -> None:
+    for word in words:
+        _checked_text(text, word, "word")
+    if any(earlier[1] > later[0] for earlier, later in pairwise(words)):
+        raise AnaphorError("words: must be in text order, without overlap")
+    # A model sees only words, so the rest of the text would be lost without notice.
+    for (_, start), (end, _) in pairwise([(0, 0), *words, (len(text), len(text))]):
+        if any(map(str.isalnum, text[start:end])):
+            raise AnaphorError(f"words: none covers {text[start:end][:40]!r}, at character {start}")
 
 
 def _checked_text(text: str, span: Span, kind: str) -> str:

@@ -1,0 +1,88 @@
+import pytest
+
+from anaphor.configuration.errors import AnaphorError
+from anaphor.training.corpora import format_document, read_documents, read_located
+
+ONTONOTES = """\
+#begin document (bc/show/00/show_0001); part 000
+bc/show/00/show_0001   0   0   Marta  NNP  (TOP(S(NP*)  -     -  -  Ana_Ruiz  (PERSON)  (ARG0*)  (7)
+bc/show/00/show_0001   0   1    lost  VBD         (VP*  lose  01 1  Ana_Ruiz         *     (V*)  -
+bc/show/00/show_0001   0   2     her  PRP$        (NP*  -     -  -  Ana_Ruiz         *  (ARG1*   (2|(7)
+bc/show/00/show_0001   0   3     key  NN         *))))  -     -  -  Ana_Ruiz         *       *)  2)
+
+bc/show/00/show_0001   0   0      It  PRP    (TOP(NP*))  -    -  -  -                *  (2)
+
+#end document
+#begin document (bc/show/00/show_0001); part 003
+bc/show/00/show_0001   3   0     Yes  UH   (TOP(INTJ*))  -    -  -  Ben              *  -
+
+#end document
+"""
+ROWS = [("Marta", "(7)"), ("lost", ""), ("#", ""), ("her", "(2|(7)"), ("key", "2)")]
+LAYOUTS = {
+    "litbank": lambda n, word, mark: f"book\t0\t{n}\t{word}" + "\t_" * 8 + f"\t{mark}",
+    "litbank, trimmed": lambda n, word, mark: (f"book\t0\t{n}\t{word}" + "\t_" * 8 + f"\t{mark}").strip(),
+    "five columns, trailing tab": lambda n, word, mark: f"book\t0\t{n}\t{word}\t{mark or '-'}\t",
+    "gum": lambda n, word, mark: f"{n}\t{word}\t" + (mark.replace("|", "").replace("7", "person-7") or "_"),
+    "two columns": lambda n, word, mark: f"{word}\t{mark or '-'}",
+    "two columns, empty last": lambda n, word, mark: f"{word}\t{mark}",
+    "two columns, spaces": lambda n, word, mark: f"{word}  {mark or '-'}",
+}
+
+
+def test_ontonotes_keeps_parts_speakers_and_lines(save, mentions):
+    first, second = read_located(save("show_0001.v4_gold_conll", ONTONOTES))
+    assert (first.line, second.line) == (1, 10)
+    assert first.document.id == "bc/show/00/show_0001"
+    assert first.document.speakers == ["Ana_Ruiz", ""]
+    assert first.document.sentence_starts == [0, 4]
+    assert mentions(first.document) == [["Marta", "her"], ["her key", "It"]]
+    assert format_document(second.document, "conll").startswith(ONTONOTES.splitlines()[9] + "\n")
+
+
+def test_a_tree_is_read_in_order_without_automatic_copies_or_hidden_files(save, tmp_path):
+    save("b/x.v4_gold_conll", ONTONOTES)
+    save("b/x.v4_auto_conll", ONTONOTES)
+    save("b/._x.v4_gold_conll", "junk")
+    save("b/README", "junk")
+    save("a/nameless.conll", "# begin document \n0\tHi\t_\n# end document\n")
+    name = "bc/show/00/show_0001"
+    assert [document.id for document in read_documents(tmp_path)] == ["nameless", name, f"{name}; part 003"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_column_layouts(read, mentions, layout):
+    rows = [LAYOUTS[layout](number, *row) for number, row in enumerate(ROWS)]
+    [document] = read("a.conll", "\n".join(["# a comment", *rows]))
+    assert document.text == "Marta lost # her key"
+    assert mentions(document) == [["Marta", "her"], ["her key"]]
+    assert document.speakers == []
+
+
+def test_a_row_without_its_word_still_counts(read):
+    assert read("a.conll", "0\ta\t_\n1\t\t_\n2\tb\t(1)\n")[0].forms == ["a", "_", "b"]
+
+
+def test_repeated_spans_and_the_order_of_clusters_are_kept(read):
+    [document] = read("a.conll", "a (9|(1)|(1)\nb 9)|(3)|(1)\n")
+    assert document.clusters == [[(0, 3)], [(0, 1), (0, 1), (2, 3)], [(2, 3)]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a -\nb (1\nc -\n", r":2: .*'\(1' is never closed"),
+        ("a -\nb 1)\n", ":2: .*never opened"),
+        ("a -\nb 1\n", ":2: expected brackets"),
+        ("a -\nb ((1)\n", ":2: expected brackets"),
+        ("d 0 0 a -\nd 0 1 b\n", ":2: expected a word in column 4"),
+        ("\n#begin document (a)\na -\n", ":2: .*no '#end document'"),
+        ("#begin document (a)\na -\n#begin document (b)\nb -\n#end document\n", ":1: .*no '#end document'"),
+        ("#begin document (a)\na -\n#end document\nb -\n", ":4: this row is outside"),
+        ("a -\n#end document\n", ":2: .*no '#begin document'"),
+        ("\n", ":1: .*no documents"),
+    ],
+)
+def test_bad_files(read, text, message):
+    with pytest.raises(AnaphorError, match=rf"a\.conll{message}"):
+        read("a.conll", text)
