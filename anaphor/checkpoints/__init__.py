@@ -1,1 +1,5 @@
 """Shipped weights."""
+
+
+def locate(name: str) -> str:
+    return name

@@ -1,0 +1,23 @@
+"""Small building blocks of the heads."""
+
+import torch
+from torch import Tensor, nn
+
+DISTANCE_BUCKETS = 14
+
+
+def projection(input_size: int, output_size: int, dropout: float) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(input_size, output_size), nn.GELU(), nn.LayerNorm(output_size), nn.Dropout(dropout)
+    )
+
+
+def bucket(distances: Tensor) -> Tensor:
+    """0, 1, 2, 3, 4, 5-7, 8-15, 16-31 and so on, up to 1024 and more."""
+    edges = torch.tensor([1, 2, 3, 4, 5, 8, 16, 32, 64, 128, 256, 512, 1024], device=distances.device)
+    return torch.bucketize(distances, edges, right=True)
+
+
+def rows(table: Tensor, indices: Tensor) -> Tensor:
+    """`table[indices]`, with a gradient that is the same in every run on several CPU threads."""
+    return table.index_select(0, indices.flatten()).unflatten(0, indices.shape)

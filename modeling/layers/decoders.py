@@ -1,0 +1,44 @@
+"""Turns link scores into clusters, from left to right. A cluster is named by its first mention's index."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from torch.nn import functional
+
+from .linker import Links
+
+# Takes the probability of no antecedent, and of each candidate with its cluster; None opens a cluster.
+Decoder = Callable[[float, list[float], list[int]], int | None]
+
+
+def best_antecedent(unlinked: float, probabilities: list[float], clusters: list[int]) -> int | None:
+    """Follows the single best link. A tie goes to having none."""
+    best = max(probabilities, default=0.0)
+    return clusters[probabilities.index(best)] if best > unlinked else None
+
+
+def cluster_sum(unlinked: float, probabilities: list[float], clusters: list[int]) -> int | None:
+    """Joins the most probable cluster, so that several antecedents of one entity do not split their vote."""
+    totals: dict[int, float] = defaultdict(float)
+    for probability, cluster in zip(probabilities, clusters, strict=True):
+        totals[cluster] += probability
+    return best_antecedent(unlinked, list(totals.values()), list(totals))
+
+
+def decode(links: Links, decoder: Decoder, link_bias: float = 0.0) -> tuple[list[int], list[float]]:
+    """Each mention's cluster, and the probability of its links into it (1 for a first mention)."""
+    table = functional.pad(links.scores + link_bias, (1, 0)).softmax(1).cpu()  # [mentions, 1 + candidates]
+    clusters = list(range(len(table)))
+    confidences = [1.0] * len(table)
+    for mention, (row, candidates) in enumerate(zip(table.numpy(), links.candidates.cpu().numpy(), strict=True)):
+        unlinked, *probabilities = row.tolist()
+        offered = [clusters[candidate] for candidate in candidates.tolist()]
+        chosen = decoder(unlinked, probabilities, offered)
+        if chosen is not None:
+            clusters[mention] = chosen
+            shares = zip(probabilities, offered, strict=True)
+            confidences[mention] = min(1.0, sum(share for share, cluster in shares if cluster == chosen))
+    return clusters, confidences
+
+
+CLUSTER_DECODERS: dict[str, Decoder] = {"best_antecedent": best_antecedent, "cluster_sum": cluster_sum}

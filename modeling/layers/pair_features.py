@@ -1,0 +1,97 @@
+"""Cheap facts about mentions and their pairs. With little training data they carry much of the result."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..batch import DocumentBatch
+from .blocks import DISTANCE_BUCKETS, bucket
+from .mentions import Mentions
+
+_COMPARED_WORDS = 8
+PAIR_FEATURES = 3 * DISTANCE_BUCKETS + 18
+
+
+@dataclass(frozen=True)
+class MentionFacts:
+    """Each is [mentions], but for `content`."""
+
+    starts: Tensor
+    ends: Tensor
+    heads: Tensor  # the word that names the thing: "mayor" in "the old mayor of Lyon"
+    head_forms: Tensor
+    strings: Tensor  # equal for mentions of the same words
+    content: Tensor  # [mentions, _COMPARED_WORDS] content forms of the first words, 0 for others
+    pronouns: Tensor  # the word class of a one-word mention, else 0
+    documents: Tensor
+    sentences: Tensor
+    speakers: Tensor
+    quotes: Tensor
+
+
+def describe(mentions: Mentions, batch: DocumentBatch) -> MentionFacts:
+    starts, ends = mentions.starts, mentions.ends
+    positions = torch.arange(len(batch.forms), device=starts.device)
+    breaks = torch.cat([positions[batch.phrase_breaks], positions[-1:] + 1])
+    core_ends = torch.minimum(ends, breaks[torch.searchsorted(breaks, starts + 1)] - 1)
+    last_content = torch.where(batch.content_forms > 0, positions, 0).cummax(0).values
+    heads = torch.maximum(starts, last_content[core_ends])
+    form_sums = functional.pad(batch.forms.cumsum(0), (1, 0))
+    compared = starts[:, None] + torch.arange(_COMPARED_WORDS, device=starts.device)
+    return MentionFacts(
+        starts=starts,
+        ends=ends,
+        heads=heads,
+        head_forms=batch.forms[heads],
+        strings=form_sums[ends + 1] - form_sums[starts],
+        content=batch.content_forms[torch.minimum(compared, ends[:, None])] * (compared <= ends[:, None]),
+        pronouns=batch.classes[starts] * (starts == ends),
+        documents=batch.documents[starts],
+        sentences=batch.sentences[starts],
+        speakers=batch.speakers[starts],
+        quotes=batch.quotes[starts],
+    )
+
+
+def pair_features(facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
+    """[pairs, PAIR_FEATURES] booleans, for two [pairs] tensors of mention indices."""
+    content, earlier_content = facts.content[later], facts.content[earlier]
+    matches = (content[:, :, None] == earlier_content[:, None, :]) & (content[:, :, None] > 0)
+    shares_words = matches.flatten(1).any(1)
+    speakers_known = (facts.speakers[later] > 0) & (facts.speakers[earlier] > 0)
+    quoted, earlier_quoted = facts.quotes[later] > 0, facts.quotes[earlier] > 0
+    overlaps = facts.starts[later] <= facts.ends[earlier]
+
+    def same(values: Tensor) -> Tensor:
+        return values[later] == values[earlier]
+
+    flags = [
+        same(facts.strings),
+        same(facts.head_forms),
+        shares_words,
+        shares_words & (matches.any(2) | (content == 0)).all(1),  # the later one adds no word
+        shares_words & (matches.any(1) | (earlier_content == 0)).all(1),
+        (facts.head_forms[later, None] == earlier_content).any(1),
+        (facts.head_forms[earlier, None] == content).any(1),
+        same(facts.pronouns) & (facts.pronouns[later] > 0),
+        overlaps,
+        overlaps & same(facts.heads),
+        same(facts.starts),
+        same(facts.ends),
+        speakers_known & same(facts.speakers),
+        speakers_known & ~same(facts.speakers),
+        quoted != earlier_quoted,
+        quoted & same(facts.quotes),
+        quoted & earlier_quoted & ~same(facts.quotes),
+        quoted & earlier_quoted & ((facts.quotes[later] - facts.quotes[earlier]) % 2 == 1),  # turns alternate
+    ]
+    distances = [
+        later - earlier,
+        (facts.starts[later] - facts.ends[earlier]).clamp(min=0),
+        facts.sentences[later] - facts.sentences[earlier],
+    ]
+    buckets = torch.arange(DISTANCE_BUCKETS, device=later.device)
+    one_hot = [bucket(distance)[:, None] == buckets for distance in distances]
+    return torch.cat([*one_hot, torch.stack(flags, dim=1)], dim=1)

@@ -1,0 +1,56 @@
+"""Encodes a text of any length as independent windows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from ..batch import TOKEN_MARKS, DocumentBatch
+
+Window = tuple[Tensor, Tensor]  # ids [length] and marks [length, TOKEN_MARKS]
+
+
+class WindowReader(nn.Module):
+    """Runs an encoder over windows, adding to its input what a tokenizer drops, such as case."""
+
+    def __init__(self, embedding_size: int) -> None:
+        super().__init__()
+        # Zero at first, so that the encoder starts from the input that it knows.
+        self.mark_embeddings = nn.Parameter(torch.zeros(TOKEN_MARKS, embedding_size))
+
+    def forward(self, encoder: Any, batch: DocumentBatch) -> Tensor:
+        """[tokens, hidden]"""
+        lengths = batch.window_lengths
+        windows = list(zip(batch.input_ids.split(lengths), batch.token_marks.split(lengths), strict=True))
+        return torch.cat(self.read(encoder, windows))
+
+    def read(self, encoder: Any, windows: list[Window]) -> list[Tensor]:
+        """[length, hidden] for each window."""
+        lengths = [len(ids) for ids, _ in windows]
+        # Small passes stay in a CPU's cache; an accelerator wants large ones.
+        tokens_per_pass = 2048 if self.mark_embeddings.is_cpu else 16384
+        states: dict[int, Tensor] = {}
+        for group in _similar_lengths(lengths, tokens_per_pass):
+            ids = pad_sequence([windows[index][0] for index in group], batch_first=True)
+            marks = pad_sequence([windows[index][1] for index in group], batch_first=True)
+            mask = pad_sequence([torch.ones_like(windows[index][0]) for index in group], batch_first=True)
+            embeddings = encoder.get_input_embeddings()(ids)  # [windows, length, embedding]
+            embeddings = embeddings + marks.to(embeddings.dtype) @ self.mark_embeddings
+            hidden = encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
+            states.update((index, row[: lengths[index]]) for index, row in zip(group, hidden, strict=True))
+        return [states[index] for index in range(len(windows))]
+
+
+def _similar_lengths(lengths: list[int], tokens_per_pass: int) -> Iterator[list[int]]:
+    """Groups of window indices that need little padding."""
+    group: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if group:
+            longest = lengths[group[0]]
+            if longest * (len(group) + 1) > tokens_per_pass or lengths[index] < 0.8 * longest:
+                yield group
+                group = []
+        group.append(index)
+    yield group

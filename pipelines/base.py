@@ -1,0 +1,62 @@
+"""What every pipeline shares: the ways to give documents, batching and options."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from typing import Any
+
+from transformers import Pipeline
+
+from ..configuration.errors import AnaphorError
+
+_DEFAULT_BATCH_SIZE = 16
+_CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
+
+
+class DocumentPipeline(Pipeline):
+    """One document gives one dict, a sized collection a list, and any other iterable a lazy iterator.
+
+    `preprocess` takes a document and its position, and gives a request with a `.document`. `_forward` takes a
+    list of requests and gives one prediction each. `postprocess` takes a request and its prediction.
+    """
+
+    _load_tokenizer = True
+    _load_processor = False
+    _load_image_processor = False
+    _load_video_processor = False
+    _load_feature_extractor = False
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        for name in ("local_files_only", "torch_dtype"):  # `pipeline()` uses these, and still passes them on
+            kwargs.pop(name, None)
+        super().__init__(*args, **kwargs)
+
+    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any) -> Any:
+        # The stock method takes tuples and datasets for one input, and fails on an empty list.
+        options = {**self._forward_params, **self._sanitize_parameters(**options)[1]}
+        batch_size = next(size for size in (batch_size, self._batch_size, _DEFAULT_BATCH_SIZE) if size is not None)
+        if not isinstance(batch_size, int) or batch_size < 1:
+            raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
+        if isinstance(inputs, str | bytes | bytearray | Mapping) or not _is_collection(inputs):
+            return next(self._results([inputs], batch_size, options))
+        results = self._results(inputs, batch_size, options)
+        return list(results) if isinstance(inputs, Sized) else results
+
+    def _results(self, inputs: Iterable[Any], batch_size: int, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        for requests in self._batches(inputs, batch_size):
+            yield from map(self.postprocess, requests, self.forward(requests, **options))
+
+    def _batches(self, inputs: Iterable[Any], batch_size: int) -> Iterator[list[Any]]:
+        requests: list[Any] = []
+        characters = 0
+        for position, given in enumerate(inputs):
+            requests.append(self.preprocess(given, position=position))
+            characters += len(requests[-1].document.text)
+            if len(requests) == batch_size or characters >= _CHARACTERS_PER_BATCH:
+                yield requests
+                requests, characters = [], 0
+        if requests:
+            yield requests
+
+
+def _is_collection(inputs: Any) -> bool:
+    """A torch dataset, such as `KeyDataset`, has a length and items but no `__iter__`."""
+    return isinstance(inputs, Iterable | Sized)

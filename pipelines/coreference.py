@@ -1,0 +1,82 @@
+"""`pipeline("coreference")`"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate, groupby
+from typing import Any
+
+import torch
+
+from ..configuration.errors import AnaphorError
+from .base import DocumentPipeline
+from .featurizer import Featurizer
+from .inputs import Request, parse_request
+from .results import ScoredSpan, build_result
+from .segmentation import Span
+
+Clusters = list[list[ScoredSpan]]
+
+
+class CoreferencePipeline(DocumentPipeline):
+    """Finds which phrases of a text name the same thing.
+
+    A document is a `str`, `{"text": str}` or `{"sentences": [[word, ...], ...], "speakers": [name, ...]}`.
+    A dict may hold `"mentions": [[start, end], ...]`, in characters, to cluster just those.
+
+    Options: `singletons` keeps mentions that join no cluster; `scheme` says whose idea of a mention holds.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.featurizer = Featurizer(self.tokenizer, self.model.config.window_size)
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
+        schemes = self.model.config.schemes
+        for name, value in options.items():
+            if name not in ("scheme", "singletons"):
+                raise AnaphorError(f"unknown option {name!r}; valid options: batch_size, scheme, singletons")
+            if name == "scheme" and value is not None and value not in schemes:
+                raise AnaphorError(f"unknown scheme {value!r}; this model has: {', '.join(schemes)}")
+            if name == "singletons" and not isinstance(value, bool):
+                raise AnaphorError(f"singletons must be True or False, not {value!r}")
+        return {}, options, {}
+
+    def preprocess(self, given: Any, position: int = 0) -> Request:
+        return parse_request(given, position)
+
+    def _forward(self, requests: list[Request], scheme: str | None = None, singletons: bool = False) -> list[Clusters]:
+        scheme = scheme or self.model.config.schemes[0]
+        return [
+            clusters
+            for has_mentions, run in groupby(requests, key=lambda request: request.mentions is not None)
+            for clusters in self._cluster(list(run), has_mentions, scheme, singletons)
+        ]
+
+    def postprocess(self, request: Request, clusters: Clusters) -> dict[str, Any]:
+        return build_result(request, clusters)
+
+    def _cluster(self, requests: list[Request], has_mentions: bool, scheme: str, singletons: bool) -> list[Clusters]:
+        documents = [request.document_for_model() for request in requests]
+        first_words = list(accumulate((len(document.words) for document in documents), initial=0))
+        results: list[Clusters] = [[] for _ in documents]
+        if not first_words[-1]:
+            return results
+        # Given mentions come back with the offsets that they were given, white space and all.
+        given: dict[Span, list[Span]] = defaultdict(list)
+        for request, document, first in zip(requests, documents, first_words, strict=False):
+            for span in request.mentions or []:
+                start, end = document.word_range(span)
+                given[first + start, first + end - 1].append(span)
+        mentions = torch.tensor(sorted(given), dtype=torch.long).view(-1, 2).to(self.device) if has_mentions else None
+        batch = self.featurizer.collate([self.featurizer.encode(document) for document in documents])
+        for cluster in self.model.predict(batch.to(self.device), scheme, singletons, mentions):
+            index = bisect_right(first_words, cluster[0][0]) - 1
+            document, first = documents[index], first_words[index]
+            results[index].append(
+                [
+                    (*span, score)
+                    for start, end, score in cluster
+                    for span in given.get((start, end)) or [document.character_span((start - first, end + 1 - first))]
+                ]
+            )
+        return results

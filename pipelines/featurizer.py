@@ -1,0 +1,137 @@
+"""Turns documents into tensors, the same way for training and for inference."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..modeling.batch import TOKEN_MARKS, DocumentBatch
+from .document import Document
+from .lexicon import look_up
+from .quotations import number_quotations
+from .segmentation import Span
+
+_MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
+
+
+@dataclass(frozen=True)
+class EncodedWords:
+    """A run of one document's words."""
+
+    tokens: list[list[int]]  # for each word
+    marks: np.ndarray  # [words, TOKEN_MARKS]
+    columns: dict[str, np.ndarray]  # [words] each, named as in DocumentBatch
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __getitem__(self, words: slice) -> "EncodedWords":
+        columns = {name: column[words] for name, column in self.columns.items()}
+        return EncodedWords(self.tokens[words], self.marks[words], columns)
+
+    def cut(self, capacity: int) -> list[Span]:
+        """Word ranges of about equal size and at most `capacity` tokens, ending with sentences where they can."""
+        offsets = np.cumsum([0, *map(len, self.tokens)])  # [words + 1]
+        sentence_ends = np.flatnonzero(np.diff(self.columns["sentences"], append=-1)) + 1
+        cuts = [0]
+        while (start := cuts[-1]) < len(self):
+            remaining = offsets[-1] - offsets[start]
+            even_share = remaining / np.ceil(remaining / capacity)
+            ideal = int(np.searchsorted(offsets, int(offsets[start] + even_share)))
+            furthest = max(start + 1, int(np.searchsorted(offsets, offsets[start] + capacity, "right")) - 1)
+            low, high = np.searchsorted(sentence_ends, [start, furthest], "right")
+            ends = sentence_ends[low:high].tolist()
+            cuts.append(next((end for end in ends if end >= ideal), ends[-1] if ends else min(ideal, furthest)))
+        return list(pairwise(cuts))
+
+
+class Featurizer:
+    """Each word is tokenised alone, so `didn’t` and a corpus's `did n't` give the encoder the same input."""
+
+    def __init__(self, tokenizer: Any, window_size: int) -> None:
+        self.tokenizer = tokenizer
+        probe = tokenizer("a", return_special_tokens_mask=True)
+        ids, special = probe["input_ids"], probe["special_tokens_mask"]
+        self.prefix, self.suffix = ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+        self.capacity = window_size - len(self.prefix) - len(self.suffix)
+        # Stands in for a word that the tokenizer drops whole, such as a lone accent.
+        self.placeholder = self._tokenize(["?"])[0]
+
+    def encode(self, document: Document) -> EncodedWords:
+        entries = [look_up(form) for form in document.forms]
+        spellings = list({entry.spelling: None for entry in entries})
+        tokens = {
+            spelling: _shortened(ids) or self.placeholder
+            for spelling, ids in zip(spellings, self._tokenize(spellings), strict=True)
+        }
+        lengths = [end - start for start, end in document.sentence_ranges]
+        speaker_ids = {"": 0}
+        speakers = [speaker_ids.setdefault(name, len(speaker_ids)) for name in document.speakers]
+        columns = {
+            "sentences": np.repeat(np.arange(len(lengths)), lengths),
+            "speakers": np.repeat(np.array(speakers or [0] * len(lengths), dtype=np.int64), lengths),
+            "quotes": np.array(number_quotations(document), dtype=np.int64),
+            "forms": np.array([entry.form for entry in entries], dtype=np.int64),
+            "content_forms": np.array([entry.content_form for entry in entries], dtype=np.int64),
+            "classes": np.array([entry.word_class for entry in entries], dtype=np.int64),
+            "phrase_breaks": np.array([entry.breaks_phrase for entry in entries], dtype=bool),
+        }
+        marks = [
+            np.array([entry.capitalised for entry in entries], dtype=bool),
+            np.array([entry.all_capitals for entry in entries], dtype=bool),
+            columns["quotes"] > 0,
+            np.diff(columns["speakers"], prepend=0) != 0,
+        ]
+        return EncodedWords([tokens[entry.spelling] for entry in entries], np.stack(marks, axis=1), columns)
+
+    def collate(self, documents: Sequence[EncodedWords]) -> DocumentBatch:
+        """Packs documents, of which at least one has words, into sentence-aligned windows."""
+        input_ids: list[int] = []
+        window_lengths, first_tokens, last_tokens = [], [], []
+        for document in documents:
+            for start, end in document.cut(self.capacity):
+                window_start = len(input_ids)
+                input_ids += self.prefix
+                for tokens in document.tokens[start:end]:
+                    first_tokens.append(len(input_ids))
+                    input_ids += tokens
+                    last_tokens.append(len(input_ids) - 1)
+                input_ids += self.suffix
+                window_lengths.append(len(input_ids) - window_start)
+        columns = {
+            name: np.concatenate([document.columns[name] for document in documents])
+            for name in documents[0].columns
+        }
+        columns["documents"] = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
+        opens_sentence = np.diff(columns["sentences"], prepend=-1) | np.diff(columns["documents"], prepend=-1)
+        columns["sentences"] = np.cumsum(opens_sentence != 0)
+        token_marks = np.zeros((len(input_ids), TOKEN_MARKS), dtype=bool)
+        token_marks[first_tokens] = np.concatenate([document.marks for document in documents])
+        return DocumentBatch(
+            input_ids=torch.tensor(input_ids),
+            token_marks=torch.from_numpy(token_marks),
+            window_lengths=window_lengths,
+            first_tokens=torch.tensor(first_tokens),
+            last_tokens=torch.tensor(last_tokens),
+            **{name: torch.from_numpy(column) for name, column in columns.items()},
+        )
+
+    def _tokenize(self, words: list[str]) -> list[list[int]]:
+        if not words:
+            return []
+        # The space makes each a whole word to byte-level tokenizers. A user's "[SEP]" stays text.
+        return self.tokenizer(
+            [f" {word}" for word in words],
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+            verbose=False,
+        )["input_ids"]
+
+
+def _shortened(tokens: list[int]) -> list[int]:
+    return tokens if len(tokens) <= _MAX_TOKENS_PER_WORD else [*tokens[: _MAX_TOKENS_PER_WORD - 1], tokens[-1]]

@@ -1,0 +1,104 @@
+"""Checks what a caller gives a pipeline."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from numbers import Integral
+from typing import Any
+
+from ..configuration.errors import AnaphorError
+from .document import Document
+from .segmentation import Span
+
+
+@dataclass(frozen=True)
+class Request:
+    """One document, and what the caller said about it."""
+
+    document: Document
+    has_given_words: bool = False
+    mentions: list[Span] | None = None  # cluster just these
+
+    def document_for_model(self) -> Document:
+        """The document, with words cut where a given mention starts or ends inside one."""
+        if not self.mentions:
+            return self.document
+        offsets = sorted({offset for span in self.mentions for offset in span})
+        words: list[Span] = []
+        first_pieces = []
+        for start, end in self.document.words:
+            first_pieces.append(len(words))
+            words += pairwise([start, *offsets[bisect_right(offsets, start) : bisect_left(offsets, end)], end])
+        sentence_starts = [first_pieces[index] for index in self.document.sentence_starts]
+        return replace(self.document, words=words, sentence_starts=sentence_starts)
+
+
+def parse_request(given: Any, position: int) -> Request:
+    """`position` is the document's index in the call, for error messages."""
+    try:
+        return _parse(given)
+    except AnaphorError as error:
+        raise AnaphorError(f"document {position}: {error}") from None
+
+
+def _parse(given: Any) -> Request:
+    if isinstance(given, Document):
+        return Request(given, has_given_words=True)
+    if isinstance(given, str):
+        return Request(Document.from_text(given))
+    if not isinstance(given, Mapping):
+        hint = "; decode it first" if isinstance(given, bytes | bytearray) else ""
+        hint = '; give words as {"sentences": [[word, ...], ...]}' if isinstance(given, list) else hint
+        raise AnaphorError(f"expected a str or a dict, got {type(given).__name__}{hint}")
+    if given.get("query") is not None:
+        raise AnaphorError('"query" is not supported')
+    # Columns of a dataset hold None where a row has no value.
+    text, sentences, speakers = given.get("text"), given.get("sentences"), given.get("speakers")
+    if sentences is not None:
+        document = _from_sentences(sentences, speakers)
+        if text is not None and text != document.text:
+            raise AnaphorError('"text" is not the words of "sentences" joined by spaces; give only one of them')
+    elif not isinstance(text, str):
+        found = f'"text" is {type(text).__name__}' if "text" in given else f"its keys are {list(given)}"
+        raise AnaphorError(f'a dict needs "text" (a str) or "sentences", but {found}')
+    elif speakers and "sentence_starts" not in given:  # a corpus row's speakers go with its own sentences
+        raise AnaphorError('"speakers" needs "sentences", as it names one speaker per sentence')
+    else:
+        document = Document.from_text(text)
+    mentions = given.get("mentions")
+    return Request(document, sentences is not None, None if mentions is None else _spans(mentions, document))
+
+
+def _is_list(value: Any, item_type: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, item_type) for item in value)
+
+
+def _from_sentences(sentences: Any, speakers: Any) -> Document:
+    if not _is_list(sentences, list | tuple):
+        raise AnaphorError('"sentences" must be a list of lists of words')
+    for index, sentence in enumerate(sentences):
+        for word in sentence:
+            if not isinstance(word, str) or not word:
+                raise AnaphorError(f"sentence {index} has {word!r} for a word; each must be a str, not empty")
+    if speakers is not None and not _is_list(speakers, str | None):
+        raise AnaphorError('"speakers" must be a list with one name per sentence')
+    if speakers and len(speakers) != len(sentences):
+        raise AnaphorError(f"{len(speakers)} speakers for {len(sentences)} sentences; give one per sentence")
+    return Document.from_sentences(sentences, [name or "" for name in speakers or []])
+
+
+def _spans(mentions: Any, document: Document) -> list[Span]:
+    if not isinstance(mentions, list | tuple):
+        raise AnaphorError('"mentions" must be a list of [start, end]')
+    for span in mentions:
+        if not _is_list(span, Integral) or len(span) != 2 or any(isinstance(end, bool) for end in span):
+            raise AnaphorError(f"mention {span!r} is not [start, end] in whole numbers")
+        if not 0 <= span[0] < span[1] <= len(document.text):
+            raise AnaphorError(
+                f"mention {list(span)} is out of range: it needs 0 <= start < end <= {len(document.text)}"
+            )
+        first, last = document.word_range(span)
+        if first >= last:
+            raise AnaphorError(f"mention {list(span)} is blank")
+    return sorted({(int(start), int(end)) for start, end in mentions})

@@ -1,0 +1,149 @@
+"""The training loop that every family shares."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch.utils.data import DataLoader
+from tqdm import tqdm
+
+from ..configuration.errors import AnaphorError
+from .recipe import Recipe, Stage
+from .run_folder import Progress, RunFolder
+from .tasks.base import Task
+from .trainable import build_optimizer, cached_encoder, set_learning_rates
+
+
+class Loop:
+    """Every random choice follows from the seed and the position in the run, so a resumed run repeats them."""
+
+    def __init__(
+        self,
+        accelerator: Accelerator,
+        recipe: Recipe,
+        task: Task,
+        model: Any,
+        folder: RunFolder,
+        progress: Progress,
+        on_best: Callable[[], None],
+    ) -> None:
+        self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
+        self.folder, self.progress, self.on_best = folder, progress, on_best
+        self.started = time.monotonic() - progress.seconds
+
+    def run(self) -> None:
+        """Leaves the model with the weights that scored best on dev. Each stage starts from those too."""
+        for stage in self.recipe.plan()[self.progress.stage :]:
+            with cached_encoder(self.model) if stage.freeze == "encoder" else nullcontext():
+                self._run_stage(stage)
+            # Undo this stage's wrapping: the next may train other parameters.
+            self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
+            self.accelerator.free_memory()
+        self.folder.load_best_weights(self.model, self.progress)
+
+    def _run_stage(self, stage: Stage) -> None:
+        accelerator, progress = self.accelerator, self.progress
+        resuming = progress.epoch > 0 or progress.examples > 0
+        if not resuming:
+            self.folder.load_best_weights(self.model, progress)
+            progress.stages.append(stage.model_dump(mode="json"))
+        accelerator.gradient_accumulation_steps = stage.gradient_accumulation_steps
+        self.model.to(accelerator.device)
+        wrapped, optimizer = accelerator.prepare(self.model, build_optimizer(self.model, self.recipe, stage))
+        if resuming:
+            self.folder.restore(accelerator, progress)
+        for _ in range(progress.epoch, stage.epochs):
+            loss = self._run_epoch(stage, wrapped, optimizer)
+            self._end_epoch(stage, loss)
+
+    def _run_epoch(self, stage: Stage, wrapped: Any, optimizer: Any) -> float:
+        accelerator, progress = self.accelerator, self.progress
+        position = [self.recipe.seed, progress.stage, progress.epoch]
+        examples: Any = self.task.examples(stage, np.random.default_rng(position))
+        loader = accelerator.prepare(DataLoader(examples, stage.batch_size, collate_fn=self.task.collate))
+        examples_per_batch = stage.batch_size * accelerator.num_processes
+        total = len(loader)
+        skipped = min(progress.examples // examples_per_batch, total - 1)
+        bar = tqdm(
+            accelerator.skip_first_batches(loader, skipped),
+            desc=self._place(stage),
+            initial=skipped,
+            total=total,
+            leave=False,
+            disable=None if accelerator.is_main_process else True,  # None: only on a terminal
+        )
+        wrapped.train()
+        losses = []
+        for index, batch in enumerate(bar, skipped):
+            seed = np.random.SeedSequence([*position, index, accelerator.process_index]).generate_state(1)
+            torch.manual_seed(int(seed[0]))
+            set_learning_rates(optimizer, stage, (progress.epoch + (index + 0.5) / total) / stage.epochs)
+            losses.append(self._step(stage, wrapped, optimizer, batch))
+            bar.set_postfix(loss=f"{fmean(losses[-20:]):.3f}", refresh=False)
+            progress.examples = (index + 1) * examples_per_batch
+            if accelerator.sync_gradients:
+                progress.steps += 1
+                accelerator.log({"train/loss": losses[-1]}, step=progress.steps)
+                if progress.steps % self.recipe.save_steps == 0 and index + 1 < total:
+                    self._save()
+        return fmean(losses)
+
+    def _step(self, stage: Stage, wrapped: Any, optimizer: Any, batch: dict[str, Any]) -> float:
+        accelerator = self.accelerator
+        with accelerator.accumulate(wrapped):
+            loss = wrapped(**batch).loss
+            accelerator.backward(loss)
+            # Averaged, so that all processes stop together.
+            mean_loss = accelerator.reduce(loss.detach(), "mean").item()
+            self._require_finite("loss", mean_loss)
+            if accelerator.sync_gradients:
+                norm = accelerator.clip_grad_norm_(wrapped.parameters(), stage.max_grad_norm)
+                if accelerator.scaler is None:  # in fp16, the scaler skips such a step by design
+                    self._require_finite("gradient", float(norm))
+            optimizer.step()
+            optimizer.zero_grad()
+        return mean_loss
+
+    def _require_finite(self, name: str, value: float) -> None:
+        if not math.isfinite(value):
+            kept = f"the last good checkpoint is in {self.folder.path}" if self.progress.best_state else "no epoch had ended"
+            raise AnaphorError(
+                f"the {name} is not finite at step {self.progress.steps + 1}; {kept}. "
+                "Try lower learning rates, or no mixed precision"
+            )
+
+    def _end_epoch(self, stage: Stage, loss: float) -> None:
+        progress = self.progress
+        scores = self.task.evaluate(self.model, "dev")
+        mean_score = fmean(score.value for score in scores)
+        by_corpus = {f"dev/{score.corpus}": score.value for score in scores}
+        is_best = progress.best_score is None or mean_score >= progress.best_score
+        self.accelerator.log({"dev/mean": mean_score, **by_corpus}, step=progress.steps)
+        summary = ", ".join(f"{score.corpus} {100 * score.value:.1f}" for score in scores)
+        line = f"{self._place(stage)}: loss {loss:.3f}; dev {scores[0].metric}: {summary}{' (best)' * is_best}"
+        progress.history.append({"steps": progress.steps, "dev/mean": mean_score, **by_corpus})
+        progress.epoch, progress.examples = progress.epoch + 1, 0
+        if progress.epoch == stage.epochs:
+            progress.stage, progress.epoch = progress.stage + 1, 0
+        if is_best:
+            progress.best_score, progress.best_state = mean_score, progress.name
+        self._save()
+        if is_best:
+            self.on_best()
+        self.accelerator.print(line, file=sys.stderr, flush=True)
+
+    def _save(self) -> None:
+        self.progress.seconds = time.monotonic() - self.started
+        self.folder.save(self.accelerator, self.progress)
+
+    def _place(self, stage: Stage) -> str:
+        stages = len(self.recipe.stages)
+        prefix = f"stage {self.progress.stage + 1}/{stages}, " if stages > 1 else ""
+        return f"{prefix}epoch {self.progress.epoch + 1}/{stage.epochs}"

@@ -1,0 +1,158 @@
+"""A recipe says what to train, on what, and how. docs/recipes.md describes each field."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from ..configuration.errors import AnaphorError, unknown_name
+from .corpora import read_text
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, Mapping) else []:
+            if key not in cls.model_fields:
+                raise unknown_name("key", key, cls.model_fields)
+        return values
+
+
+class Source(_Fields):
+    """A corpus, and how to use it."""
+
+    corpus: str  # a name, a file, a folder or a dataset id
+    split: str | None = None
+    scheme: str | None = None
+    documents: PositiveInt | None = None  # only the first so many
+    singletons_from: str | None = None  # a corpus of the same texts, for one that leaves singletons unmarked
+
+
+def _as_sources(value: Any) -> list[Any]:
+    return [{"corpus": each} if isinstance(each, str) else each for each in (value if isinstance(value, list) else [value])]
+
+
+Sources = Annotated[list[Source], BeforeValidator(_as_sources)]
+
+
+class Stage(_Fields):
+    """The settings that may change from one stage of a run to the next."""
+
+    epochs: PositiveInt = 5
+    encoder_learning_rate: NonNegativeFloat = 5e-5
+    head_learning_rate: NonNegativeFloat = 3e-4
+    warmup: Share = 0.05
+    weight_decay: NonNegativeFloat = 0.01
+    max_grad_norm: PositiveFloat = 1.0
+    batch_size: PositiveInt = 1
+    gradient_accumulation_steps: PositiveInt = 1
+    freeze: Literal["nothing", "embeddings", "encoder"] = "embeddings"
+    piece_tokens: Annotated[int, Field(ge=16)] | None = 900
+    raw_text_share: Share = 0.5
+    lowercase_share: Share = 0.0
+    token_masking: Share = 0.0
+
+
+class Recipe(Stage):
+    task: Literal["span"] = "span"
+    encoder: str | None = None
+    model: str | None = None
+    config: dict[str, Any] = {}
+    lora_rank: NonNegativeInt = 0
+    lora_learning_rate: PositiveFloat = 5e-4
+    seed: NonNegativeInt = 0
+
+    train: Sources = []
+    dev: Sources = []
+    test: Sources = []
+    scheme: str | None = None
+
+    stages: list[dict[str, Any]] = [{}]
+    gradient_checkpointing: bool = False
+    save_steps: PositiveInt = 200
+    log_with: str | None = None
+    weights: Literal["float32", "int8"] = "float32"
+
+    name: str | None = None
+    description: str = ""
+    language: str = "en"
+    license: str = "unknown"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.encoder is None) == (self.model is None):
+            raise AnaphorError("give either `encoder` (a Hub encoder) or `model` (a trained one) to start from")
+        for split in ("train", "dev"):
+            if not getattr(self, split):
+                raise AnaphorError(f"no {split} data: give --{split}-file, or `{split}` in the recipe")
+        if not self.plan():
+            raise AnaphorError("`stages` is empty")
+        return self
+
+    def plan(self) -> list[Stage]:
+        """Each stage's settings: the recipe's own, with that stage's changes."""
+        shared = self.model_dump(include=set(Stage.model_fields))
+        return [Stage(**shared | changes) for changes in self.stages]
+
+
+def shipped_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(str(files("anaphor.training.recipes"))).glob("*.yaml"))}
+
+
+def load_recipe(name_or_path: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """`overrides` replace fields, in every stage. A dotted key, such as `config.head_size`, reaches inside one."""
+    shipped = shipped_recipes()
+    path = shipped.get(name_or_path, Path(name_or_path))
+    if not path.exists():
+        raise AnaphorError(f"{path}: no such file; the shipped recipes are {', '.join(shipped)}")
+    try:
+        values = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark else ""
+        raise AnaphorError(f"{path}{line}: not valid YAML: {getattr(error, 'problem', 'bad character')}") from None
+    if not isinstance(values, dict):
+        raise AnaphorError(f"{path}: a recipe is a mapping of `key: value` lines")
+    for key, value in (overrides or {}).items():
+        try:
+            _override(values, key, value)
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise AnaphorError(f"{path}: the recipe has no place for {key!r}") from None
+    try:
+        return Recipe.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        cause = first["msg"].removeprefix("Value error, ")
+        raise AnaphorError(": ".join(filter(None, [str(path), place, cause]))) from None
+
+
+def _override(values: dict[str, Any], dotted_key: str, value: Any) -> None:
+    *parents, key = dotted_key.split(".")
+    target: Any = values
+    for parent in parents:
+        target = target[int(parent)] if isinstance(target, list) else target.setdefault(parent, {})
+    target[int(key) if isinstance(target, list) else key] = value
+    if dotted_key in Stage.model_fields:
+        for stage in values.get("stages", []):
+            stage.pop(key, None)
+    if dotted_key in ("encoder", "model") and value is not None:  # one start replaces the other
+        values.pop("model" if key == "encoder" else "encoder", None)

@@ -1,0 +1,90 @@
+"""The saved states of a run. Each is written under a temporary name and renamed, so a kill loses none."""
+
+import json
+import shutil
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from accelerate import Accelerator
+from safetensors.torch import load_model
+
+from ..configuration.errors import AnaphorError
+from .recipe import Recipe
+
+STATE_FOLDER = "training-state"
+LOG_FOLDER = "logs"
+_STATE_FORMAT = 1
+_SETUP_FIELDS = {"task", "encoder", "model", "config", "lora_rank", "lora_learning_rate", "seed"}
+
+
+@dataclass
+class Progress:
+    """How far a run is. Its position names what comes next."""
+
+    setup: dict[str, Any]  # what must not change while the run lasts
+    stages: list[dict[str, Any]] = field(default_factory=list)  # the settings of those begun
+    stage: int = 0
+    epoch: int = 0
+    examples: int = 0  # done in this epoch
+    steps: int = 0
+    seconds: float = 0.0
+    best_score: float | None = None
+    best_state: str | None = None
+    history: list[dict[str, Any]] = field(default_factory=list)  # one entry an epoch
+    format_version: int = _STATE_FORMAT
+
+    @property
+    def name(self) -> str:
+        return f"step-{self.steps:09d}"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path, self.states = path, path / STATE_FOLDER
+
+    def progress(self, recipe: Recipe, data_digest: str) -> Progress:
+        """Where this recipe's run stands. Stages that have not begun may still be changed or added."""
+        setup = recipe.model_dump(mode="json", include=_SETUP_FIELDS) | {"data": data_digest}
+        latest = max(self.states.glob("step-*"), default=None)
+        if latest is None:
+            if self.path.is_file() or {each.name for each in self.path.glob("*")} - {STATE_FOLDER, LOG_FOLDER}:
+                raise AnaphorError(f"{self.path} is not empty and holds no run to resume; choose another --output-dir")
+            return Progress(setup)
+        saved = json.loads((latest / "progress.json").read_text(encoding="utf-8"))
+        if saved["format_version"] > _STATE_FORMAT:
+            raise AnaphorError(f"{self.path} was written by a newer anaphor: upgrade anaphor")
+        progress = Progress(**saved)
+        plan = [stage.model_dump(mode="json") for stage in recipe.plan()]
+        pairs = [(progress.setup, setup), *zip(progress.stages, plan, strict=False)]
+        changed = [key for before, now in pairs for key in before if before[key] != now[key]]
+        changed += ["stages"] * (len(plan) < len(progress.stages))
+        if changed:
+            raise AnaphorError(
+                f"{self.path} holds another run, which differs in {', '.join(dict.fromkeys(changed))}; "
+                "choose another --output-dir"
+            )
+        return progress
+
+    def save(self, accelerator: Accelerator, progress: Progress) -> None:
+        """Keeps this state and the best one."""
+        unfinished = self.states / "unfinished"
+        with accelerator.main_process_first():
+            if accelerator.is_main_process:
+                shutil.rmtree(unfinished, ignore_errors=True)
+        accelerator.save_state(str(unfinished))
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
+            (unfinished / "progress.json").write_text(json.dumps(asdict(progress), indent=1), encoding="utf-8")
+            unfinished.rename(self.states / progress.name)
+            for state in self.states.glob("step-*"):
+                if state.name not in (progress.name, progress.best_state):
+                    shutil.rmtree(state)
+        accelerator.wait_for_everyone()
+
+    def restore(self, accelerator: Accelerator, progress: Progress) -> None:
+        accelerator.load_state(str(self.states / progress.name))
+
+    def load_best_weights(self, model: Any, progress: Progress) -> None:
+        if progress.best_state is not None:
+            load_model(model, self.states / progress.best_state / "model.safetensors")

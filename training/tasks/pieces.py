@@ -1,0 +1,98 @@
+"""Cuts labelled documents into the pieces that training steps see."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...modeling.batch import GoldMentions
+from ...pipelines.document import Document
+from ...pipelines.featurizer import EncodedWords, Featurizer
+from ...pipelines.segmentation import Span
+from ..evaluation import LabelledCorpus
+from ..recipe import Stage
+
+Labelling = dict[str, list[list[Span]]]  # clusters by scheme
+
+
+@dataclass(frozen=True)
+class Piece:
+    words: EncodedWords
+    mentions: dict[str, np.ndarray]  # by scheme: [mentions, 3] first word, last word, cluster from 1
+
+    @classmethod
+    def whole(cls, document: Document, labelling: Labelling, featurizer: Featurizer) -> "Piece":
+        """A mention off the word boundaries is left out, as the model could not give it back."""
+        firsts = {start: index for index, (start, _) in enumerate(document.words)}
+        lasts = {end: index for index, (_, end) in enumerate(document.words)}
+        mentions = {}
+        for scheme, clusters in labelling.items():
+            found = {
+                (firsts[start], lasts[end]): number
+                for number, cluster in enumerate(clusters, 1)
+                for start, end in cluster
+                if start in firsts and end in lasts
+            }
+            mentions[scheme] = np.array([(*span, number) for span, number in found.items()], np.int64).reshape(-1, 3)
+        return cls(featurizer.encode(document), mentions)
+
+    def between(self, start: int, end: int) -> "Piece":
+        mentions = {
+            scheme: rows[(rows[:, 0] >= start) & (rows[:, 1] < end)] - [start, start, 0]
+            for scheme, rows in self.mentions.items()
+        }
+        return Piece(self.words[start:end], mentions)
+
+    def split(self, capacity: int | None, random: np.random.Generator) -> Iterator["Piece"]:
+        """The first cut falls at random, so that each epoch sees other neighbours together."""
+        if capacity is None or sum(map(len, self.words.tokens)) <= capacity:
+            yield self
+            return
+        first_cut = self.words.cut(int(capacity * random.uniform(0.4, 1)))[0][1]
+        yield self.between(0, first_cut)
+        for start, end in self.words[first_cut:].cut(capacity):
+            yield self.between(first_cut + start, first_cut + end)
+
+    def with_noise(self, stage: Stage, mask_id: int | None, random: np.random.Generator) -> "Piece":
+        """Hides some words, and sometimes all capitals, so that the model leans on neither."""
+        tokens, marks = list(self.words.tokens), self.words.marks
+        if mask_id is not None:
+            # Pronouns stay: a hidden one's label could not be learned.
+            hidden = (random.random(len(tokens)) < stage.token_masking) & (self.words.columns["classes"] == 0)
+            for index in np.flatnonzero(hidden):
+                tokens[index] = [mask_id] * len(tokens[index])
+        if random.random() < stage.lowercase_share:
+            marks = marks & np.array([False, False, True, True])
+        return replace(self, words=replace(self.words, tokens=tokens, marks=marks))
+
+
+def merge_schemes(corpora: Iterable[LabelledCorpus]) -> list[tuple[Document, Labelling]]:
+    """A text that several schemes label comes once, so that one encoding serves them all."""
+    merged: dict[tuple[str, int], tuple[Document, Labelling]] = {}
+    repeats: Counter[tuple[str, str]] = Counter()
+    for corpus in corpora:
+        scheme = str(corpus.scheme)
+        for document in corpus.documents:
+            repeats[document.text, scheme] += 1
+            key = document.text, repeats[document.text, scheme]
+            merged.setdefault(key, (document, {}))[1][scheme] = document.clusters
+    return [entry for entry in merged.values() if entry[0].words]
+
+
+def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str, Any]:
+    first_words = np.cumsum([0, *(len(piece.words) for piece in pieces)])
+    labels = {}
+    for scheme in sorted({scheme for piece in pieces for scheme in piece.mentions}):
+        rows = np.concatenate(
+            [
+                piece.mentions[scheme] + [first, first, 0]
+                for piece, first in zip(pieces, first_words, strict=False)
+                if scheme in piece.mentions
+            ]
+        )
+        labelled = torch.tensor([scheme in piece.mentions for piece in pieces])
+        labels[scheme] = GoldMentions(torch.from_numpy(rows[:, :2]), torch.from_numpy(rows[:, 2]), labelled)
+    return {"batch": featurizer.collate([piece.words for piece in pieces]), "labels": labels}

@@ -1,0 +1,72 @@
+"""Which weights learn, and how fast: the whole encoder, LoRA adapters on it, or the heads alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from torch import Tensor
+
+from ..modeling.layers.windows import Window
+from .recipe import Recipe, Stage
+
+_CACHE_BYTES = 2 * 2**30
+
+
+def add_lora(model: Any, rank: int) -> None:
+    model.encoder = get_peft_model(model.encoder, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear"))
+
+
+def build_optimizer(model: Any, recipe: Recipe, stage: Stage) -> torch.optim.Optimizer:
+    """Sets which parameters need gradients. Each group's `peak_lr` is what the schedule scales."""
+    for name, parameter in model.encoder.named_parameters():
+        parameter.requires_grad_(stage.freeze != "encoder" and (not recipe.lora_rank or "lora_" in name))
+    if stage.freeze == "embeddings":
+        model.get_input_embeddings().requires_grad_(False)
+    model.reader.requires_grad_(stage.freeze != "encoder")
+    encoder_rate = recipe.lora_learning_rate if recipe.lora_rank else stage.encoder_learning_rate
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for name, parameter in model.named_parameters():
+        if parameter.requires_grad:
+            rate = encoder_rate if name.startswith("encoder.") else stage.head_learning_rate
+            groups.setdefault((rate, stage.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": group, "peak_lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
+        fused=model.device.type in ("cpu", "cuda"),
+    )
+
+
+def set_learning_rates(optimizer: Any, stage: Stage, done: float) -> None:
+    """A linear rise, then a linear fall. `done` is the share of the stage, since epochs differ in length."""
+    factor = done / stage.warmup if done < stage.warmup else (1 - done) / (1 - stage.warmup)
+    for group in optimizer.param_groups:
+        group["lr"] = group["peak_lr"] * factor
+
+
+@contextmanager
+def cached_encoder(model: Any) -> Iterator[None]:
+    """Encodes each window once, for as long as the encoder does not change."""
+    read = model.reader.read
+    cache: dict[bytes, Tensor] = {}
+    size = 0
+
+    def read_once(encoder: Any, windows: list[Window]) -> list[Tensor]:
+        nonlocal size
+        states = []
+        for ids, marks in windows:
+            key = ids.cpu().numpy().tobytes() + marks.cpu().numpy().tobytes()
+            if (state := cache.get(key)) is None:
+                # One at a time: a vector must not depend on its company, or a resumed run would differ.
+                with torch.no_grad():
+                    state = read(encoder.eval(), [(ids, marks)])[0].cpu()
+                if size < _CACHE_BYTES:
+                    cache[key], size = state, size + state.nbytes
+            states.append(state.to(ids.device))
+        return states
+
+    model.reader.read = read_once
+    try:
+        yield
+    finally:
+        del model.reader.read
