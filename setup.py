@@ -1,5 +1,6 @@
 """Maps the top-level folders into the one `anaphor` namespace."""
 
+import re
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -15,7 +16,7 @@ FOLDERS = {
 
 setup(
     name="anaphor",
-    version="0.1.0",
+    version=re.findall(r'__version__ = "(.+)"', Path("anaphor/__init__.py").read_text(encoding="utf-8"))[0],
     description="Coreference resolution for Hugging Face users, with trained models",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -38,6 +39,7 @@ setup(
         "conllu>=6",
         "datasets>=5",
         "evaluate>=0.4.6",
+        "filelock",
         "huggingface-hub>=1.5",
         "jinja2>=3.1",
         "numpy>=2",

@@ -1,10 +1,30 @@
-"""Coreference resolution for Hugging Face users."""
+"""Coreference resolution for Hugging Face users. Importing it registers the configs, models and pipelines."""
 
 from pathlib import Path as _Path
-
-__version__ = "0.1.0"
 
 # Python started in a checkout imports this folder, whose sub-packages lie beside it.
 _checkout = _Path(__file__).parent.parent
 if (_checkout / "configuration" / "remote_code.py").is_file():
     __path__.append(str(_checkout))
+
+from .checkpoints import checkpoint
+from .configuration.errors import AnaphorError
+from .configuration.span import SpanCorefConfig
+from .modeling.span.model import SpanCorefModel
+from .pipelines.coreference import CoreferencePipeline
+from .pipelines.document import Document
+from .registration import register as _register
+from .training.corpora import load_corpus
+
+__all__ = [
+    "AnaphorError",
+    "CoreferencePipeline",
+    "Document",
+    "SpanCorefConfig",
+    "SpanCorefModel",
+    "checkpoint",
+    "load_corpus",
+]
+__version__ = "0.1.0"
+
+_register()

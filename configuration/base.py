@@ -2,39 +2,107 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 from transformers import AutoConfig, PreTrainedConfig
 
-from .errors import AnaphorError
+from .errors import AnaphorError, first_line, unknown_name
+from .remote_code import ENTRY_MODULE, IS_INSTALLED, write_remote_code
 
 FORMAT_VERSION = 1
+TASK_ALIASES = {"coreference-resolution": "coreference"}
+
+
+class _CustomPipelines(dict):
+    """`pipeline()` asks for trust, and runs a checkpoint's own pipeline, if `task in config.custom_pipelines`."""
+
+    def __contains__(self, task: Any) -> bool:
+        return not IS_INSTALLED and super().__contains__(TASK_ALIASES.get(task, task))
+
+    def __missing__(self, alias: str) -> Any:
+        return self[TASK_ALIASES[alias]]
 
 
 class AnaphorConfig(PreTrainedConfig):
     """Wraps the config of any `AutoModel` encoder."""
 
     sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
+    # A family names its classes, which the entry module of remote code must import.
+    model_classes: ClassVar[dict[str, str]] = {}  # by Auto class
+    pipeline_classes: ClassVar[dict[str, str]] = {}  # by task
 
     encoder_config: Any = None
+    encoder_name: str | None = None  # on the Hub, if it came from there
     format_version: int = FORMAT_VERSION
     window_size: int = 256  # tokens that the encoder reads at once, special ones included
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
             raise AnaphorError(
-                f"this checkpoint has format version {self.format_version}, and this anaphor reads up to "
+                f"this checkpoint has format version {self.format_version}, and this code reads up to "
                 f"{FORMAT_VERSION}: upgrade anaphor"
             )
+        self.check()
         if self.encoder_config is None:
             self.encoder_config = AutoConfig.for_model("bert")
         elif isinstance(self.encoder_config, Mapping):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)
+        if "custom_pipelines" in kwargs:
+            kwargs["custom_pipelines"] = _CustomPipelines(kwargs["custom_pipelines"])
         super().__post_init__(**kwargs)
+
+    @classmethod
+    def of_checkpoint(cls, name_or_path: str) -> Self:
+        """The config of a folder or Hub repo, or one line on why it is not a model of this kind."""
+        try:
+            config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise AnaphorError(f"{name_or_path}: cannot load the model: {first_line(error)}") from None
+        if not isinstance(config, cls):
+            raise AnaphorError(f"{name_or_path}: a {config.model_type} model, not a trained anaphor model")
+        return config
+
+    def check(self) -> None:
+        self.check_settings({name: getattr(self, name) for name in self._field_types()})
+
+    @classmethod
+    def check_settings(cls, settings: Mapping[str, Any]) -> None:
+        """Refuses an unknown field or method, and a number that cannot work."""
+        types = cls._field_types()
+        for name, value in settings.items():
+            if name not in types:
+                raise unknown_name("config field", name, types)
+            kind = types[name]
+            if get_origin(kind) is Literal and value not in get_args(kind):
+                raise unknown_name(name, value, get_args(kind))
+            if kind is int and not (isinstance(value, int) and value > 0):
+                raise AnaphorError(f"{name} must be a whole number above 0, not {value!r}")
+            if kind is float and not (isinstance(value, int | float) and value >= 0):
+                raise AnaphorError(f"{name} must be a number from 0, not {value!r}")
+            if get_origin(kind) in (list, dict) and not isinstance(value, get_origin(kind)):
+                raise AnaphorError(f"{name} must be a {get_origin(kind).__name__}, not {value!r}")
+
+    @classmethod
+    def _field_types(cls) -> dict[str, Any]:
+        stock = {field.name for field in fields(PreTrainedConfig)}
+        return {field.name: field.type for field in fields(cls) if field.name not in stock}
 
     def get_text_config(self, decoder: bool | None = None, encoder: bool | None = None) -> PreTrainedConfig:
         return self.encoder_config
 
+    def save_pretrained(self, save_directory: str | os.PathLike, push_to_hub: bool = False, **kwargs: Any) -> None:
+        """Every save and push passes through here, so here the checkpoint gets its code."""
+        classes = {"AutoConfig": type(self).__name__, **self.model_classes}
+        self.auto_map = {auto_class: f"{ENTRY_MODULE}.{name}" for auto_class, name in classes.items()}
+        self.custom_pipelines = _CustomPipelines(
+            (task, {"impl": f"{ENTRY_MODULE}.{name}", "pt": ["AutoModel"]})
+            for task, name in self.pipeline_classes.items()
+        )
+        super().save_pretrained(save_directory, push_to_hub, **kwargs)
+        write_remote_code(Path(save_directory))
+
     @classmethod
-    def check_settings(cls, settings: Mapping[str, Any]) -> None:
-        pass
+    def register_for_auto_class(cls, auto_class: Any = "AutoConfig") -> None:
+        """Does nothing: it would start the stock code copier, which cannot flatten."""

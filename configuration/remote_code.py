@@ -1,0 +1,54 @@
+"""Makes the code that travels inside a checkpoint.
+
+The loader of remote code follows only `from .module import name`, so the package's folders are flattened:
+`modeling/layers/losses.py` becomes `modeling_layers_losses.py`. This module travels too, and flattening flat
+code changes nothing, so a checkpoint can be saved again where the package is not installed.
+"""
+
+import ast
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+# Everything is loaded through one module. With several, the loader would make each class more than once.
+ENTRY_MODULE = "pipelines_remote"
+
+IS_INSTALLED = __name__.endswith(".configuration.remote_code")
+_ROOT = __name__[: -len(".configuration.remote_code")]  # the flat name is as long
+
+
+def flat_sources() -> dict[str, str]:
+    """File names and sources of the entry module and all that it imports."""
+    sources: dict[str, str] = {}
+    pending = [f"{_ROOT}.{ENTRY_MODULE.replace('_', '.') if IS_INSTALLED else ENTRY_MODULE}"]
+    while pending:
+        module = pending.pop()
+        file_name = f"{_flat_name(module)}.py"
+        if file_name in sources:
+            continue
+        source = _source_of(module)
+        lines = source.split("\n")
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                written = "." * node.level + (node.module or "")
+                imported = resolve_name(written, module.rpartition(".")[0])
+                row = node.lineno - 1
+                lines[row] = lines[row].replace(f"from {written} ", f"from .{_flat_name(imported)} ", 1)
+                pending.append(imported)
+        sources[file_name] = "\n".join(lines)
+    return sources
+
+
+def write_remote_code(folder: Path) -> None:
+    for name, source in flat_sources().items():
+        (folder / name).write_text(source, encoding="utf-8")
+
+
+def _flat_name(module: str) -> str:
+    return module.removeprefix(f"{_ROOT}.").replace(".", "_")
+
+
+def _source_of(module: str) -> str:
+    spec = find_spec(module)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(module)
+    return Path(spec.origin).read_text(encoding="utf-8")

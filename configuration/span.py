@@ -1,7 +1,7 @@
 """The config of span-based entity coreference."""
 
 from dataclasses import field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from .base import AnaphorConfig
 
@@ -10,6 +10,8 @@ class SpanCorefConfig(AnaphorConfig):
     """Picks the method for each step of `SpanCorefModel`, and holds its sizes and thresholds."""
 
     model_type = "anaphor-span"
+    model_classes: ClassVar[dict[str, str]] = {"AutoModel": "SpanCorefModel"}
+    pipeline_classes: ClassVar[dict[str, str]] = {"coreference": "CoreferencePipeline"}
 
     # Each scheme is one corpus's idea of a mention and has its own detector. The first is the default.
     schemes: list[str] = field(default_factory=lambda: ["ontonotes"])

@@ -1,6 +1,14 @@
 """Writes a model card from what a training run measured."""
 
+import re
 from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+from jinja2 import Environment, StrictUndefined
+
+from ..configuration.companions import USAGE
 
 
 @dataclass(frozen=True)
@@ -20,3 +28,59 @@ class TrainingData:
     words: int
     licence: str
     credit: str
+
+
+@dataclass(frozen=True)
+class RunReport:
+    name: str
+    description: str
+    language: str
+    license: str
+    encoder: str | None  # on the Hub
+    started_from: str
+    schemes: list[str]  # the default first
+    data: list[TrainingData]
+    scores: list[Score]
+    limits: list[str]
+    settings: dict[str, Any]
+    stages: list[dict[str, Any]]
+    compute: str
+    versions: dict[str, str]
+
+
+def write_card(report: RunReport) -> str:
+    metadata = ModelCardData(
+        model_name=report.name,
+        base_model=report.encoder,
+        language=report.language,
+        license=report.license,
+        library_name="transformers",
+        tags=["anaphor", "coreference-resolution"],
+        datasets=list(dict.fromkeys(_dataset_id(data.corpus) for data in report.data)),
+        eval_results=[
+            EvalResult(
+                task_type="coreference-resolution",
+                dataset_type=_dataset_id(score.corpus),
+                dataset_name=score.corpus,
+                dataset_split=score.split,
+                metric_type=_dataset_id(score.metric).lower(),
+                metric_name=f"{score.metric} ({score.conditions})",
+                metric_value=round(100 * score.value, 1),
+            )
+            for score in report.scores
+        ],
+    )
+    environment = Environment(undefined=StrictUndefined, finalize=_as_text, trim_blocks=True)
+    template = environment.from_string(files(__package__).joinpath("card.jinja").read_text(encoding="utf-8"))
+    # The snippet is code, so it must not pass through the escaping.
+    body = template.render(vars(report)).replace("<!-- usage -->", USAGE)
+    return str(ModelCard(f"---\n{metadata.to_yaml()}\n---\n\n{body}\n"))
+
+
+def _dataset_id(name: str) -> str:
+    return re.sub(r"[^\w./-]+", "-", name, flags=re.ASCII).strip("-.") or "custom"
+
+
+def _as_text(value: object) -> str:
+    """Names come from users, and must not turn into Markdown or HTML."""
+    return re.sub(r"[\\`*\[\]<>|&#~]|\b_|_\b", r"\\\g<0>", " ".join(str(value).split()))

@@ -1,6 +1,8 @@
-"""What every family's model shares: a wrapped encoder, and how it is started, loaded and saved."""
+"""What every family's model shares: a wrapped encoder, and how it is started, loaded, saved and pushed."""
 
+import math
 import os
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -9,6 +11,10 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers import initialization as init
 
 from ..configuration.base import AnaphorConfig
+from ..configuration.companions import CARD, PLAIN_CARD, encoder_companions, read_companions
+from ..configuration.errors import AnaphorError
+from ..configuration.hub import push_saved
+from .int8 import register_int8
 
 
 class AnaphorModel(PreTrainedModel):
@@ -19,22 +25,83 @@ class AnaphorModel(PreTrainedModel):
     supports_gradient_checkpointing = True
     _supports_sdpa = True
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        register_int8(cls.config_class.model_type)
+
     def __init__(self, config: AnaphorConfig) -> None:
+        config.check()  # `from_pretrained` sets its keyword arguments after the config is made
         super().__init__(config)
         self.encoder = _without_pooler(AutoModel.from_config(config.encoder_config))
+        _check_window(self.encoder, config.window_size)
+        self._companions: dict[str, bytes] = {}
+        self._checksum_when_loaded = math.nan
 
     @classmethod
     def from_encoder(cls, name_or_path: str | os.PathLike, **settings: Any) -> Self:
         """A pretrained encoder under untrained heads. `settings` are config fields."""
-        encoder_config = AutoConfig.from_pretrained(name_or_path, **settings.pop("encoder_config", {}))
+        cls.config_class.check_settings(settings)
+        changes = settings.pop("encoder_config", {})
+        encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False, **changes)
+        if isinstance(encoder_config, AnaphorConfig):
+            raise AnaphorError(f"{name_or_path} is a trained anaphor model, not a bare encoder")
         encoder_config.dtype = torch.float32
+        settings.setdefault("encoder_name", None if Path(name_or_path).exists() else str(name_or_path))
         model = cls(cls.config_class(encoder_config=encoder_config, **settings))
-        encoder = AutoModel.from_pretrained(name_or_path, config=encoder_config, dtype=torch.float32)
-        model.encoder.load_state_dict(_without_pooler(encoder).state_dict())
+        model._load_encoder(name_or_path)
         return model
+
+    def _load_encoder(self, name_or_path: str | os.PathLike) -> None:
+        encoder = AutoModel.from_pretrained(name_or_path, dtype=torch.float32, trust_remote_code=False)
+        self.encoder.load_state_dict(_without_pooler(encoder).state_dict())
+        self._companions = encoder_companions(name_or_path)
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded  # with `output_loading_info`
+        if pretrained_model_name_or_path is not None:
+            model._companions = read_companions(pretrained_model_name_or_path, kwargs)
+            model._checksum_when_loaded = model._checksum()
+        return loaded
+
+    def save_pretrained(  # type: ignore[override]
+        self, save_directory: str | os.PathLike, push_to_hub: bool = False, **kwargs: Any
+    ) -> None:
+        """Writes a whole checkpoint: weights, config, code, tokenizer and card."""
+        folder = Path(save_directory)
+        if folder.is_file():
+            raise AnaphorError(f"{folder} is a file, not a folder")
+        repo_id = kwargs.pop("repo_id", folder.name)
+        hub_options = {name: kwargs.pop(name) for name in ("private", "token", "commit_message") if name in kwargs}
+        # The original format of an int8 checkpoint would need the weights rounded again.
+        super().save_pretrained(folder, **{**kwargs, "save_original_format": False})
+        if not kwargs.get("is_main_process", True):
+            return
+        # A card's scores hold only for the weights that it came with.
+        unchanged = math.isclose(self._checksum(), self._checksum_when_loaded, rel_tol=1e-9)
+        files = {name: content for name, content in self._companions.items() if name != CARD or unchanged}
+        for name, content in ({CARD: PLAIN_CARD.encode()} | files).items():
+            if name != CARD or not (folder / name).exists():
+                (folder / name).write_bytes(content)
+        if push_to_hub:
+            self.push_to_hub(repo_id, **hub_options)
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
+        """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""
+        return push_saved(self, repo_id, **options)
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: Any = "AutoModel") -> None:
+        """Does nothing: the config writes the remote code."""
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
+
+    def _checksum(self) -> float:
+        # A slice of each tensor is enough to notice training, and costs no time.
+        samples = [each.detach().flatten()[:256].cpu() for each in self.parameters() if not each.is_meta]
+        return sum(float(sample.double().abs().sum()) for sample in samples)
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
@@ -49,3 +116,11 @@ def _without_pooler(encoder: Any) -> Any:
     if hasattr(encoder, "pooler"):
         encoder.pooler = None
     return encoder
+
+
+def _check_window(encoder: Any, window_size: int) -> None:
+    # RoBERTa and its kin count positions from after their padding index.
+    unused = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
+    limit = getattr(encoder.config, "max_position_embeddings", math.inf) - unused
+    if not 16 <= window_size <= limit:
+        raise AnaphorError(f"window_size is {window_size}, but must be from 16 to this encoder's {limit} tokens")

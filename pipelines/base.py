@@ -6,6 +6,7 @@ from typing import Any
 from transformers import Pipeline
 
 from ..configuration.errors import AnaphorError
+from ..configuration.hub import push_saved
 
 _DEFAULT_BATCH_SIZE = 16
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
@@ -24,10 +25,17 @@ class DocumentPipeline(Pipeline):
     _load_video_processor = False
     _load_feature_extractor = False
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
+        if not hasattr(model.config, "pipeline_classes"):
+            raise AnaphorError(f"a {model.config.model_type} model is not a trained anaphor model")
         for name in ("local_files_only", "torch_dtype"):  # `pipeline()` uses these, and still passes them on
             kwargs.pop(name, None)
-        super().__init__(*args, **kwargs)
+        super().__init__(model, *args, **kwargs)
+        self.model.eval()
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
+        """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""
+        return push_saved(self, repo_id, **options)
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any) -> Any:
         # The stock method takes tuples and datasets for one input, and fails on an empty list.

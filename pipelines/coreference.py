@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ..configuration.errors import AnaphorError
+from ..configuration.errors import AnaphorError, unknown_name
 from .base import DocumentPipeline
 from .featurizer import Featurizer
 from .inputs import Request, parse_request
@@ -34,9 +34,9 @@ class CoreferencePipeline(DocumentPipeline):
         schemes = self.model.config.schemes
         for name, value in options.items():
             if name not in ("scheme", "singletons"):
-                raise AnaphorError(f"unknown option {name!r}; valid options: batch_size, scheme, singletons")
+                raise unknown_name("option", name, ["batch_size", "scheme", "singletons"])
             if name == "scheme" and value is not None and value not in schemes:
-                raise AnaphorError(f"unknown scheme {value!r}; this model has: {', '.join(schemes)}")
+                raise unknown_name("scheme", value, schemes)
             if name == "singletons" and not isinstance(value, bool):
                 raise AnaphorError(f"singletons must be True or False, not {value!r}")
         return {}, options, {}

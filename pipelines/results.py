@@ -5,6 +5,7 @@ from typing import Any
 
 from .inputs import Request
 from .lexicon import is_pronoun
+from .segmentation import Span
 
 ScoredSpan = tuple[int, int, float]
 _LONGEST_NAME = 6  # words
@@ -28,6 +29,11 @@ def build_result(request: Request, clusters: list[list[ScoredSpan]]) -> dict[str
             for index, mentions in enumerate(ordered)
         ],
     }
+
+
+def spans_of(result: dict[str, Any]) -> list[list[Span]]:
+    """A result's clusters, as character spans."""
+    return [[(mention["start"], mention["end"]) for mention in cluster["mentions"]] for cluster in result["clusters"]]
 
 
 def representative(phrases: list[str]) -> str:

@@ -1,12 +1,13 @@
 """Scores a pipeline on a corpus, the same way during training and in `anaphor evaluate`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from ..configuration.errors import AnaphorError
 from ..pipelines.document import Document
+from ..pipelines.results import spans_of
 from ..pipelines.segmentation import Span
 from .corpora import CORPORA, read_corpus
 from .metrics import score_clusters
@@ -30,9 +31,7 @@ class LabelledCorpus:
             raise AnaphorError(f"{source}: the corpus is empty")
         if named := CORPORA.get(source):
             return cls(source, split, documents, named.scheme, named.singletons, named.raw_text)
-        # A dataset id is public; of a path, only the last part may reach a model card.
-        name = Path(source).resolve().name if Path(source).expanduser().exists() else source
-        return cls(name, split, documents, None, has_singletons(documents), raw_text=False)
+        return cls(public_name(source), split, documents, None, has_singletons(documents), raw_text=False)
 
     def with_singletons_of(self, other: "LabelledCorpus") -> Self:
         """Adds the singletons that another corpus marks in the same texts."""
@@ -47,13 +46,18 @@ class LabelledCorpus:
             documents.append(replace(document, clusters=document.clusters + extra))
         return replace(self, documents=documents, singletons=True)
 
-    def predict(self, coref: Any, documents: Sequence[Document]) -> list[list[list[Span]]]:
+    def hold_out(self) -> tuple[Self, Self]:
+        """Parts to train and to tune on: every tenth document, from the last, is held out."""
+        if len(self.documents) < 2:
+            raise AnaphorError(f"{self.name} has one document, so none can be held out; give --dev-file")
+        kept = list(self.documents)
+        del kept[::-10]
+        return replace(self, documents=kept), replace(self, documents=self.documents[::-10], split="held-out")
+
+    def predict(self, coref: Any, documents: Iterable[Document]) -> list[list[list[Span]]]:
         """The clusters that a pipeline finds in some of the documents."""
-        inputs = [document.text if self.raw_text else document for document in documents]
-        return [
-            [[(mention["start"], mention["end"]) for mention in cluster["mentions"]] for cluster in result["clusters"]]
-            for result in coref(inputs, scheme=self.scheme, singletons=self.singletons)
-        ]
+        inputs = (document.text if self.raw_text else document for document in documents)
+        return [spans_of(result) for result in coref(inputs, scheme=self.scheme, singletons=self.singletons)]
 
     def score(self, predictions: Sequence[list[list[Span]]]) -> dict[str, Any]:
         keys = [document.clusters for document in self.documents]
@@ -70,3 +74,9 @@ class LabelledCorpus:
 
 def has_singletons(documents: Sequence[Document]) -> bool:
     return any(len(cluster) == 1 for document in documents for cluster in document.clusters)
+
+
+def public_name(source: str) -> str:
+    """A Hub id is public; of a path, only the last part may reach a model card."""
+    path = Path(source).expanduser()
+    return path.resolve().name if path.exists() else source

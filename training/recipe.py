@@ -90,7 +90,7 @@ class Recipe(Stage):
     gradient_checkpointing: bool = False
     save_steps: PositiveInt = 200
     log_with: str | None = None
-    weights: Literal["float32", "int8"] = "float32"
+    weights: Literal["float32", "int8", "adapter"] = "float32"
 
     name: str | None = None
     description: str = ""
@@ -101,9 +101,10 @@ class Recipe(Stage):
     def _check(self) -> Self:
         if (self.encoder is None) == (self.model is None):
             raise AnaphorError("give either `encoder` (a Hub encoder) or `model` (a trained one) to start from")
-        for split in ("train", "dev"):
-            if not getattr(self, split):
-                raise AnaphorError(f"no {split} data: give --{split}-file, or `{split}` in the recipe")
+        if not self.train:
+            raise AnaphorError("no training data: give --train-file, or `train` in the recipe")
+        if self.weights == "adapter" and not (self.lora_rank and self.encoder):
+            raise AnaphorError("`weights: adapter` needs `lora_rank` and `encoder`: an adapter stacks on nothing else")
         if not self.plan():
             raise AnaphorError("`stages` is empty")
         return self

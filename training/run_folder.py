@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from accelerate import Accelerator
+from filelock import FileLock, Timeout
 from safetensors.torch import load_model
 
 from ..configuration.errors import AnaphorError
@@ -66,6 +67,16 @@ class RunFolder:
             )
         return progress
 
+    def lock(self) -> FileLock:
+        """Held until it is released or the process ends."""
+        try:
+            self.states.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.states / "lock", blocking=False)
+            lock.acquire()
+        except Timeout:
+            raise AnaphorError(f"{self.path} is in use by a run that is still going") from None
+        return lock
+
     def save(self, accelerator: Accelerator, progress: Progress) -> None:
         """Keeps this state and the best one."""
         unfinished = self.states / "unfinished"
@@ -88,3 +99,11 @@ class RunFolder:
     def load_best_weights(self, model: Any, progress: Progress) -> None:
         if progress.best_state is not None:
             load_model(model, self.states / progress.best_state / "model.safetensors")
+
+    def is_finished(self, recipe: Recipe) -> bool:
+        """Then nothing is written again, and edits to the card are safe."""
+        mark = self.states / "finished.json"
+        return mark.is_file() and mark.read_text(encoding="utf-8") == recipe.model_dump_json(exclude_defaults=True)
+
+    def mark_finished(self, recipe: Recipe) -> None:
+        (self.states / "finished.json").write_text(recipe.model_dump_json(exclude_defaults=True), encoding="utf-8")

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
+from ...configuration.errors import unknown_name
 from ...configuration.span import SpanCorefConfig
 from ..base import AnaphorModel
 from ..batch import DocumentBatch, GoldMentions
@@ -107,7 +109,15 @@ class SpanCorefModel(AnaphorModel):
             cluster for cluster in clusters.values() if len(cluster) > 1 or (singletons and cluster[0][2] >= threshold)
         ]
 
+    def set_schemes(self, schemes: list[str]) -> None:
+        """Reorders, adds or drops schemes. A new one starts as a copy of the default."""
+        known = self.config.schemes
+        heads = [self._head(scheme) if scheme in known else deepcopy(self._head(None)) for scheme in schemes]
+        self.scheme_heads, self.config.schemes = nn.ModuleList(heads), list(schemes)
+
     def _head(self, scheme: str | None) -> SchemeHead:
+        if scheme is not None and scheme not in self.config.schemes:
+            raise unknown_name("scheme", scheme, self.config.schemes)
         return self.scheme_heads[0 if scheme is None else self.config.schemes.index(scheme)]
 
     def _detect(self, tokens: Tensor, batch: DocumentBatch, head: SchemeHead) -> Tensor:

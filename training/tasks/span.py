@@ -49,6 +49,9 @@ class SpanTask(Task):
             "tune": [read(source, "dev", borrow_singletons=True) for source in recipe.dev],
             "test": [read(source, "test") for source in recipe.test],
         }
+        if not recipe.dev:
+            train, dev = zip(*(corpus.hold_out() for corpus in self.corpora["train"]), strict=True)
+            self.corpora |= {"train": list(train), "dev": list(dev), "tune": list(dev)}
         for split in ("train", "dev"):
             if not any(document.clusters for corpus in self.corpora[split] for document in corpus.documents):
                 names = ", ".join(corpus.name for corpus in self.corpora[split])
@@ -89,7 +92,7 @@ class SpanTask(Task):
             model.set_schemes(self.schemes)
         else:
             model = SpanCorefModel.from_encoder(self.start, schemes=self.schemes, **settings)
-        self.tokenizer = AutoTokenizer.from_pretrained(self.start)
+        self.tokenizer = AutoTokenizer.from_pretrained(self.start, trust_remote_code=False)
         self.featurizer = Featurizer(self.tokenizer, model.config.window_size)
         # Each document as its corpus cut it, and as the pipeline cuts raw text.
         self.views = [
@@ -137,12 +140,22 @@ class SpanTask(Task):
             words = sum(len(document.words) for document in corpus.documents)
             terms = (named.licence, named.credit) if named else ("", "")
             data.append(TrainingData(corpus.name, str(corpus.scheme), len(corpus.documents), words, *terms))
-        return {"data": data}
+        config = model.config
+        limits = [
+            f"A mention lies within one sentence and has at most {config.max_mention_width} words.",
+            f"The encoder reads {config.window_size} tokens at a time; a link reaches back at most "
+            f"{config.max_antecedent_distance:,} candidate mentions.",
+            "Word splitting and the pronoun features are made for English.",
+            "A mention's score is the model's own probability, and is not calibrated.",
+        ]
+        if untrained := [scheme for scheme in config.schemes if scheme not in {each.scheme for each in data}]:
+            limits.append(f"This run did not train these schemes, which may have got worse: {', '.join(untrained)}.")
+        return {"data": data, "schemes": config.schemes, "limits": limits}
 
     def _conll(self, model: Any, corpus: LabelledCorpus) -> float:
         """Processes share the documents out; none is repeated to even their shares."""
         state = PartialState()
-        coref = CoreferencePipeline(model.eval(), self.tokenizer, device=model.device)
+        coref = CoreferencePipeline(model, self.tokenizer, device=model.device)
         own = range(state.process_index, len(corpus.documents), state.num_processes)
         predictions = corpus.predict(coref, [corpus.documents[index] for index in own])
         gathered = dict(gather_object(list(zip(own, predictions, strict=True))))

@@ -1,0 +1,45 @@
+"""The small form of a model: a PEFT LoRA adapter and the heads, in half precision, over a named encoder."""
+
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from safetensors.torch import load_file, save_file
+from transformers import AutoModel
+
+from ..configuration.base import AnaphorConfig
+from ..configuration.errors import AnaphorError, first_line
+
+HEADS = "heads.safetensors"
+
+
+def save_adapter(model: Any, encoder: str, folder: Path) -> None:
+    """`model.encoder` is a PEFT model over `encoder`."""
+    from peft import get_peft_model_state_dict  # slow to import, and inference does not need it
+
+    lora_config = deepcopy(model.encoder.peft_config["default"])
+    lora_config.base_model_name_or_path = encoder
+    lora_config.save_pretrained(str(folder))
+    lora = get_peft_model_state_dict(model.encoder, save_embedding_layers=False)
+    heads = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
+    for file_name, state in {"adapter_model.safetensors": lora, HEADS: heads}.items():
+        save_file({name: tensor.half().cpu() for name, tensor in state.items()}, folder / file_name)
+    model.config.to_json_file(folder / "config.json")
+
+
+def merge_adapter(folder: Path) -> Any:
+    """A normal model, in float32."""
+    from peft import LoraConfig, PeftModel
+
+    model = AutoModel.from_config(AnaphorConfig.of_checkpoint(str(folder)))
+    encoder = LoraConfig.from_pretrained(str(folder)).base_model_name_or_path
+    try:
+        model._load_encoder(encoder)
+    except (OSError, ValueError) as error:
+        raise AnaphorError(
+            f"{folder.name} needs the encoder {encoder}; fetch it ahead of time with `hf download {encoder}` "
+            f"({first_line(error)})"
+        ) from None
+    model.load_state_dict(model.state_dict() | load_file(folder / HEADS))
+    model.encoder = PeftModel.from_pretrained(model.encoder, str(folder), torch_device="cpu").merge_and_unload()
+    return model.eval()

@@ -1,0 +1,69 @@
+"""The `anaphor` command's arguments."""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from . import __version__, commands
+from .checkpoints import DEFAULT_MODEL
+from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
+from .training.corpora import CORPORA
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    return run_command(lambda: arguments.command(arguments))
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="anaphor", description="Coreference resolution.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"anaphor {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add_command(name: str) -> ArgumentParser:
+        command = getattr(commands, name)
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
+        subparser.set_defaults(command=command)
+        return subparser
+
+    predict = add_command("predict")
+    predict.add_argument(
+        "files", nargs="*", metavar="FILE", help="plain text, CoNLL, CoNLL-U or JSON lines; - is standard input"
+    )
+    predict.add_argument("--text", action="append", default=[], help="a text to resolve")
+    _add_model_options(predict)
+    predict.add_argument("--singletons", action="store_true", help="keep mentions that join no cluster")
+    predict.add_argument("--format", choices=["json", "conll", "conllu"], help="default: by --output's suffix, or json")
+    predict.add_argument("--output", metavar="PATH", help="default: standard output")
+    add_encoding_option(predict)
+
+    score = add_command("score")
+    score.add_argument("key", help="the gold file")
+    score.add_argument("response", help="the predicted file")
+    _add_score_options(score)
+
+    evaluate = add_command("evaluate")
+    evaluate.add_argument("--corpus", required=True, help=f"{', '.join(CORPORA)}, or a file, folder or dataset id")
+    evaluate.add_argument("--split", default="test", help="train, dev or test (default)")
+    add_data_dir_option(evaluate)
+    _add_model_options(evaluate)
+    _add_score_options(evaluate)
+
+    push = add_command("push")
+    push.add_argument("folder", help="a checkpoint, an adapter or a shipped model's name")
+    push.add_argument("repo_id")
+    add_hub_options(push)
+    push.add_argument("--commit-message")
+    return parser
+
+
+def _add_model_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a shipped model, a folder or a repo id")
+    parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
+    parser.add_argument("--batch-size", type=int, help="documents at a time")
+    parser.add_argument("--device", help="such as cpu or cuda:0 (default: an accelerator if there is one)")
+
+
+def _add_score_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, with scores from 0 to 1")
+    parser.add_argument("--no-singletons", action="store_true", help="drop one-mention clusters from both sides")
+    add_encoding_option(parser)

@@ -1,0 +1,99 @@
+"""What each `anaphor` command does. The docstrings are its help."""
+
+import json
+import sys
+from argparse import Namespace
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+from transformers import pipeline
+
+from .checkpoints import checkpoint, locate, shipped_names
+from .configuration.base import AnaphorConfig
+from .configuration.errors import AnaphorError, first_line
+from .configuration.hub import push_folder
+from .pipelines.document import Document
+from .pipelines.results import spans_of
+from .training.corpora import format_document, format_of, read_located, read_text, replacing
+from .training.corpora.files import decode
+from .training.evaluation import LabelledCorpus
+from .training.metrics import format_scores, score_files
+
+
+def predict(arguments: Namespace) -> None:
+    """Finds the clusters of texts."""
+    documents = [(Document.from_text(text), False) for text in arguments.text]
+    if not arguments.files and not documents and sys.stdin.isatty():
+        raise AnaphorError("give a file, --text, or text on standard input")
+    for file in arguments.files or ([] if documents else ["-"]):
+        documents += _read_input(file, arguments.encoding)
+    if arguments.output and any(Path(file).resolve() == Path(arguments.output).resolve() for file in arguments.files):
+        raise AnaphorError(f"{arguments.output} is an input file; choose another --output")
+    file_format = arguments.format or format_of(arguments.output or "") or "json"
+    with replacing(arguments.output) if arguments.output else nullcontext(sys.stdout) as output:
+        if output is sys.stdout:
+            sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        inputs = (document if has_words else document.text for document, has_words in documents)
+        results = _load_pipeline(arguments)(inputs, scheme=arguments.scheme, singletons=arguments.singletons)
+        # None shows the bar only on a terminal; printed results are their own progress.
+        shown = tqdm(documents, unit="document", leave=False, disable=True if output.isatty() else None)
+        for number, ((document, _), result) in enumerate(zip(shown, results, strict=True), 1):
+            if file_format in ("json", "jsonl"):
+                record = {"id": document.id, **result} if document.id else result
+                output.write(json.dumps(record, ensure_ascii=False) + "\n")
+            else:
+                predicted = replace(document, clusters=spans_of(result), id=document.id or f"document-{number}")
+                output.write(format_document(predicted, file_format))
+
+
+def score(arguments: Namespace) -> None:
+    """Scores a response file against a key."""
+    singletons = not arguments.no_singletons
+    scores = score_files(arguments.key, arguments.response, singletons=singletons, encoding=arguments.encoding)
+    print(json.dumps(scores) if arguments.json else format_scores(scores))
+
+
+def evaluate(arguments: Namespace) -> None:
+    """Runs a model on a labelled corpus and scores it."""
+    corpus = LabelledCorpus.read(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
+    coref = _load_pipeline(arguments)
+    corpus = replace(
+        corpus,
+        scheme=arguments.scheme or corpus.scheme or coref.model.config.schemes[0],
+        singletons=corpus.singletons and not arguments.no_singletons,
+    )
+    scores = corpus.score(corpus.predict(coref, tqdm(corpus.documents, unit="document", leave=False, disable=None)))
+    print(f"{corpus.name}, {len(corpus.documents)} documents: {corpus.conditions}", file=sys.stderr)
+    print(json.dumps(scores) if arguments.json else format_scores(scores))
+
+
+def push(arguments: Namespace) -> None:
+    """Uploads a checkpoint to the Hugging Face Hub."""
+    is_shipped = arguments.folder in shipped_names()
+    if not is_shipped and not Path(arguments.folder).is_dir():
+        raise AnaphorError(f"{arguments.folder}: no such folder")
+    folder = checkpoint(arguments.folder) if is_shipped else locate(arguments.folder)
+    AnaphorConfig.of_checkpoint(folder)
+    options = {name: getattr(arguments, name) for name in ("private", "revision", "commit_message")}
+    print(push_folder(folder, arguments.repo_id, **options))
+
+
+def _read_input(file: str, encoding: str) -> list[tuple[Document, bool]]:
+    """Documents, each with whether the file gave its words."""
+    if format_of(file):
+        return [(found.document, found.has_words) for found in read_located(file, encoding=encoding, annotated=False)]
+    if file == "-":
+        return [(Document.from_text(decode(sys.stdin.buffer.read(), "standard input", encoding)), False)]
+    return [(replace(Document.from_text(read_text(file, encoding)), id=file), False)]
+
+
+def _load_pipeline(arguments: Namespace) -> Any:
+    model = locate(arguments.model)
+    AnaphorConfig.of_checkpoint(model)
+    try:
+        return pipeline("coreference", model=model, device=arguments.device, batch_size=arguments.batch_size)
+    except (AssertionError, RuntimeError, ValueError) as error:  # torch asserts that it was built for the device
+        raise AnaphorError(f"{arguments.model}: cannot load the model: {first_line(error)}") from None

@@ -1,0 +1,98 @@
+"""Uploads a checkpoint to the Hub, whole and in one commit."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from huggingface_hub import CommitOperationAdd, HfApi, ModelCard, get_token
+from huggingface_hub.utils import validate_repo_id
+
+from .companions import CARD, PLAIN_CARD, TOKENIZER_FILES, card_for
+from .errors import AnaphorError, first_line
+from .remote_code import flat_sources
+
+# Nothing else leaves the machine: a run's folder also holds training state, and may hold the user's data.
+_UPLOADED = ("config.json", "model*.safetensors", "model.safetensors.index.json", *TOKENIZER_FILES)
+_REFUSALS = {
+    401: "the Hub refused the token (401); log in again with `hf auth login`",
+    403: "the token may not write to this repo (403); use a write token, and a namespace of your own",
+}
+
+
+def check_push(repo_id: str, token: str | bool | None = None) -> str:
+    """What can be checked before any work is done. Gives the token to use."""
+    with _one_line_errors(repo_id):
+        validate_repo_id(repo_id)
+    found = get_token() if token in (None, True) else token
+    if not found:
+        raise AnaphorError(f"cannot push to {repo_id}: no token; run `hf auth login`, or set HF_TOKEN")
+    return str(found)
+
+
+def push_folder(
+    folder: str | os.PathLike,
+    repo_id: str,
+    *,
+    private: bool | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    commit_message: str | None = None,
+    commit_description: str | None = None,
+    create_pr: bool = False,
+    tags: Sequence[str] | None = None,
+) -> Any:
+    """Uploads a checkpoint's weights, config, tokenizer and card, with this code. The folder is only read."""
+    folder = Path(folder)
+    for required in ("config.json", "model*.safetensors", *TOKENIZER_FILES):
+        if not any(folder.glob(required)):
+            raise AnaphorError(f"cannot push to {repo_id}: the checkpoint has no {required}")
+    token = check_push(repo_id, token)
+    api = HfApi(token=token)
+    with _one_line_errors(repo_id, token):
+        card = (folder / CARD).read_text(encoding="utf-8-sig") if (folder / CARD).is_file() else PLAIN_CARD
+        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        if private and not api.model_info(repo_id).private:
+            raise AnaphorError("it exists and is public, but a private repo was asked for")
+        if revision not in (None, "main") and not revision.startswith("refs/pr/"):
+            api.create_branch(repo_id, branch=revision, exist_ok=True)
+        texts = flat_sources() | {CARD: _tagged(card_for(card, repo_id), tags)}
+        contents: dict[str, Any] = {name: text.encode() for name, text in texts.items()}
+        contents |= {path.name: path for pattern in _UPLOADED for path in folder.glob(pattern)}
+        return api.create_commit(
+            repo_id,
+            [CommitOperationAdd(name, content) for name, content in contents.items()],
+            commit_message=commit_message or "Upload model",
+            commit_description=commit_description,
+            revision=revision,
+            create_pr=create_pr,
+        )
+
+
+def push_saved(saveable: Any, repo_id: str, max_shard_size: int | str | None = None, **options: Any) -> Any:
+    """`push_to_hub` for a model or a pipeline. The stock one leaves the tokenizer and the card out."""
+    check_push(repo_id, options.get("token"))
+    with TemporaryDirectory() as folder:
+        saveable.save_pretrained(folder, **({"max_shard_size": max_shard_size} if max_shard_size else {}))
+        return push_folder(folder, repo_id, **options)
+
+
+def _tagged(text: str, tags: Sequence[str] | None) -> str:
+    if not tags:
+        return text
+    card = ModelCard(text)
+    card.data["tags"] = list(dict.fromkeys([*card.data.get("tags", []), *([tags] if isinstance(tags, str) else tags)]))
+    return str(card)
+
+
+@contextmanager
+def _one_line_errors(repo_id: str, token: str = "") -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the client raises its own errors, its HTTP library's, and wrappers of both
+        status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+        status = getattr(getattr(error, "response", None), "status_code", status)
+        cause = _REFUSALS.get(status or 0) or first_line(error)
+        raise AnaphorError(f"cannot push to {repo_id}: {cause.replace(token, '***') if token else cause}") from None

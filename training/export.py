@@ -1,0 +1,102 @@
+"""Turns the weights in training into the checkpoint at the top of a run's folder."""
+
+import os
+import platform
+import shutil
+from copy import deepcopy
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+
+from ..checkpoints.adapters import merge_adapter, save_adapter
+from ..configuration.companions import CARD
+from ..model_cards.card import RunReport, Score, write_card
+from ..modeling.int8 import quantize
+from .evaluation import public_name
+from .recipe import Recipe
+from .run_folder import Progress, RunFolder
+from .tasks.base import Task
+from .trainable import cached_encoder
+
+ADAPTER_FOLDER = "adapter"
+
+
+class Exporter:
+    """Files are made in a staging folder, then each replaces its older self in one step."""
+
+    def __init__(self, accelerator: Accelerator, recipe: Recipe, task: Task, model: Any, folder: RunFolder) -> None:
+        self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
+        self.folder, self.staging = folder, folder.states / "export"
+
+    def best_so_far(self) -> None:
+        if self.accelerator.is_main_process:
+            self._stage("float32")
+            self._publish()
+
+    def finish(self, progress: Progress) -> list[Score]:
+        """Thresholds and scores come from the file that is kept, not from the weights before rounding."""
+        if self.accelerator.is_main_process:
+            self._stage(self.recipe.weights)
+        self.accelerator.wait_for_everyone()
+        saved = type(self.model).from_pretrained(self.staging).to(self.accelerator.device)
+        with cached_encoder(saved):
+            self.task.tune(saved)
+            scores = self.task.evaluate(saved, "dev")
+        scores += self.task.evaluate(saved, "test")
+        if self.accelerator.is_main_process:
+            card = write_card(self._report(saved, scores, progress))
+            saved.config.save_pretrained(self.staging)
+            for place in [self.staging, *self.staging.glob(ADAPTER_FOLDER)]:
+                saved.config.to_json_file(place / "config.json")
+                (place / CARD).write_text(card, encoding="utf-8")
+            self._publish()
+        self.accelerator.wait_for_everyone()
+        return scores
+
+    def _stage(self, weights: str) -> None:
+        shutil.rmtree(self.staging, ignore_errors=True)
+        model = self.model
+        if weights == "adapter":
+            encoder = model.config.encoder_name or str(Path(str(self.recipe.encoder)).resolve())
+            save_adapter(model, encoder, self.staging / ADAPTER_FOLDER)
+            model = merge_adapter(self.staging / ADAPTER_FOLDER)
+        state = model.state_dict()
+        if hasattr(model.encoder, "merge_and_unload"):
+            merged = deepcopy(model.encoder).merge_and_unload().state_dict(prefix="encoder.")
+            state = {name: tensor for name, tensor in state.items() if not name.startswith("encoder.")} | merged
+        model.save_pretrained(self.staging, state_dict=quantize(state) if weights == "int8" else state)
+
+    def _publish(self) -> None:
+        # The config comes last: it is what makes a folder look like a checkpoint.
+        for path in sorted(self.staging.rglob("*"), key=lambda path: path.name == "config.json"):
+            if path.is_file():
+                target = self.folder.path / path.relative_to(self.staging)
+                target.parent.mkdir(exist_ok=True)
+                path.replace(target)
+        shutil.rmtree(self.staging)
+
+    def _report(self, model: Any, scores: list[Score], progress: Progress) -> RunReport:
+        recipe, accelerator = self.recipe, self.accelerator
+        if accelerator.device.type == "cuda":
+            hardware = torch.cuda.get_device_name()
+        else:
+            hardware = f"{accelerator.device.type.upper()} ({platform.machine()}, {os.cpu_count()} cores)"
+        precision = "fp32" if accelerator.mixed_precision == "no" else accelerator.mixed_precision
+        return RunReport(
+            name=recipe.name or self.folder.path.resolve().name,
+            description=recipe.description,
+            language=recipe.language,
+            license=recipe.license,
+            encoder=model.config.encoder_name,
+            started_from=public_name(recipe.model or str(recipe.encoder)),
+            scores=scores,
+            settings=recipe.model_dump(include={"seed", "lora_rank", "weights"}),
+            stages=progress.stages,
+            compute=f"{progress.seconds / 60:.0f} minutes, {progress.steps:,} steps, on {hardware}; "
+            f"processes: {accelerator.num_processes}; {precision}",
+            versions={name: version(name) for name in ("anaphor", "transformers", "torch")},
+            **self.task.card_fields(model),
+        )

@@ -1,0 +1,102 @@
+"""`accelerate launch -m anaphor.training.train`"""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+
+from ..configuration.errors import AnaphorError, first_line
+from ..configuration.hub import check_push, push_folder
+from .arguments import parse_arguments
+from .command_line import run_command
+from .export import Exporter
+from .loop import Loop
+from .recipe import Recipe, load_recipe
+from .run_folder import LOG_FOLDER, Progress, RunFolder
+from .tasks.base import Task
+from .tasks.span import SpanTask
+from .trainable import add_lora
+
+TASKS = {"span": SpanTask}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments, overrides = parse_arguments(argv)
+
+    def command() -> None:
+        # All that can be refused comes before the model loads.
+        recipe = load_recipe(arguments.recipe, overrides)
+        folder = RunFolder(Path(arguments.output_dir).expanduser())
+        repo_id = folder.path.resolve().name if arguments.push_to_hub == "" else arguments.push_to_hub
+        if repo_id:
+            check_push(repo_id)
+        accelerator = _accelerator(recipe, folder)
+        task = TASKS[recipe.task](recipe, arguments.data_dir, arguments.encoding)
+        progress = folder.progress(recipe, task.data_digest())
+        if folder.is_finished(recipe):
+            accelerator.print(f"{folder.path} already holds this run's result", file=sys.stderr)
+        else:
+            with folder.lock() if accelerator.is_main_process else nullcontext():
+                _train(accelerator, recipe, task, folder, progress)
+        accelerator.end_training()
+        if repo_id and accelerator.is_main_process:
+            print(push_folder(folder.path, repo_id, private=arguments.private, revision=arguments.revision))
+
+    return run_command(command)
+
+
+def _accelerator(recipe: Recipe, folder: RunFolder) -> Accelerator:
+    try:
+        accelerator = Accelerator(
+            log_with=recipe.log_with,
+            project_dir=str(folder.path / LOG_FOLDER),
+            # A step leaves other schemes' heads unused, and the linker too if it finds no mention.
+            kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        )
+    except ValueError as error:
+        raise AnaphorError(first_line(error)) from None
+    if recipe.log_with and not accelerator.log_with:
+        raise AnaphorError(f"the tracker {recipe.log_with} is not installed")
+    launched = int(os.environ.get("WORLD_SIZE", accelerator.num_processes))
+    if launched != accelerator.num_processes:
+        raise AnaphorError(
+            f"{launched} processes were launched, but Accelerate joined {accelerator.num_processes}, so each would "
+            "train alone; on CPUs, set ACCELERATE_USE_CPU=1"
+        )
+    return accelerator
+
+
+def _train(accelerator: Accelerator, recipe: Recipe, task: Task, folder: RunFolder, progress: Progress) -> None:
+    model = _build_model(recipe, task)
+    if progress.steps:
+        accelerator.print(f"resuming after step {progress.steps}", file=sys.stderr)
+    settings = {key: value for key, value in recipe if isinstance(value, int | float | str)}
+    accelerator.init_trackers("anaphor", config=settings)
+    exporter = Exporter(accelerator, recipe, task, model, folder)
+    Loop(accelerator, recipe, task, model, folder, progress, on_best=exporter.best_so_far).run()
+    for score in exporter.finish(progress):
+        accelerator.print(f"{score.corpus} {score.split}: {score.metric} {100 * score.value:.1f} ({score.conditions})")
+    if accelerator.is_main_process:
+        folder.mark_finished(recipe)
+
+
+def _build_model(recipe: Recipe, task: Task) -> Any:
+    torch.manual_seed(recipe.seed)
+    try:
+        model = task.build_model()
+        if recipe.gradient_checkpointing:
+            model.encoder.gradient_checkpointing_enable({"use_reentrant": False})
+    except (OSError, RuntimeError, ValueError) as error:
+        raise AnaphorError(f"cannot start from {recipe.model or recipe.encoder}: {first_line(error)}") from None
+    if recipe.lora_rank:
+        add_lora(model, recipe.lora_rank)
+    return model
+
+
+if __name__ == "__main__":
+    sys.exit(main())
