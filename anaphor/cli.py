@@ -27,7 +27,10 @@ def _parser() -> ArgumentParser:
 
     predict = add_command("predict")
     predict.add_argument(
-        "files", nargs="*", metavar="FILE", help="plain text, CoNLL, CoNLL-U or JSON lines; - is standard input"
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="plain text, CoNLL, CoNLL-U or JSON lines; - is standard input",
     )
     predict.add_argument("--text", action="append", default=[], help="a text to resolve")
     _add_model_options(predict)

@@ -95,5 +95,9 @@ def _load_pipeline(arguments: Namespace) -> Any:
     AnaphorConfig.of_checkpoint(model)
     try:
         return pipeline("coreference", model=model, device=arguments.device, batch_size=arguments.batch_size)
-    except (AssertionError, RuntimeError, ValueError) as error:  # torch asserts that it was built for the device
+    except (
+        AssertionError,
+        RuntimeError,
+        ValueError,
+    ) as error:  # torch asserts that it was built for the device
         raise AnaphorError(f"{arguments.model}: cannot load the model: {first_line(error)}") from None

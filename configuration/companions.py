@@ -12,7 +12,15 @@ from transformers.utils import cached_file
 
 CARD = "README.md"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
-_HUB_ARGUMENTS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+_HUB_ARGUMENTS = (
+    "cache_dir",
+    "force_download",
+    "local_files_only",
+    "proxies",
+    "revision",
+    "subfolder",
+    "token",
+)
 
 USAGE = """```python
 from transformers import pipeline
@@ -44,7 +52,10 @@ def card_for(card: str, repo_id: str) -> str:
 def read_companions(source: str | os.PathLike, load_arguments: Mapping[str, Any]) -> dict[str, bytes]:
     """Those that a folder or repo has. They are read at once, as the source may be gone by the next save."""
     arguments = {name: load_arguments[name] for name in _HUB_ARGUMENTS if name in load_arguments}
-    arguments |= {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
+    arguments |= {
+        "_raise_exceptions_for_missing_entries": False,
+        "_raise_exceptions_for_connection_errors": False,
+    }
     paths = {name: cached_file(source, name, **arguments) for name in (*TOKENIZER_FILES, CARD)}
     return {name: Path(path).read_bytes() for name, path in paths.items() if path}
 

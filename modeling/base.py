@@ -45,7 +45,7 @@ class AnaphorModel(PreTrainedModel):
         encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False, **changes)
         if isinstance(encoder_config, AnaphorConfig):
             raise AnaphorError(f"{name_or_path} is a trained anaphor model, not a bare encoder")
-        encoder_config.dtype = torch.float32
+        encoder_config.dtype, encoder_config.name_or_path = torch.float32, ""  # a local path must not be published
         settings.setdefault("encoder_name", None if Path(name_or_path).exists() else str(name_or_path))
         model = cls(cls.config_class(encoder_config=encoder_config, **settings))
         model._load_encoder(name_or_path)

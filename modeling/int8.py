@@ -26,7 +26,11 @@ def quantize(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 class _Dequantize(ConversionOps):
     def convert(
-        self, input_dict: dict[str, Any], source_patterns: list[str], target_patterns: list[str], **kwargs: Any
+        self,
+        input_dict: dict[str, Any],
+        source_patterns: list[str],
+        target_patterns: list[str],
+        **kwargs: Any,
     ) -> dict[str, Any]:
         (integers,), (scale,) = (input_dict[pattern] for pattern in source_patterns)
         return {target_patterns[0]: integers.to(scale.dtype) * scale}

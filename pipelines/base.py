@@ -37,7 +37,9 @@ class DocumentPipeline(Pipeline):
         """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""
         return push_saved(self, repo_id, **options)
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any) -> Any:
+    def __call__(
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
         # The stock method takes tuples and datasets for one input, and fails on an empty list.
         options = {**self._forward_params, **self._sanitize_parameters(**options)[1]}
         batch_size = next(size for size in (batch_size, self._batch_size, _DEFAULT_BATCH_SIZE) if size is not None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -102,8 +102,7 @@ class Featurizer:
                 input_ids += self.suffix
                 window_lengths.append(len(input_ids) - window_start)
         columns = {
-            name: np.concatenate([document.columns[name] for document in documents])
-            for name in documents[0].columns
+            name: np.concatenate([document.columns[name] for document in documents]) for name in documents[0].columns
         }
         columns["documents"] = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
         opens_sentence = np.diff(columns["sentences"], prepend=-1) | np.diff(columns["documents"], prepend=-1)

@@ -25,7 +25,11 @@ def build_result(request: Request, clusters: list[list[ScoredSpan]]) -> dict[str
     return {
         "text": document.text,
         "clusters": [
-            {"id": index, "representative": representative([each["text"] for each in mentions]), "mentions": mentions}
+            {
+                "id": index,
+                "representative": representative([each["text"] for each in mentions]),
+                "mentions": mentions,
+            }
             for index, mentions in enumerate(ordered)
         ],
     }

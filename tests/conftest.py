@@ -1,9 +1,24 @@
 import tarfile
+from functools import cache
 from pathlib import Path
 
 import pytest
+import yaml
+from accelerate.state import AcceleratorState, GradientState
+from transformers import pipeline
 
-SHARED = Path(__file__).parent.parent.parent / "shared"
+from anaphor.training import train as training
+from tests import toy
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ANAPHOR_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +36,54 @@ def corpora_dir(tmp_path_factory):
         return folder
 
     return unpack
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """Gives the folder of an untrained encoder of an architecture."""
+    return cache(lambda architecture="bert": toy.write_encoder(tmp_path_factory.mktemp(architecture), architecture))
+
+
+@pytest.fixture(scope="session")
+def toy_recipe(tmp_path_factory, tiny_encoder):
+    """A recipe file. `train.jsonl` and `dev.jsonl` lie beside it."""
+    folder = tmp_path_factory.mktemp("toy")
+    recipe = {
+        "encoder": str(tiny_encoder()),
+        "config": {"head_size": 32, "window_size": 32, "max_mention_width": 4},
+        "train": str(toy.write_records(folder / "train.jsonl", map(toy.story, range(24)))),
+        "dev": str(toy.write_records(folder / "dev.jsonl", map(toy.story, range(100, 105)))),
+        "epochs": 1,
+        "freeze": "nothing",
+        "encoder_learning_rate": 3e-3,
+        "head_learning_rate": 5e-3,
+    }
+    (folder / "recipe.yaml").write_text(yaml.safe_dump(recipe), encoding="utf-8")
+    return folder / "recipe.yaml"
+
+
+@pytest.fixture(scope="session")
+def train(toy_recipe):
+    """Runs the training command in this process, on the toy recipe, and gives its exit status."""
+
+    def run(output_dir, *arguments):
+        try:
+            return training.main(["--recipe", str(toy_recipe), "--output-dir", str(output_dir), *map(str, arguments)])
+        finally:  # Accelerate keeps its settings for the life of a process
+            AcceleratorState._reset_state(reset_partial_state=True)
+            GradientState._reset_state()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory, train):
+    """The folder of a finished run, whose model has learned the stories. Tests only read it."""
+    folder = tmp_path_factory.mktemp("runs") / "toy-model"
+    assert train(folder, "--epochs", 6) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_pipeline(toy_model):
+    return pipeline("coreference", model=str(toy_model), device="cpu")

@@ -33,7 +33,11 @@ def parse_arguments(argv: Sequence[str] | None) -> tuple[Namespace, dict[str, An
             help=f"{split} data: files, folders, dataset ids or named corpora",
         )
     parser.add_argument(
-        "--push-to-hub", nargs="?", const="", metavar="REPO_ID", help="upload at the end (default: the folder's name)"
+        "--push-to-hub",
+        nargs="?",
+        const="",
+        metavar="REPO_ID",
+        help="upload at the end (default: the folder's name)",
     )
     add_hub_options(parser)
     fields = parser.add_argument_group("recipe fields", "Each replaces the recipe's value, in every stage.")

@@ -113,7 +113,11 @@ class Loop:
 
     def _require_finite(self, name: str, value: float) -> None:
         if not math.isfinite(value):
-            kept = f"the last good checkpoint is in {self.folder.path}" if self.progress.best_state else "no epoch had ended"
+            kept = (
+                f"the last good checkpoint is in {self.folder.path}"
+                if self.progress.best_state
+                else "no epoch had ended"
+            )
             raise AnaphorError(
                 f"the {name} is not finite at step {self.progress.steps + 1}; {kept}. "
                 "Try lower learning rates, or no mixed precision"

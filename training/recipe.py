@@ -48,7 +48,9 @@ class Source(_Fields):
 
 
 def _as_sources(value: Any) -> list[Any]:
-    return [{"corpus": each} if isinstance(each, str) else each for each in (value if isinstance(value, list) else [value])]
+    return [
+        {"corpus": each} if isinstance(each, str) else each for each in (value if isinstance(value, list) else [value])
+    ]
 
 
 Sources = Annotated[list[Source], BeforeValidator(_as_sources)]
@@ -128,7 +130,9 @@ def load_recipe(name_or_path: str, overrides: Mapping[str, Any] | None = None) -
     try:
         values = yaml.safe_load(read_text(path))
     except yaml.YAMLError as error:
-        line = f":{error.problem_mark.line + 1}" if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark else ""
+        line = (
+            f":{error.problem_mark.line + 1}" if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark else ""
+        )
         raise AnaphorError(f"{path}{line}: not valid YAML: {getattr(error, 'problem', 'bad character')}") from None
     if not isinstance(values, dict):
         raise AnaphorError(f"{path}: a recipe is a mapping of `key: value` lines")

@@ -49,7 +49,10 @@ class RunFolder:
         setup = recipe.model_dump(mode="json", include=_SETUP_FIELDS) | {"data": data_digest}
         latest = max(self.states.glob("step-*"), default=None)
         if latest is None:
-            if self.path.is_file() or {each.name for each in self.path.glob("*")} - {STATE_FOLDER, LOG_FOLDER}:
+            if self.path.is_file() or {each.name for each in self.path.glob("*")} - {
+                STATE_FOLDER,
+                LOG_FOLDER,
+            }:
                 raise AnaphorError(f"{self.path} is not empty and holds no run to resume; choose another --output-dir")
             return Progress(setup)
         saved = json.loads((latest / "progress.json").read_text(encoding="utf-8"))

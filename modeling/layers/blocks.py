@@ -7,9 +7,7 @@ DISTANCE_BUCKETS = 14
 
 
 def projection(input_size: int, output_size: int, dropout: float) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(input_size, output_size), nn.GELU(), nn.LayerNorm(output_size), nn.Dropout(dropout)
-    )
+    return nn.Sequential(nn.Linear(input_size, output_size), nn.GELU(), nn.LayerNorm(output_size), nn.Dropout(dropout))
 
 
 def bucket(distances: Tensor) -> Tensor:

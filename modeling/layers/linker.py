@@ -30,7 +30,11 @@ class MentionEncoder(nn.Module):
 
     def forward(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch, scheme: Tensor) -> Tensor:
         """[mentions, size]"""
-        words = [batch.first_tokens[facts.starts], batch.last_tokens[facts.ends], batch.first_tokens[facts.heads]]
+        words = [
+            batch.first_tokens[facts.starts],
+            batch.last_tokens[facts.ends],
+            batch.first_tokens[facts.heads],
+        ]
         kind = self.widths(bucket(facts.ends - facts.starts)) + self.pronouns(facts.pronouns) + scheme
         # Embeddings start far smaller than token vectors.
         return self.projection(torch.cat([*(rows(tokens, indices) for indices in words), 8 * kind], dim=1))

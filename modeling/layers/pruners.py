@@ -14,9 +14,7 @@ class NearestPruner(nn.Module):
         super().__init__()
         self.count, self.max_distance = min(count, max_distance), max_distance
 
-    def forward(
-        self, vectors: Tensor, priors: Tensor, facts: MentionFacts, anaphors: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, priors: Tensor, facts: MentionFacts, anaphors: Tensor) -> tuple[Tensor, Tensor]:
         """Candidates [anaphors, count] and their scores so far, -inf in unused slots."""
         candidates = anaphors[:, None] - torch.arange(1, self.count + 1, device=anaphors.device)
         usable = candidates >= 0
@@ -36,9 +34,7 @@ class CoarseToFinePruner(NearestPruner):
         self.distance_scores = nn.Linear(size, DISTANCE_BUCKETS)
         self.same_head_score = nn.Linear(size, 1)
 
-    def forward(
-        self, vectors: Tensor, priors: Tensor, facts: MentionFacts, anaphors: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, priors: Tensor, facts: MentionFacts, anaphors: Tensor) -> tuple[Tensor, Tensor]:
         """The scores stay part of the final ones: top-k passes no gradient, so nothing else trains them."""
         document_start = int(torch.searchsorted(facts.documents, facts.documents[anaphors[0]]))
         first, last = max(document_start, int(anaphors[0]) - self.max_distance), int(anaphors[-1]) + 1

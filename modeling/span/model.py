@@ -16,7 +16,14 @@ from ..batch import DocumentBatch, GoldMentions
 from ..layers.decoders import CLUSTER_DECODERS, decode
 from ..layers.linker import AntecedentLinker, Links, MentionEncoder
 from ..layers.losses import LINK_LOSSES, detection_loss
-from ..layers.mentions import MENTION_DETECTORS, MENTION_PRIORS, Mentions, gold_band, propose, within_sentences
+from ..layers.mentions import (
+    MENTION_DETECTORS,
+    MENTION_PRIORS,
+    Mentions,
+    gold_band,
+    propose,
+    within_sentences,
+)
 from ..layers.pair_scorers import PAIR_SCORERS
 from ..layers.pruners import ANTECEDENT_PRUNERS
 from ..layers.windows import WindowReader
@@ -55,9 +62,7 @@ class SpanCorefModel(AnaphorModel):
         self.scheme_heads = nn.ModuleList(SchemeHead(config) for _ in config.schemes)
         self.linker = AntecedentLinker(
             MentionEncoder(config.encoder_config.hidden_size, size, config.head_dropout),
-            ANTECEDENT_PRUNERS[config.antecedent_pruner](
-                size, config.max_antecedents, config.max_antecedent_distance
-            ),
+            ANTECEDENT_PRUNERS[config.antecedent_pruner](size, config.max_antecedents, config.max_antecedent_distance),
             PAIR_SCORERS[config.pair_scorer](size),
         )
         self.post_init()

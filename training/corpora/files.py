@@ -26,11 +26,16 @@ class LocatedDocument(NamedTuple):
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
     """A file's text. Newlines are not translated, so offsets in it are offsets in the file."""
     try:
-        return Path(path).read_bytes().decode(encoding)
+        return decode(Path(path).read_bytes(), path, encoding)
     except FileNotFoundError:
         raise AnaphorError(f"{path}: no such file") from None
     except OSError as error:
         raise AnaphorError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def decode(content: bytes, path: str | Path, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
     except LookupError:
         raise AnaphorError(f"{path}: unknown --encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
     except UnicodeError as error:

@@ -44,9 +44,7 @@ def read_documents(
 
     With `annotated=False`, JSON records may lack `clusters`.
     """
-    return [
-        found.document for found in read_located(path, format=format, encoding=encoding, annotated=annotated)
-    ]
+    return [found.document for found in read_located(path, format=format, encoding=encoding, annotated=annotated)]
 
 
 def read_located(
@@ -104,9 +102,7 @@ def _read_file(path: Path, format: str | None, encoding: str, annotated: bool) -
 
 def _format_of_content(text: str) -> str | None:
     lines = (line.strip() for _, line in numbered_lines(text))
-    return next(
-        (name for line in lines for name, opening in _FIRST_LINES.items() if opening.match(line)), None
-    )
+    return next((name for line in lines for name, opening in _FIRST_LINES.items() if opening.match(line)), None)
 
 
 def format_document(document: Document, format: str) -> str:

@@ -56,11 +56,7 @@ def _gum_files(clone: Path, split: str) -> list[str]:
     listing = dict(zip(sections[1::2], sections[2::2], strict=True)).get(split, "")
     # The repository lists Reddit's documents, but may not publish their words.
     left_out = {"reddit"} | (_NON_COMMERCIAL_GENRES if split == "train" else frozenset())
-    return [
-        f"{name}.conllu"
-        for name, genre in re.findall(r"(GUM_([a-z]+)_\S+)", listing)
-        if genre not in left_out
-    ]
+    return [f"{name}.conllu" for name, genre in re.findall(r"(GUM_([a-z]+)_\S+)", listing) if genre not in left_out]
 
 
 _gum_corpus = partial(
@@ -71,9 +67,7 @@ _gum_corpus = partial(
     repository="https://github.com/amir-zeldes/gum",
     list_files=_gum_files,
 )
-_GUM_CREDIT = (
-    "Amir Zeldes and the GUM annotators at Georgetown University, https://github.com/amir-zeldes/gum"
-)
+_GUM_CREDIT = "Amir Zeldes and the GUM annotators at Georgetown University, https://github.com/amir-zeldes/gum"
 
 CORPORA: dict[str, NamedCorpus] = {
     "litbank": NamedCorpus(

@@ -85,9 +85,7 @@ def read_record(record: object, annotated: bool) -> tuple[Document, bool]:
         place = f"{key}{''.join(f'[{step!r}]' for step in steps)}"
         cause = first["msg"].removeprefix("Value error, ")
         raise AnaphorError(f"{place}: {cause}, found {first['input']!r:.40}") from None
-    return replace(
-        document, clusters=[spans for spans in document.clusters if spans], id=str(name)
-    ), has_words
+    return replace(document, clusters=[spans for spans in document.clusters if spans], id=str(name)), has_words
 
 
 def _counts_in_words(fields: Mapping[str, Any]) -> bool:
@@ -114,9 +112,7 @@ def _from_text(record: _TextRecord) -> tuple[Document, bool]:
         starts = find_sentence_starts(text, words) if starts is None else starts
         bounds = [*starts, len(words)]
         if bounds[0] != 0 or any(start >= end for start, end in pairwise(bounds)):
-            raise AnaphorError(
-                f"sentence_starts: must rise from 0 and stay below {len(words)}, the word count"
-            )
+            raise AnaphorError(f"sentence_starts: must rise from 0 and stay below {len(words)}, the word count")
         document = Document(text, words, starts)
     if len(record.speakers) not in (0, sentences := len(document.sentence_starts)):
         raise AnaphorError(f"speakers: found {len(record.speakers)} for {sentences} sentences")
@@ -205,7 +201,6 @@ def sentence_record(document: Document) -> dict[str, Any]:
         "sentences": sentences,
         "speakers": [[speaker or "-"] * len(sentence) for speaker, sentence in speakers],
         "clusters": [
-            [[start, end - 1] for start, end in map(document.word_range, spans)]
-            for spans in document.clusters
+            [[start, end - 1] for start, end in map(document.word_range, spans)] for spans in document.clusters
         ],
     }

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from ...configuration.errors import AnaphorError
 
-_SPLITS = {"train": "train", "test": "test"} | dict.fromkeys(
-    ["dev", "development", "valid", "validation"], "dev"
-)
+_SPLITS = {"train": "train", "test": "test"} | dict.fromkeys(["dev", "development", "valid", "validation"], "dev")
 
 
 def split_named(name: str) -> str | None:
@@ -21,9 +19,7 @@ def files_of_split(folder: Path, files: list[Path], split: str) -> list[Path]:
     named = {name for name in splits.values() if name}
     if unnamed := [file for file in files if not splits[file]]:
         if len(named) > 1:
-            raise AnaphorError(
-                f"{unnamed[0]}: names no split, as other files here do; give a file or subfolder"
-            )
+            raise AnaphorError(f"{unnamed[0]}: names no split, as other files here do; give a file or subfolder")
         return files
     if split not in named:
         raise AnaphorError(f"{folder}: no {split} split; it has {', '.join(sorted(named))}")

@@ -19,8 +19,6 @@ def best_assignment_total(similarities: Mapping[tuple[int, int], float]) -> floa
     gains = np.array(list(similarities.values()), dtype=float)
     pairs = np.arange(len(gains))
     # [key clusters + response clusters, pairs]
-    uses = vstack(
-        [coo_array((np.ones(len(pairs)), (side, pairs))) for side in np.transpose(list(similarities))]
-    )
+    uses = vstack([coo_array((np.ones(len(pairs)), (side, pairs))) for side in np.transpose(list(similarities))])
     chosen = linprog(-gains, A_ub=uses, b_ub=np.ones(uses.shape[0]), method="highs-ds").x
     return fsum(gains[chosen > 0.5])

@@ -16,9 +16,7 @@ def mentions(overlaps: Overlaps) -> Ratio:
 
 def muc(overlaps: Overlaps) -> Ratio:
     """A cluster of n mentions needs n - 1 links; a part of it that stays together has as many."""
-    return overlaps.shared.total() - len(overlaps.shared), overlaps.key_sizes.total() - len(
-        overlaps.key_sizes
-    )
+    return overlaps.shared.total() - len(overlaps.shared), overlaps.key_sizes.total() - len(overlaps.key_sizes)
 
 
 def b_cubed(overlaps: Overlaps) -> Ratio:

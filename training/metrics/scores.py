@@ -23,9 +23,7 @@ def score_clusters(
     a cluster a list of mentions, such as `(start, end)`. `singletons=False` drops one-mention clusters.
     """
     if len(keys) != len(responses):
-        raise AnaphorError(
-            f"keys and responses differ in number of documents: {len(keys)} and {len(responses)}"
-        )
+        raise AnaphorError(f"keys and responses differ in number of documents: {len(keys)} and {len(responses)}")
     corpus = [Overlaps.between(*sides, singletons=singletons) for sides in zip(keys, responses, strict=True)]
     scores = {
         "muc": _score(counts.muc, corpus),

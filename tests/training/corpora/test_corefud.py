@@ -11,8 +11,7 @@ from anaphor.training.corpora import format_document
 def rows(*lines):
     """Expands `ID FORM MISC` to ten columns."""
     expanded = [
-        "\t".join([*line.split()[:2], *"_" * 7, line.split()[2]]) if line[:1].isdigit() else line
-        for line in lines
+        "\t".join([*line.split()[:2], *"_" * 7, line.split()[2]]) if line[:1].isdigit() else line for line in lines
     ]
     return "\n".join(expanded) + "\n\n"
 

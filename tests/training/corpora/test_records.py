@@ -39,9 +39,7 @@ def test_indented_records_and_arrays(read):
 
 def test_clusters_are_optional_only_on_request(save):
     path = save("a.jsonl", '{"id": 4, "text": "Hi"}')
-    assert [(document.id, document.clusters) for document in read_documents(path, annotated=False)] == [
-        ("4", [])
-    ]
+    assert [(document.id, document.clusters) for document in read_documents(path, annotated=False)] == [("4", [])]
     with pytest.raises(AnaphorError, match="no 'clusters'"):
         read_documents(path)
 

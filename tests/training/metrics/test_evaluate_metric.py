@@ -31,11 +31,7 @@ def test_documents_can_be_added_in_turn(metric):
 
 def test_takes_pipeline_results_and_dataset_rows(metric):
     results = [
-        {
-            "clusters": [
-                {"mentions": [{"start": start, "end": end} for start, end in each]} for each in clusters
-            ]
-        }
+        {"clusters": [{"mentions": [{"start": start, "end": end} for start, end in each]} for each in clusters]}
         for clusters in PREDICTIONS
     ]
     rows = [{"clusters": clusters} for clusters in REFERENCES]

@@ -38,13 +38,9 @@ class Coreference(evaluate.Metric):
 
     def add_batch(self, *, predictions: Iterable[Any], references: Iterable[Any]) -> None:
         """Adds several documents."""
-        super().add_batch(
-            predictions=list(map(_spans, predictions)), references=list(map(_spans, references))
-        )
+        super().add_batch(predictions=list(map(_spans, predictions)), references=list(map(_spans, references)))
 
-    def _compute(
-        self, predictions: list[Any], references: list[Any], singletons: bool = True
-    ) -> dict[str, Any]:
+    def _compute(self, predictions: list[Any], references: list[Any], singletons: bool = True) -> dict[str, Any]:
         return score_clusters(references, predictions, singletons=singletons)
 
 

@@ -1,0 +1,92 @@
+"""Tiny encoders, and a corpus of made-up stories that they can learn in seconds."""
+
+import json
+import random
+import re
+import string
+
+import torch
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+
+ARCHITECTURES = ["bert", "roberta", "modernbert"]
+_WOMEN, _MEN = ["Marta", "Lena", "Nadia"], ["Ravi", "Omar", "Tomas"]
+_THINGS = ["key", "boat", "coat", "map"]
+# A mention is [words|entity].
+_SENTENCES = [
+    "[She|w] lost [her|w] {thing}.",
+    "[He|m] didn’t find [his|m] {thing}.",
+    "Later [{woman}|w] thanked [him|m].",
+    "[{man}|m] waved at [her|w].",
+    "The rain went on.",
+]
+TEXTS = ["Marta met Ravi. She lost her key. He didn’t find his boat.", "Omar met Lena. Later Lena thanked him."]
+
+
+def story(seed):
+    """A record in the plain JSON form."""
+    chance = random.Random(seed)
+    opening = chance.choice(["[{woman}|w] met [{man}|m].", "[{man}|m] met [{woman}|w]."])
+    marked = " ".join([opening, *chance.sample(_SENTENCES, 4)]).format(
+        woman=chance.choice(_WOMEN), man=chance.choice(_MEN), thing=chance.choice(_THINGS)
+    )
+    text, clusters = "", {}
+    for plain, words, entity in re.findall(r"([^[]+)|\[(.+?)\|(.)\]", marked):
+        if words:
+            clusters.setdefault(entity, []).append([len(text), len(text) + len(words)])
+        text += plain or words
+    return {"id": f"story-{seed}", "text": text, "clusters": list(clusters.values())}
+
+
+def write_records(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    return path
+
+
+def write_encoder(folder, architecture="bert"):
+    tokenizer = _word_pieces() if architecture == "bert" else _byte_pairs()
+    ids = {f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("pad", "cls", "sep")}
+    config = AutoConfig.for_model(
+        architecture,
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        intermediate_size=512,  # large enough for int8
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        max_position_embeddings=520,
+        bos_token_id=ids["cls_token_id"],
+        eos_token_id=ids["sep_token_id"],
+        **ids,
+    )
+    torch.manual_seed(0)
+    AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def _word_pieces():
+    special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
+    words = sorted({word for seed in range(20) for word in re.findall(r"\w+", story(seed)["text"].lower())})
+    letters = string.ascii_lowercase + string.digits
+    pieces = dict.fromkeys([*special, *words, *string.punctuation, *letters, *(f"##{each}" for each in letters)])
+    tokenizer = Tokenizer(models.WordPiece({piece: index for index, piece in enumerate(pieces)}, unk_token="[UNK]"))
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
+    return _wrap(tokenizer, special)
+
+
+def _byte_pairs():
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(special_tokens=special, initial_alphabet=alphabet, show_progress=False)
+    tokenizer.train_from_iterator([story(seed)["text"] for seed in range(20)], trainer)
+    return _wrap(tokenizer, special)
+
+
+def _wrap(tokenizer, special):
+    first, _, last, *_ = special
+    template = processors.TemplateProcessing(f"{first} $A {last}", special_tokens=[(first, 0), (last, 2)])
+    tokenizer.post_processor = template
+    names = ["cls_token", "pad_token", "sep_token", "unk_token", "mask_token"]
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, **dict(zip(names, special, strict=True)))
