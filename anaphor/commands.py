@@ -16,31 +16,32 @@ from .configuration.base import AnaphorConfig
 from .configuration.errors import AnaphorError, first_line
 from .configuration.hub import push_folder
 from .pipelines.document import Document
+from .pipelines.inputs import Request, request_for
 from .pipelines.results import spans_of
 from .training.corpora import format_document, format_of, read_located, read_text, replacing
-from .training.corpora.files import decode
+from .training.corpora.files import decode, error_at
 from .training.evaluation import LabelledCorpus
 from .training.metrics import format_scores, score_files
 
 
 def predict(arguments: Namespace) -> None:
     """Finds the clusters of texts."""
-    documents = [(Document.from_text(text), False) for text in arguments.text]
-    if not arguments.files and not documents and sys.stdin.isatty():
+    requests = [Request(Document.from_text(text)) for text in arguments.text]
+    if not arguments.files and not requests and sys.stdin.isatty():
         raise AnaphorError("give a file, --text, or text on standard input")
-    for file in arguments.files or ([] if documents else ["-"]):
-        documents += _read_input(file, arguments.encoding)
+    for file in arguments.files or ([] if requests else ["-"]):
+        requests += _read_input(file, arguments.encoding)
     if arguments.output and any(Path(file).resolve() == Path(arguments.output).resolve() for file in arguments.files):
         raise AnaphorError(f"{arguments.output} is an input file; choose another --output")
     file_format = arguments.format or format_of(arguments.output or "") or "json"
     with replacing(arguments.output) if arguments.output else nullcontext(sys.stdout) as output:
         if output is sys.stdout:
             sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        inputs = (document if has_words else document.text for document, has_words in documents)
-        results = _load_pipeline(arguments)(inputs, scheme=arguments.scheme, singletons=arguments.singletons)
+        results = _load_pipeline(arguments)(iter(requests), scheme=arguments.scheme, singletons=arguments.singletons)
         # None shows the bar only on a terminal; printed results are their own progress.
-        shown = tqdm(documents, unit="document", leave=False, disable=True if output.isatty() else None)
-        for number, ((document, _), result) in enumerate(zip(shown, results, strict=True), 1):
+        shown = tqdm(requests, unit="document", leave=False, disable=True if output.isatty() else None)
+        for number, (request, result) in enumerate(zip(shown, results, strict=True), 1):
+            document = request.document
             if file_format in ("json", "jsonl"):
                 record = {"id": document.id, **result} if document.id else result
                 output.write(json.dumps(record, ensure_ascii=False) + "\n")
@@ -81,13 +82,18 @@ def push(arguments: Namespace) -> None:
     print(push_folder(folder, arguments.repo_id, **options))
 
 
-def _read_input(file: str, encoding: str) -> list[tuple[Document, bool]]:
-    """Documents, each with whether the file gave its words."""
-    if format_of(file):
-        return [(found.document, found.has_words) for found in read_located(file, encoding=encoding, annotated=False)]
+def _read_input(file: str, encoding: str) -> list[Request]:
     if file == "-":
-        return [(Document.from_text(decode(sys.stdin.buffer.read(), "standard input", encoding)), False)]
-    return [(replace(Document.from_text(read_text(file, encoding)), id=file), False)]
+        return [Request(Document.from_text(decode(sys.stdin.buffer.read(), "standard input", encoding)))]
+    if not format_of(file):
+        return [Request(replace(Document.from_text(read_text(file, encoding)), id=file))]
+    requests = []
+    for found in read_located(file, encoding=encoding, annotated=False):
+        try:
+            requests.append(request_for(found.document, found.has_words, found.record or {}))
+        except AnaphorError as error:
+            raise error_at(found.path, found.line, error) from None
+    return requests
 
 
 def _load_pipeline(arguments: Namespace) -> Any:

@@ -43,6 +43,8 @@ def parse_request(given: Any, position: int) -> Request:
 
 
 def _parse(given: Any) -> Request:
+    if isinstance(given, Request):
+        return given
     if isinstance(given, Document):
         return Request(given, has_given_words=True)
     if isinstance(given, str):
@@ -51,8 +53,6 @@ def _parse(given: Any) -> Request:
         hint = "; decode it first" if isinstance(given, bytes | bytearray) else ""
         hint = '; give words as {"sentences": [[word, ...], ...]}' if isinstance(given, list) else hint
         raise AnaphorError(f"expected a str or a dict, got {type(given).__name__}{hint}")
-    if given.get("query") is not None:
-        raise AnaphorError('"query" is not supported')
     # Columns of a dataset hold None where a row has no value.
     text, sentences, speakers = given.get("text"), given.get("sentences"), given.get("speakers")
     if sentences is not None:
@@ -66,8 +66,15 @@ def _parse(given: Any) -> Request:
         raise AnaphorError('"speakers" needs "sentences", as it names one speaker per sentence')
     else:
         document = Document.from_text(text)
+    return request_for(document, sentences is not None, given)
+
+
+def request_for(document: Document, has_given_words: bool, given: Mapping[str, Any]) -> Request:
+    """`given` may say more about the document, as a caller's dict or a file's record does."""
+    if given.get("query") is not None:
+        raise AnaphorError('"query" is not supported')
     mentions = given.get("mentions")
-    return Request(document, sentences is not None, None if mentions is None else _spans(mentions, document))
+    return Request(document, has_given_words, None if mentions is None else _spans(mentions, document))
 
 
 def _is_list(value: Any, item_type: Any) -> bool:

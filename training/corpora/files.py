@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
@@ -21,6 +21,7 @@ class LocatedDocument(NamedTuple):
     path: Path
     line: int
     has_words: bool  # False if the file gave raw text, so that the words are our own
+    record: Mapping[str, Any] | None = None  # in a JSON file
 
 
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:

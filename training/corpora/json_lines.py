@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
@@ -21,10 +22,10 @@ def read_json(text: str, path: Path, annotated: bool) -> Iterator[LocatedDocumen
                 document, has_words = read_record(record, annotated)
             except AnaphorError as error:
                 raise error_at(path, line, f"record {number}: {error}" if in_array else error) from None
-            yield LocatedDocument(document, path, line, has_words)
+            yield LocatedDocument(document, path, line, has_words, record)
 
 
-def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
+def _values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the line where it starts."""
     decoder = json.JSONDecoder()
     line, start, end = 1, 0, 0

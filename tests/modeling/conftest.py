@@ -1,0 +1,20 @@
+import pytest
+import torch
+from transformers import AutoTokenizer
+
+from anaphor import Document
+from anaphor.pipelines.featurizer import Featurizer
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def featurize(tiny_encoder):
+    def batch_of(*texts, architecture="bert", window_size=32):
+        featurizer = Featurizer(AutoTokenizer.from_pretrained(tiny_encoder(architecture)), window_size)
+        return featurizer.collate([featurizer.encode(Document.from_text(text)) for text in texts])
+
+    return batch_of

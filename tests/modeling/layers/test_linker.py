@@ -1,0 +1,69 @@
+import pytest
+import torch
+from torch.nn import functional
+
+from anaphor.modeling.layers.linker import AntecedentLinker, MentionEncoder
+from anaphor.modeling.layers.mentions import Mentions
+from anaphor.modeling.layers.pair_features import describe
+from anaphor.modeling.layers.pair_scorers import FeedForwardPairScorer
+from anaphor.modeling.layers.pruners import ANTECEDENT_PRUNERS, CoarseToFinePruner, NearestPruner
+
+SIZE = 8
+
+
+def link(pruner, batch):
+    """Every word is a mention. All but the pruner is the same in each call."""
+    torch.manual_seed(1)
+    words = torch.arange(len(batch.documents))
+    mentions = Mentions(words, words, torch.ones(len(words)), -torch.rand(len(words)))
+    linker = AntecedentLinker(MentionEncoder(SIZE, SIZE, dropout=0), pruner, FeedForwardPairScorer(SIZE))
+    return linker(torch.randn(len(batch.input_ids), SIZE), mentions, batch, torch.zeros(SIZE))
+
+
+def scores_by_pair(links):
+    return {
+        (mention, candidate): score
+        for mention, (candidates, scores) in enumerate(zip(links.candidates, links.scores, strict=True))
+        for candidate, score in zip(candidates.tolist(), scores.tolist(), strict=True)
+        if score > -torch.inf
+    }
+
+
+@pytest.mark.parametrize("pruner", ANTECEDENT_PRUNERS.values())
+def test_the_first_span_of_each_document_has_no_antecedent(pruner, featurize):
+    links = link(pruner(SIZE, 5, 100), featurize("a b c", "d e"))
+    unlinked = functional.pad(links.scores, (1, 0)).softmax(1)[:, 0]
+    assert (unlinked == 1).tolist() == [True, False, False, True, False]
+    assert set(scores_by_pair(links)) == {(1, 0), (2, 0), (2, 1), (4, 3)}
+
+
+@pytest.mark.parametrize("pruner", ANTECEDENT_PRUNERS.values())
+def test_links_reach_as_far_as_the_limit_also_across_blocks(pruner, featurize):
+    pairs = scores_by_pair(link(pruner(SIZE, 5, 3), featurize("a " * 300)))
+    assert set(pairs) == {(later, later - back) for later in range(300) for back in (1, 2, 3) if later >= back}
+
+
+def test_coarse_to_fine_with_no_coarse_score_and_no_pruning_is_the_plain_ranker(featurize):
+    batch = featurize("Marta lost her key. She met Ravi.")
+    coarse = CoarseToFinePruner(SIZE, 50, 100)
+    for parameter in coarse.parameters():
+        parameter.data.zero_()
+    plain = scores_by_pair(link(NearestPruner(SIZE, 50, 100), batch))
+    assert len(plain) == 9 * 8 / 2
+    assert scores_by_pair(link(coarse, batch)) == pytest.approx(plain, abs=1e-5)
+
+
+def test_the_coarse_score_picks_the_best_and_learns(featurize):
+    batch = featurize("Marta lost her key. She met Ravi.")
+    pruner = CoarseToFinePruner(SIZE, 2, 100)
+    links = link(pruner, batch)
+    assert (links.scores > -torch.inf).sum(1).tolist() == [0, 1, *[2] * 7]
+    links.scores[2:].sum().backward()
+    assert pruner.bilinear.weight.grad.abs().sum() > 0
+
+
+def test_a_mention_s_head_is_its_last_content_word_before_a_preposition(featurize):
+    batch = featurize("the old mayor of Lyon saw her")
+    facts = describe(Mentions.given(torch.tensor([[0, 4], [4, 4], [6, 6]])), batch)
+    assert facts.heads.tolist() == [2, 4, 6]
+    assert (facts.pronouns > 0).tolist() == [False, False, True]

@@ -1,0 +1,93 @@
+import pytest
+import torch
+from transformers import AutoModel
+
+from anaphor import AnaphorError, SpanCorefModel
+from anaphor.modeling.batch import GoldMentions
+from tests import toy
+
+TEXT = "Marta met Ravi. She thanked him."
+CLUSTERS = [[(0, 0), (4, 4)], [(2, 2), (6, 6)]]
+GOLD = GoldMentions(torch.tensor([[0, 0], [2, 2], [4, 4], [6, 6]]), torch.tensor([1, 2, 1, 2]), torch.tensor([True]))
+OTHER_METHODS = {"antecedent_pruner": "nearest", "cluster_decoder": "best_antecedent", "mention_prior": "logit"}
+
+
+@pytest.fixture
+def untrained(tiny_encoder):
+    def build(architecture="bert", **settings):
+        return SpanCorefModel.from_encoder(tiny_encoder(architecture), head_size=32, **settings).eval()
+
+    return build
+
+
+def spans(model, batch):
+    return [[mention[:2] for mention in cluster] for cluster in model.predict(batch, "ontonotes", singletons=False)]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "methods"), [*((name, {}) for name in toy.ARCHITECTURES), ("bert", OTHER_METHODS)]
+)
+def test_it_learns_saves_and_reloads(architecture, methods, untrained, featurize, tmp_path):
+    model, batch = untrained(architecture, **methods), featurize(TEXT, architecture=architecture)
+    assert spans(model, batch) != CLUSTERS
+    optimizer = torch.optim.Adam(model.parameters(), lr=3e-3)
+    for _ in range(60):
+        model(batch, labels={"ontonotes": GOLD}).loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    assert spans(model, batch) == CLUSTERS
+    model.save_pretrained(tmp_path)
+    reloaded = AutoModel.from_pretrained(tmp_path)
+    assert type(reloaded) is SpanCorefModel
+    assert torch.equal(reloaded(batch).antecedent_scores, model(batch).antecedent_scores)
+
+
+@pytest.mark.parametrize("architecture", toy.ARCHITECTURES)
+def test_a_document_scores_the_same_alone_as_in_a_batch(architecture, untrained, featurize):
+    model = untrained(architecture, proposal_threshold=0.0, max_antecedents=200)
+    text = toy.story(0)["text"] * 3  # several windows
+    alone = model(featurize(text, architecture=architecture))
+    together = model(featurize(TEXT, text, "Hi", architecture=architecture))
+    offset = 8  # the words of TEXT
+    own = (together.mention_spans[:, 0] >= offset).nonzero()[: len(alone.mention_spans), 0]
+    assert len(own) > 20
+    assert torch.equal(together.mention_spans[own] - offset, alone.mention_spans)
+    torch.testing.assert_close(together.antecedent_scores[own].sort().values, alone.antecedent_scores.sort().values)
+
+
+@pytest.mark.parametrize("architecture", toy.ARCHITECTURES)
+def test_the_encoder_starts_as_it_was_pretrained(architecture, untrained, tiny_encoder, featurize):
+    model, batch = untrained(architecture), featurize(TEXT, architecture=architecture)
+    bare = AutoModel.from_pretrained(tiny_encoder(architecture))
+    torch.testing.assert_close(model.reader(model.encoder, batch), bare(batch.input_ids[None]).last_hidden_state[0])
+
+
+def test_a_document_that_a_scheme_does_not_label_adds_no_loss(untrained, featurize):
+    model = untrained()
+    alone = model(featurize(TEXT), labels={"ontonotes": GOLD}).loss
+    partly = GoldMentions(GOLD.spans, GOLD.clusters, torch.tensor([True, False]))
+    together = model(featurize(TEXT, TEXT), labels={"ontonotes": partly}).loss
+    assert 2 * together.item() == pytest.approx(alone.item(), rel=1e-4)  # the loss is per word
+
+
+def test_a_new_scheme_starts_as_a_copy_of_the_default(untrained, featurize):
+    model, batch = untrained(schemes=["first", "second"]), featurize(TEXT)
+    before = {scheme: model(batch, scheme).mention_probabilities.tolist() for scheme in ("first", "second")}
+    assert before["first"] != before["second"]
+    model.set_schemes(["new", "second"])
+    assert model(batch).mention_probabilities.tolist() == before["first"]
+    assert model(batch, "second").mention_probabilities.tolist() == before["second"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"antecedent_pruner": "best"}, "the valid ones are: coarse_to_fine, nearest"),
+        ({"max_antecedent": 5}, "did you mean 'max_antecedents'"),
+        ({"max_mention_width": 0}, "above 0"),
+        ({"window_size": 600}, "this encoder's 520 tokens"),
+    ],
+)
+def test_a_setting_that_cannot_work_is_refused(settings, message, untrained):
+    with pytest.raises(AnaphorError, match=message):
+        untrained(**settings)

@@ -1,0 +1,28 @@
+"""What every result of a coreference pipeline must satisfy."""
+
+import json
+
+from anaphor import Document
+from anaphor.pipelines.results import spans_of
+
+
+def phrases(result):
+    return [[mention["text"] for mention in cluster["mentions"]] for cluster in result["clusters"]]
+
+
+def assert_well_formed(result, text):
+    assert result["text"] == text
+    assert json.loads(json.dumps(result, allow_nan=False)) == result
+    clusters = spans_of(result)
+    spans = [span for cluster in clusters for span in cluster]
+    assert clusters == sorted(map(sorted, clusters))
+    assert len(spans) == len(set(spans))
+    words = Document.from_text(text).words
+    assert {start for start, _ in spans} <= {start for start, _ in words}
+    assert {end for _, end in spans} <= {end for _, end in words}
+    for index, cluster in enumerate(result["clusters"]):
+        assert cluster["id"] == index
+        assert cluster["representative"] in phrases(result)[index]
+        for mention in cluster["mentions"]:
+            assert text[mention["start"] : mention["end"]] == mention["text"]
+            assert 0 <= mention["score"] <= 1
