@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
-from transformers import AutoConfig, PreTrainedConfig
+from transformers import CONFIG_MAPPING, AutoConfig, PreTrainedConfig
 
 from .errors import AnaphorError, first_line, unknown_name
 from .remote_code import ENTRY_MODULE, IS_INSTALLED, write_remote_code
@@ -39,7 +39,7 @@ class AnaphorConfig(PreTrainedConfig):
     window_size: int = 256  # tokens that the encoder reads at once, special ones included
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
+        if isinstance(self.format_version, int) and self.format_version > FORMAT_VERSION:
             raise AnaphorError(
                 f"this checkpoint has format version {self.format_version}, and this code reads up to "
                 f"{FORMAT_VERSION}: upgrade anaphor"
@@ -57,8 +57,11 @@ class AnaphorConfig(PreTrainedConfig):
     def of_checkpoint(cls, name_or_path: str) -> Self:
         """The config of a folder or Hub repo, or one line on why it is not a model of this kind."""
         try:
+            model_type = str(PreTrainedConfig.get_config_dict(name_or_path)[0].get("model_type"))
+            if model_type.startswith("anaphor-") and model_type not in CONFIG_MAPPING:
+                raise AnaphorError(f"this code has no {model_type} model: upgrade anaphor")
             config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False)
-        except (OSError, ValueError) as error:
+        except (OSError, TypeError, ValueError) as error:
             raise AnaphorError(f"{name_or_path}: cannot load the model: {first_line(error)}") from None
         if not isinstance(config, cls):
             raise AnaphorError(f"{name_or_path}: a {config.model_type} model, not a trained anaphor model")

@@ -1,7 +1,6 @@
 """The files that make weights a whole checkpoint: the tokenizer and the card."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,43 +9,11 @@ from typing import Any
 from transformers import AutoTokenizer
 from transformers.utils import cached_file
 
+from .card_text import PLAIN_CARD, scores_in, without_scores
+
 CARD = "README.md"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
-_HUB_ARGUMENTS = (
-    "cache_dir",
-    "force_download",
-    "local_files_only",
-    "proxies",
-    "revision",
-    "subfolder",
-    "token",
-)
-
-USAGE = """```python
-from transformers import pipeline
-
-model = "PATH_OR_REPO_ID"
-coref = pipeline("coreference", model=model, trust_remote_code=True)
-print(coref("Marta lost her key. She looked for it everywhere."))
-```"""
-PLAIN_CARD = f"""---
-library_name: transformers
-tags:
-- anaphor
-- coreference-resolution
----
-
-# A coreference model
-
-Made with anaphor. No scores were recorded for these weights.
-
-{USAGE}
-"""
-
-
-def card_for(card: str, repo_id: str) -> str:
-    """The card, with its usage snippet loading from a repo."""
-    return re.sub(r'^model = "[^"\n]*"(?=\r?$)', f'model = "{repo_id}"', card, flags=re.MULTILINE)
+_HUB_ARGUMENTS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
 
 
 def read_companions(source: str | os.PathLike, load_arguments: Mapping[str, Any]) -> dict[str, bytes]:
@@ -58,6 +25,17 @@ def read_companions(source: str | os.PathLike, load_arguments: Mapping[str, Any]
     }
     paths = {name: cached_file(source, name, **arguments) for name in (*TOKENIZER_FILES, CARD)}
     return {name: Path(path).read_bytes() for name, path in paths.items() if path}
+
+
+def write_companions(folder: Path, companions: Mapping[str, bytes], same_weights: bool) -> None:
+    """A card that the folder already has is kept. Scores stay only beside the weights that they came with."""
+    loaded = companions.get(CARD, PLAIN_CARD.encode())
+    card = (folder / CARD).read_bytes() if (folder / CARD).is_file() else loaded
+    text, loaded_text = (each.decode(errors="surrogateescape") for each in (card, loaded))
+    if not same_weights or scores_in(text) != scores_in(loaded_text):
+        card = without_scores(text).encode(errors="surrogateescape")
+    for name, content in {**companions, CARD: card}.items():
+        (folder / name).write_bytes(content)
 
 
 def encoder_companions(encoder: str | os.PathLike) -> dict[str, bytes]:

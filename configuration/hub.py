@@ -3,19 +3,22 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from huggingface_hub import CommitOperationAdd, HfApi, ModelCard, get_token
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ModelCard, get_token
 from huggingface_hub.utils import validate_repo_id
 
-from .companions import CARD, PLAIN_CARD, TOKENIZER_FILES, card_for
-from .errors import AnaphorError, first_line
+from .card_text import PLAIN_CARD, card_for
+from .companions import CARD, TOKENIZER_FILES
+from .errors import AnaphorError
 from .remote_code import flat_sources
 
+_WEIGHTS = ("model.safetensors", "model-?????-of-?????.safetensors", "model.safetensors.index.json")
 # Nothing else leaves the machine: a run's folder also holds training state, and may hold the user's data.
-_UPLOADED = ("config.json", "model*.safetensors", "model.safetensors.index.json", *TOKENIZER_FILES)
+_UPLOADED = ("config.json", *_WEIGHTS, *TOKENIZER_FILES)
 _REFUSALS = {
     401: "the Hub refused the token (401); log in again with `hf auth login`",
     403: "the token may not write to this repo (403); use a write token, and a namespace of your own",
@@ -29,7 +32,7 @@ def check_push(repo_id: str, token: str | bool | None = None) -> str:
     found = get_token() if token in (None, True) else token
     if not found:
         raise AnaphorError(f"cannot push to {repo_id}: no token; run `hf auth login`, or set HF_TOKEN")
-    return str(found)
+    return str(found).strip()
 
 
 def push_folder(
@@ -46,24 +49,32 @@ def push_folder(
 ) -> Any:
     """Uploads a checkpoint's weights, config, tokenizer and card, with this code. The folder is only read."""
     folder = Path(folder)
-    for required in ("config.json", "model*.safetensors", *TOKENIZER_FILES):
-        if not any(folder.glob(required)):
+    files = {path.name: path for pattern in _UPLOADED for path in folder.glob(pattern)}
+    weights = "model.safetensors.index.json" if "model.safetensors.index.json" in files else "model.safetensors"
+    for required in ("config.json", weights, *TOKENIZER_FILES):
+        if required not in files:
             raise AnaphorError(f"cannot push to {repo_id}: the checkpoint has no {required}")
     token = check_push(repo_id, token)
     api = HfApi(token=token)
+    is_branch = revision not in (None, "main") and not str(revision).startswith("refs/pr/")
     with _one_line_errors(repo_id, token):
         card = (folder / CARD).read_text(encoding="utf-8-sig") if (folder / CARD).is_file() else PLAIN_CARD
         repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
         if private and not api.model_info(repo_id).private:
             raise AnaphorError("it exists and is public, but a private repo was asked for")
-        if revision not in (None, "main") and not revision.startswith("refs/pr/"):
-            api.create_branch(repo_id, branch=revision, exist_ok=True)
-        texts = flat_sources() | {CARD: _tagged(card_for(card, repo_id), tags)}
-        contents: dict[str, Any] = {name: text.encode() for name, text in texts.items()}
-        contents |= {path.name: path for pattern in _UPLOADED for path in folder.glob(pattern)}
+        if is_branch:
+            api.create_branch(repo_id, branch=str(revision), exist_ok=True)
+        texts = flat_sources() | {CARD: _tagged(card_for(card, repo_id, revision if is_branch else None), tags)}
+        contents: dict[str, Any] = {name: text.encode() for name, text in texts.items()} | files
+        # An older model.safetensors would be loaded in place of new shards.
+        stale = [
+            CommitOperationDelete(name)
+            for name in api.list_repo_files(repo_id, revision=revision)
+            if name not in contents and any(fnmatch(name, pattern) for pattern in _WEIGHTS)
+        ]
         return api.create_commit(
             repo_id,
-            [CommitOperationAdd(name, content) for name, content in contents.items()],
+            [*stale, *(CommitOperationAdd(name, content) for name, content in contents.items())],
             commit_message=commit_message or "Upload model",
             commit_description=commit_description,
             revision=revision,
@@ -87,12 +98,19 @@ def _tagged(text: str, tags: Sequence[str] | None) -> str:
     return str(card)
 
 
+def _cause(error: Exception) -> str:
+    for each in (error, error.__cause__):
+        if refusal := _REFUSALS.get(getattr(getattr(each, "response", None), "status_code", 0)):
+            return refusal
+    # A failed upload of a large file is wrapped in an error that gives no reason.
+    reason = error.__cause__ if isinstance(error, RuntimeError) and error.__cause__ else error
+    return " ".join(str(reason).split()) or type(reason).__name__  # the Hub's own words come on later lines
+
+
 @contextmanager
 def _one_line_errors(repo_id: str, token: str = "") -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the client raises its own errors, its HTTP library's, and wrappers of both
-        status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
-        status = getattr(getattr(error, "response", None), "status_code", status)
-        cause = _REFUSALS.get(status or 0) or first_line(error)
+        cause = _cause(error)
         raise AnaphorError(f"cannot push to {repo_id}: {cause.replace(token, '***') if token else cause}") from None

@@ -8,7 +8,7 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from jinja2 import Environment, StrictUndefined
 
-from ..configuration.companions import USAGE
+from ..configuration.card_text import USAGE
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class RunReport:
     language: str
     license: str
     encoder: str | None  # on the Hub
-    started_from: str
+    started_from: str  # a Hub id, or else a name without a slash
     schemes: list[str]  # the default first
     data: list[TrainingData]
     scores: list[Score]
@@ -50,10 +50,10 @@ class RunReport:
 
 def write_card(report: RunReport) -> str:
     metadata = ModelCardData(
-        model_name=report.name,
-        base_model=report.encoder,
+        model_name=_one_line(report.name),
+        base_model=report.started_from if "/" in report.started_from else report.encoder,
         language=report.language,
-        license=report.license,
+        license=report.license.lower(),  # the Hub refuses "MIT"
         library_name="transformers",
         tags=["anaphor", "coreference-resolution"],
         datasets=list(dict.fromkeys(_dataset_id(data.corpus) for data in report.data)),
@@ -77,10 +77,21 @@ def write_card(report: RunReport) -> str:
     return str(ModelCard(f"---\n{metadata.to_yaml()}\n---\n\n{body}\n"))
 
 
+def describe_duration(seconds: float) -> str:
+    if seconds < 120:
+        return "1 second" if seconds < 1.5 else f"{seconds:.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
+
+
 def _dataset_id(name: str) -> str:
-    return re.sub(r"[^\w./-]+", "-", name, flags=re.ASCII).strip("-.") or "custom"
+    return re.sub(r"[^\w./-]+", "-", name, flags=re.ASCII).strip("-._") or "custom"
 
 
 def _as_text(value: object) -> str:
     """Names come from users, and must not turn into Markdown or HTML."""
-    return re.sub(r"[\\`*\[\]<>|&#~]|\b_|_\b", r"\\\g<0>", " ".join(str(value).split()))
+    text = re.sub(r"[\\`*\[\]<>|&#~$]|\b_+|_+\b|^[-+=]", lambda found: "\\" + "\\".join(found[0]), _one_line(value))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # it would start a list
+
+
+def _one_line(value: object) -> str:
+    return " ".join(str(value).split())

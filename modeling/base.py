@@ -2,6 +2,7 @@
 
 import math
 import os
+import zlib
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,10 +12,12 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers import initialization as init
 
 from ..configuration.base import AnaphorConfig
-from ..configuration.companions import CARD, PLAIN_CARD, encoder_companions, read_companions
+from ..configuration.companions import encoder_companions, read_companions, write_companions
 from ..configuration.errors import AnaphorError
-from ..configuration.hub import push_saved
+from ..configuration.hub import push_folder, push_saved
 from .int8 import register_int8
+
+_PUSH_OPTIONS = ("commit_description", "commit_message", "create_pr", "private", "revision", "tags", "token")
 
 
 class AnaphorModel(PreTrainedModel):
@@ -35,7 +38,7 @@ class AnaphorModel(PreTrainedModel):
         self.encoder = _without_pooler(AutoModel.from_config(config.encoder_config))
         _check_window(self.encoder, config.window_size)
         self._companions: dict[str, bytes] = {}
-        self._checksum_when_loaded = math.nan
+        self._checksum_when_loaded: int | None = None
 
     @classmethod
     def from_encoder(cls, name_or_path: str | os.PathLike, **settings: Any) -> Self:
@@ -73,19 +76,15 @@ class AnaphorModel(PreTrainedModel):
         if folder.is_file():
             raise AnaphorError(f"{folder} is a file, not a folder")
         repo_id = kwargs.pop("repo_id", folder.name)
-        hub_options = {name: kwargs.pop(name) for name in ("private", "token", "commit_message") if name in kwargs}
+        hub_options = {name: kwargs.pop(name) for name in _PUSH_OPTIONS if name in kwargs}
         # The original format of an int8 checkpoint would need the weights rounded again.
         super().save_pretrained(folder, **{**kwargs, "save_original_format": False})
         if not kwargs.get("is_main_process", True):
             return
-        # A card's scores hold only for the weights that it came with.
-        unchanged = math.isclose(self._checksum(), self._checksum_when_loaded, rel_tol=1e-9)
-        files = {name: content for name, content in self._companions.items() if name != CARD or unchanged}
-        for name, content in ({CARD: PLAIN_CARD.encode()} | files).items():
-            if name != CARD or not (folder / name).exists():
-                (folder / name).write_bytes(content)
+        same_weights = kwargs.get("state_dict") is None and self._checksum() == self._checksum_when_loaded
+        write_companions(folder, self._companions, same_weights)
         if push_to_hub:
-            self.push_to_hub(repo_id, **hub_options)
+            push_folder(folder, repo_id, **hub_options)
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""
@@ -98,10 +97,12 @@ class AnaphorModel(PreTrainedModel):
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
 
-    def _checksum(self) -> float:
-        # A slice of each tensor is enough to notice training, and costs no time.
-        samples = [each.detach().flatten()[:256].cpu() for each in self.parameters() if not each.is_meta]
-        return sum(float(sample.double().abs().sum()) for sample in samples)
+    def _checksum(self) -> int:
+        checksum = 0
+        for parameter in self.parameters():
+            if not parameter.is_meta:
+                checksum = zlib.crc32(parameter.detach().cpu().flatten().view(torch.uint8).numpy().data, checksum)
+        return checksum
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:

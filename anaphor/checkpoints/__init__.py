@@ -27,20 +27,23 @@ def checkpoint(name: str | os.PathLike) -> str:
 
     It is made once, under `$ANAPHOR_CACHE` or else `$HF_HOME/anaphor`. An adapter's encoder is downloaded.
     """
-    source = SHIPPED / name if name in shipped_names() else Path(name)
+    source = SHIPPED / name if name in shipped_names() else Path(name).expanduser()
     if name not in shipped_names() and not (source / HEADS).is_file():
         raise unknown_name("shipped model or adapter folder", str(name), shipped_names())
     files = sorted(path for path in source.iterdir() if path.is_file())
     digest = sha256(repr(flat_sources()).encode())
     for path in files:
         digest.update(path.read_bytes())
-    cache = Path(os.environ.get("ANAPHOR_CACHE") or Path(constants.HF_HOME) / "anaphor")
+    cache = Path(os.environ.get("ANAPHOR_CACHE") or Path(constants.HF_HOME) / "anaphor").expanduser()
     target = cache / f"{source.resolve().name}-{digest.hexdigest()[:16]}"
     if not target.is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{target}.lock"):
-            if not target.is_dir():  # another process may have made it meanwhile
-                _build(source, files, target)
+        try:
+            cache.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{target}.lock"):
+                if not target.is_dir():  # another process may have made it meanwhile
+                    _build(source, files, target)
+        except OSError as error:
+            raise AnaphorError(f"cannot write to {cache}; set ANAPHOR_CACHE to another folder ({error})") from None
     return str(target)
 
 
@@ -49,12 +52,14 @@ def _build(source: Path, files: list[Path], target: Path) -> None:
     shutil.rmtree(unfinished, ignore_errors=True)
     unfinished.mkdir()
     try:
-        is_adapter = (source / HEADS).is_file()
+        if (source / HEADS).is_file():
+            merge_adapter(source).save_pretrained(unfinished)
+            files = [path for path in files if path.name == CARD]
+        else:
+            AnaphorConfig.of_checkpoint(str(source)).save_pretrained(unfinished)
+            files = [path for path in files if not (unfinished / path.name).exists()]
         for path in files:
-            if not is_adapter or path.name == CARD:
-                shutil.copyfile(path, unfinished / path.name)
-        saveable = merge_adapter(source) if is_adapter else AnaphorConfig.of_checkpoint(str(source))
-        saveable.save_pretrained(unfinished)
+            shutil.copyfile(path, unfinished / path.name)
         unfinished.rename(target)
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)

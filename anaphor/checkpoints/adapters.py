@@ -4,6 +4,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
@@ -11,6 +12,7 @@ from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 
 HEADS = "heads.safetensors"
+_LORA = "adapter_model.safetensors"
 
 
 def save_adapter(model: Any, encoder: str, folder: Path) -> None:
@@ -22,7 +24,7 @@ def save_adapter(model: Any, encoder: str, folder: Path) -> None:
     lora_config.save_pretrained(str(folder))
     lora = get_peft_model_state_dict(model.encoder, save_embedding_layers=False)
     heads = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
-    for file_name, state in {"adapter_model.safetensors": lora, HEADS: heads}.items():
+    for file_name, state in {_LORA: lora, HEADS: heads}.items():
         save_file({name: tensor.half().cpu() for name, tensor in state.items()}, folder / file_name)
     model.config.to_json_file(folder / "config.json")
 
@@ -32,14 +34,25 @@ def merge_adapter(folder: Path) -> Any:
     from peft import LoraConfig, PeftModel
 
     model = AutoModel.from_config(AnaphorConfig.of_checkpoint(str(folder)))
-    encoder = LoraConfig.from_pretrained(str(folder)).base_model_name_or_path
+    for name in ("adapter_config.json", _LORA):  # PEFT would look for a missing one on the Hub
+        if not (folder / name).is_file():
+            raise AnaphorError(f"{folder}: the adapter has no {name}")
+    try:
+        encoder = LoraConfig.from_pretrained(str(folder)).base_model_name_or_path
+        _load_encoder(model, encoder)
+        model.load_state_dict(model.encoder.state_dict(prefix="encoder.") | load_file(folder / HEADS))
+        model.encoder = PeftModel.from_pretrained(model.encoder, str(folder), torch_device="cpu").merge_and_unload()
+    except (RuntimeError, SafetensorError, ValueError) as error:
+        raise AnaphorError(f"{folder}: cannot merge the adapter: {first_line(error)}") from None
+    return model.eval()
+
+
+def _load_encoder(model: Any, encoder: str) -> None:
+    if Path(encoder).is_absolute() and not Path(encoder).is_dir():
+        raise AnaphorError(f"it was trained over the encoder in {encoder}, which is gone")
     try:
         model._load_encoder(encoder)
-    except (OSError, ValueError) as error:
+    except OSError as error:
         raise AnaphorError(
-            f"{folder.name} needs the encoder {encoder}; fetch it ahead of time with `hf download {encoder}` "
-            f"({first_line(error)})"
+            f"it needs the encoder {encoder}; try `hf download {encoder}` ({first_line(error)})"
         ) from None
-    model.load_state_dict(model.state_dict() | load_file(folder / HEADS))
-    model.encoder = PeftModel.from_pretrained(model.encoder, str(folder), torch_device="cpu").merge_and_unload()
-    return model.eval()
