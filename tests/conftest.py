@@ -8,7 +8,7 @@ from accelerate.state import AcceleratorState, GradientState
 from transformers import pipeline
 
 from anaphor.training import train as training
-from tests import toy
+from tests import hub_server, toy
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -87,3 +87,11 @@ def toy_model(tmp_path_factory, train):
 @pytest.fixture(scope="session")
 def toy_pipeline(toy_model):
     return pipeline("coreference", model=str(toy_model), device="cpu")
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path_factory):
+    """An empty loopback Hub, which this process and its children use in place of the public one."""
+    with hub_server.Hub() as server:
+        server.redirect_clients(monkeypatch, tmp_path_factory.mktemp("hf-home"))
+        yield server

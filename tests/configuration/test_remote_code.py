@@ -1,0 +1,65 @@
+import ast
+import json
+import sys
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+from packaging.utils import canonicalize_name
+from safetensors.torch import load_file
+from transformers import pipeline
+
+from anaphor.configuration.hub import push_folder
+from anaphor.configuration.remote_code import flat_sources
+from tests import bare, toy
+
+SCRIPT = Path(__file__).parent / "bare_load.py"
+
+
+def code_in(folder):
+    return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.py")}
+
+
+@pytest.mark.parametrize("weights", ["toy_model", "int8_model"])
+@pytest.mark.parametrize("place", ["folder", "repo"])
+def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, request, hub, tmp_path, tmp_path_factory):
+    folder = request.getfixturevalue(weights)
+    assert any(name.endswith("_int8") for name in load_file(folder / "model.safetensors")) == (weights == "int8_model")
+    expected = pipeline("coreference", model=str(folder), device="cpu")(toy.TEXTS)
+    assert [mention["text"] for mention in expected[0]["clusters"][0]["mentions"]] == ["Marta", "She", "her"]
+    arguments = [folder, tmp_path, *toy.TEXTS]
+    if place == "repo":
+        push_folder(folder, "marta/my-model.v1", private=True, revision="trial")
+        arguments = ["marta/my-model.v1", *arguments[1:], "--revision", "trial", "--push", "marta/copy"]
+
+    printed = json.loads(bare.run_python(tmp_path_factory.mktemp("site"), SCRIPT, *arguments, cwd=tmp_path))
+
+    assert printed["results"] == dict.fromkeys(["loaded", "model saved again", "pipeline saved again"], expected)
+    assert all(name.startswith("transformers_modules.") for name in printed["classes"])
+    names = [name.rpartition(".")[2] for name in printed["classes"]]
+    assert names == ["SpanCorefConfig", "SpanCorefModel", "CoreferencePipeline"]
+    for saved in (tmp_path / "model", tmp_path / "pipeline"):
+        assert code_in(saved) == flat_sources()
+        assert "model-index" in (saved / "README.md").read_text(encoding="utf-8")
+        assert pipeline("coreference", model=str(saved), device="cpu")(toy.TEXTS) == expected
+    if place == "repo":
+        assert set(hub.repos["marta/copy"].files()) == set(hub.repos["marta/my-model.v1"].files("trial"))
+        assert pipeline("coreference", model="marta/copy", device="cpu")(toy.TEXTS) == expected
+
+
+def test_the_code_imports_only_itself_and_what_transformers_and_torch_require():
+    required = {canonicalize_name(each.name) for name in ("torch", "transformers") for each in bare.requirements(name)}
+    allowed = {"torch", "transformers", *sys.stdlib_module_names} | {
+        module for module, owners in packages_distributions().items() if required & set(map(canonicalize_name, owners))
+    }
+    assert "regex" in allowed and not allowed & {"accelerate", "anaphor", "datasets", "peft", "scipy"}
+    sources = flat_sources()
+    assert {"pipelines_remote.py", "configuration_remote_code.py", "modeling_span_model.py"} < set(sources)
+    for file_name, source in sources.items():
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                assert node.level == 1 and f"{node.module}.py" in sources, file_name
+            elif isinstance(node, ast.ImportFrom):
+                assert node.module.split(".")[0] in allowed, file_name
+            elif isinstance(node, ast.Import):
+                assert {alias.name.split(".")[0] for alias in node.names} <= allowed, file_name
