@@ -1,20 +1,25 @@
 """The training command's arguments: where things are, and any field of the recipe."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+import os
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
-import yaml
-
+from ..configuration.errors import AnaphorError
 from .command_line import add_data_dir_option, add_encoding_option, add_hub_options
-from .recipe import Recipe, shipped_recipes
+from .recipe import SPLITS, Recipe, shipped_recipes
+from .yaml_values import parse_yaml
 
-_SPLITS = ("train", "dev", "test")
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The stock one buries the cause under a screen of usage."""
+        raise AnaphorError(f"{message}; see --help")
 
 
 def parse_arguments(argv: Sequence[str] | None) -> tuple[Namespace, dict[str, Any]]:
     """The arguments, and the changes that they make to the recipe."""
-    parser = ArgumentParser(
+    parser = _Parser(
         prog="accelerate launch -m anaphor.training.train",
         description="Trains a model. The same command resumes a run that was stopped.",
         allow_abbrev=False,
@@ -24,7 +29,7 @@ def parse_arguments(argv: Sequence[str] | None) -> tuple[Namespace, dict[str, An
     parser.add_argument("--output-dir", required=True, help="gets the best checkpoint and the training state")
     add_data_dir_option(parser)
     add_encoding_option(parser)
-    for split in _SPLITS:
+    for split in SPLITS:
         parser.add_argument(
             f"--{split}-file",
             nargs="+",
@@ -42,16 +47,13 @@ def parse_arguments(argv: Sequence[str] | None) -> tuple[Namespace, dict[str, An
     add_hub_options(parser)
     fields = parser.add_argument_group("recipe fields", "Each replaces the recipe's value, in every stage.")
     for name, field in Recipe.model_fields.items():
-        options: dict[str, Any] = {"type": str if field.annotation in (str, str | None) else _yaml_value}
-        if field.annotation is bool:
-            options |= {"nargs": "?", "const": True}
+        options: dict[str, Any] = {"nargs": "?", "const": "true"} if field.annotation is bool else {}
         spellings = dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])
         fields.add_argument(*spellings, dest=name, default=SUPPRESS, metavar="VALUE", **options)
     fields.add_argument(
         "--set",
         action="append",
         default=[],
-        type=_assignment,
         metavar="KEY=VALUE",
         help="a nested field, such as config.window_size=512 or stages.0.epochs=3",
     )
@@ -59,22 +61,19 @@ def parse_arguments(argv: Sequence[str] | None) -> tuple[Namespace, dict[str, An
 
     # The recipe's dev and test data belong with its own training data.
     overrides: dict[str, Any] = {"dev": [], "test": []} if arguments.train_file else {}
-    overrides |= {split: files for split in _SPLITS if (files := getattr(arguments, f"{split}_file"))}
-    overrides |= {name: value for name, value in vars(arguments).items() if name in Recipe.model_fields}
-    if "encoder" in overrides and "model" in overrides:
+    overrides |= {split: files for split in SPLITS if (files := getattr(arguments, f"{split}_file"))}
+    for name, field in Recipe.model_fields.items():
+        if (text := getattr(arguments, name, None)) is not None:
+            overrides[name] = text if field.annotation in (str, str | None) else _value(name, text)
+    for assignment in arguments.set:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            parser.error(f"--set takes KEY=VALUE, not {assignment!r}")
+        overrides[key] = _value(key, text)
+    if overrides.get("encoder") and overrides.get("model"):
         parser.error("give --encoder or --model, not both")
-    return arguments, overrides | dict(arguments.set)
+    return arguments, overrides
 
 
-def _yaml_value(text: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError:
-        raise ArgumentTypeError(f"{text!r} is not a YAML value") from None
-
-
-def _assignment(text: str) -> tuple[str, Any]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"{text!r} is not KEY=VALUE")
-    return key, _yaml_value(value)
+def _value(key: str, text: str) -> Any:
+    return parse_yaml(os.fsencode(text), f"the value of {key}")

@@ -13,7 +13,7 @@ from accelerate import Accelerator
 
 from ..checkpoints.adapters import merge_adapter, save_adapter
 from ..configuration.companions import CARD
-from ..model_cards.card import RunReport, Score, write_card
+from ..model_cards.card import RunReport, Score, describe_duration, write_card
 from ..modeling.int8 import quantize
 from .evaluation import public_name
 from .recipe import Recipe
@@ -31,10 +31,11 @@ class Exporter:
         self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
         self.folder, self.staging = folder, folder.states / "export"
 
-    def best_so_far(self) -> None:
+    def best_so_far(self, progress: Progress) -> None:
         if self.accelerator.is_main_process:
             self._stage("float32")
             self._publish()
+            self.folder.mark_exported(progress)
 
     def finish(self, progress: Progress) -> list[Score]:
         """Thresholds and scores come from the file that is kept, not from the weights before rounding."""
@@ -70,6 +71,7 @@ class Exporter:
         model.save_pretrained(self.staging, state_dict=quantize(state) if weights == "int8" else state)
 
     def _publish(self) -> None:
+        shutil.rmtree(self.folder.path / ADAPTER_FOLDER, ignore_errors=True)  # it would be of older weights
         # The config comes last: it is what makes a folder look like a checkpoint.
         for path in sorted(self.staging.rglob("*"), key=lambda path: path.name == "config.json"):
             if path.is_file():
@@ -95,7 +97,7 @@ class Exporter:
             scores=scores,
             settings=recipe.model_dump(include={"seed", "lora_rank", "weights"}),
             stages=progress.stages,
-            compute=f"{progress.seconds / 60:.0f} minutes, {progress.steps:,} steps, on {hardware}; "
+            compute=f"{describe_duration(progress.seconds)}, {progress.steps:,} steps, on {hardware}; "
             f"processes: {accelerator.num_processes}; {precision}",
             versions={name: version(name) for name in ("anaphor", "transformers", "torch")},
             **self.task.card_fields(model),

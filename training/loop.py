@@ -32,7 +32,7 @@ class Loop:
         model: Any,
         folder: RunFolder,
         progress: Progress,
-        on_best: Callable[[], None],
+        on_best: Callable[[Progress], None],
     ) -> None:
         self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
         self.folder, self.progress, self.on_best = folder, progress, on_best
@@ -40,11 +40,15 @@ class Loop:
 
     def run(self) -> None:
         """Leaves the model with the weights that scored best on dev. Each stage starts from those too."""
+        if not self.folder.is_exported(self.progress):
+            self.folder.load_best_weights(self.model, self.progress)
+            self.on_best(self.progress)
         for stage in self.recipe.plan()[self.progress.stage :]:
             with cached_encoder(self.model) if stage.freeze == "encoder" else nullcontext():
                 self._run_stage(stage)
             # Undo this stage's wrapping: the next may train other parameters.
             self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
+            self.model._is_accelerate_prepared = False  # or `prepare` skips it, and mixed precision is lost
             self.accelerator.free_memory()
         self.folder.load_best_weights(self.model, self.progress)
 
@@ -120,7 +124,7 @@ class Loop:
             )
             raise AnaphorError(
                 f"the {name} is not finite at step {self.progress.steps + 1}; {kept}. "
-                "Try lower learning rates, or no mixed precision"
+                "Try lower learning rates in another --output-dir, or no mixed precision"
             )
 
     def _end_epoch(self, stage: Stage, loss: float) -> None:
@@ -140,7 +144,7 @@ class Loop:
             progress.best_score, progress.best_state = mean_score, progress.name
         self._save()
         if is_best:
-            self.on_best()
+            self.on_best(progress)
         self.accelerator.print(line, file=sys.stderr, flush=True)
 
     def _save(self) -> None:

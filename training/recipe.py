@@ -5,8 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -20,13 +20,14 @@ from pydantic import (
 )
 
 from ..configuration.errors import AnaphorError, unknown_name
-from .corpora import read_text
+from .yaml_values import parse_yaml
 
+SPLITS = ("train", "dev", "test")
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Fields(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -40,7 +41,7 @@ class _Fields(BaseModel):
 class Source(_Fields):
     """A corpus, and how to use it."""
 
-    corpus: str  # a name, a file, a folder or a dataset id
+    corpus: Annotated[str, Field(min_length=1)]  # a name, a file, a folder or a dataset id
     split: str | None = None
     scheme: str | None = None
     documents: PositiveInt | None = None  # only the first so many
@@ -48,9 +49,9 @@ class Source(_Fields):
 
 
 def _as_sources(value: Any) -> list[Any]:
-    return [
-        {"corpus": each} if isinstance(each, str) else each for each in (value if isinstance(value, list) else [value])
-    ]
+    """Each is a copy, so that changing it leaves alone another split that a YAML alias shares it with."""
+    listed = value if isinstance(value, list) else [] if value is None else [value]
+    return [dict(each) if isinstance(each, Mapping | Source) else {"corpus": each} for each in listed]
 
 
 Sources = Annotated[list[Source], BeforeValidator(_as_sources)]
@@ -74,9 +75,14 @@ class Stage(_Fields):
     token_masking: Share = 0.0
 
 
+def _checked_changes(changes: dict[str, Any]) -> dict[str, Any]:
+    return Stage.model_validate(changes).model_dump(exclude_unset=True)
+
+
 class Recipe(Stage):
     task: Literal["span"] = "span"
     encoder: str | None = None
+    tokenizer: str | None = None  # for an encoder that comes without a usable one
     model: str | None = None
     config: dict[str, Any] = {}
     lora_rank: NonNegativeInt = 0
@@ -88,7 +94,7 @@ class Recipe(Stage):
     test: Sources = []
     scheme: str | None = None
 
-    stages: list[dict[str, Any]] = [{}]
+    stages: Annotated[list[Annotated[dict[str, Any], AfterValidator(_checked_changes)]], Field(min_length=1)] = [{}]
     gradient_checkpointing: bool = False
     save_steps: PositiveInt = 200
     log_with: str | None = None
@@ -107,8 +113,8 @@ class Recipe(Stage):
             raise AnaphorError("no training data: give --train-file, or `train` in the recipe")
         if self.weights == "adapter" and not (self.lora_rank and self.encoder):
             raise AnaphorError("`weights: adapter` needs `lora_rank` and `encoder`: an adapter stacks on nothing else")
-        if not self.plan():
-            raise AnaphorError("`stages` is empty")
+        if self.tokenizer and (self.model or self.weights == "adapter"):
+            raise AnaphorError("`tokenizer` cannot go with `model` or `weights: adapter`, which bring their own")
         return self
 
     def plan(self) -> list[Stage]:
@@ -125,39 +131,39 @@ def load_recipe(name_or_path: str, overrides: Mapping[str, Any] | None = None) -
     """`overrides` replace fields, in every stage. A dotted key, such as `config.head_size`, reaches inside one."""
     shipped = shipped_recipes()
     path = shipped.get(name_or_path, Path(name_or_path))
-    if not path.exists():
+    if not path.is_file():
         raise AnaphorError(f"{path}: no such file; the shipped recipes are {', '.join(shipped)}")
-    try:
-        values = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        line = (
-            f":{error.problem_mark.line + 1}" if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark else ""
-        )
-        raise AnaphorError(f"{path}{line}: not valid YAML: {getattr(error, 'problem', 'bad character')}") from None
+    values = parse_yaml(path.read_bytes(), name_or_path)
     if not isinstance(values, dict):
-        raise AnaphorError(f"{path}: a recipe is a mapping of `key: value` lines")
-    for key, value in (overrides or {}).items():
+        raise AnaphorError(f"{name_or_path}: a recipe is a mapping of `key: value` lines")
+    values.setdefault("stages", [{}])
+    # A new encoder comes first, as it drops the recipe's tokenizer.
+    for key, value in sorted((overrides or {}).items(), key=lambda item: item[0] != "encoder"):
         try:
             _override(values, key, value)
         except (LookupError, TypeError, ValueError, AttributeError):
-            raise AnaphorError(f"{path}: the recipe has no place for {key!r}") from None
+            raise AnaphorError(f"{name_or_path}: the recipe has no place for {key!r}") from None
     try:
         return Recipe.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        cause = first["msg"].removeprefix("Value error, ")
-        raise AnaphorError(": ".join(filter(None, [str(path), place, cause]))) from None
+        ours = first["type"] == "value_error"
+        cause = first["msg"].removeprefix("Value error, ") if ours else f"{first['msg']}; got {first['input']!r}"
+        raise AnaphorError(": ".join(filter(None, [name_or_path, place, cause]))) from None
 
 
 def _override(values: dict[str, Any], dotted_key: str, value: Any) -> None:
     *parents, key = dotted_key.split(".")
+    if parents and parents[0] in SPLITS:
+        values[parents[0]] = _as_sources(values.get(parents[0]))
     target: Any = values
     for parent in parents:
         target = target[int(parent)] if isinstance(target, list) else target.setdefault(parent, {})
     target[int(key) if isinstance(target, list) else key] = value
     if dotted_key in Stage.model_fields:
-        for stage in values.get("stages", []):
+        for stage in values["stages"]:
             stage.pop(key, None)
-    if dotted_key in ("encoder", "model") and value is not None:  # one start replaces the other
-        values.pop("model" if key == "encoder" else "encoder", None)
+    if dotted_key in ("encoder", "model") and value is not None:  # a new start replaces all of the old one
+        for old in {"encoder", "tokenizer", "model"} - {key}:
+            values.pop(old, None)

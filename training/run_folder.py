@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from accelerate import Accelerator
+from accelerate.utils import SCALER_NAME
 from filelock import FileLock, Timeout
 from safetensors.torch import load_model
 
@@ -16,7 +19,7 @@ from .recipe import Recipe
 STATE_FOLDER = "training-state"
 LOG_FOLDER = "logs"
 _STATE_FORMAT = 1
-_SETUP_FIELDS = {"task", "encoder", "model", "config", "lora_rank", "lora_learning_rate", "seed"}
+_SETUP_FIELDS = {"task", "encoder", "tokenizer", "model", "config", "lora_rank", "lora_learning_rate", "seed"}
 
 
 @dataclass
@@ -49,10 +52,7 @@ class RunFolder:
         setup = recipe.model_dump(mode="json", include=_SETUP_FIELDS) | {"data": data_digest}
         latest = max(self.states.glob("step-*"), default=None)
         if latest is None:
-            if self.path.is_file() or {each.name for each in self.path.glob("*")} - {
-                STATE_FOLDER,
-                LOG_FOLDER,
-            }:
+            if self.path.is_file() or {each.name for each in self.path.glob("[!.]*")} - {STATE_FOLDER, LOG_FOLDER}:
                 raise AnaphorError(f"{self.path} is not empty and holds no run to resume; choose another --output-dir")
             return Progress(setup)
         saved = json.loads((latest / "progress.json").read_text(encoding="utf-8"))
@@ -70,15 +70,16 @@ class RunFolder:
             )
         return progress
 
-    def lock(self) -> FileLock:
-        """Held until it is released or the process ends."""
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """The system frees it if the process is killed."""
+        self.states.mkdir(parents=True, exist_ok=True)
         try:
-            self.states.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.states / "lock", blocking=False)
-            lock.acquire()
+            held = FileLock(self.states / "lock", blocking=False).acquire()
         except Timeout:
             raise AnaphorError(f"{self.path} is in use by a run that is still going") from None
-        return lock
+        with held:
+            yield
 
     def save(self, accelerator: Accelerator, progress: Progress) -> None:
         """Keeps this state and the best one."""
@@ -97,16 +98,30 @@ class RunFolder:
         accelerator.wait_for_everyone()
 
     def restore(self, accelerator: Accelerator, progress: Progress) -> None:
-        accelerator.load_state(str(self.states / progress.name))
+        state, scaler = self.states / progress.name, accelerator.scaler
+        if not (state / SCALER_NAME).is_file():  # only fp16 saves one, and the run may have changed precision
+            accelerator.scaler = None
+        accelerator.load_state(str(state))
+        accelerator.scaler = scaler
 
     def load_best_weights(self, model: Any, progress: Progress) -> None:
         if progress.best_state is not None:
             load_model(model, self.states / progress.best_state / "model.safetensors")
 
+    def is_exported(self, progress: Progress) -> bool:
+        """Whether the checkpoint holds the best state. A kill may have come between the save and the export."""
+        return progress.best_state is None or (self.states / progress.best_state / "exported").exists()
+
+    def mark_exported(self, progress: Progress) -> None:
+        (self.states / str(progress.best_state) / "exported").touch()
+
     def is_finished(self, recipe: Recipe) -> bool:
         """Then nothing is written again, and edits to the card are safe."""
         mark = self.states / "finished.json"
         return mark.is_file() and mark.read_text(encoding="utf-8") == recipe.model_dump_json(exclude_defaults=True)
+
+    def mark_unfinished(self) -> None:
+        (self.states / "finished.json").unlink(missing_ok=True)
 
     def mark_finished(self, recipe: Recipe) -> None:
         (self.states / "finished.json").write_text(recipe.model_dump_json(exclude_defaults=True), encoding="utf-8")

@@ -26,10 +26,9 @@ TASKS = {"span": SpanTask}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments, overrides = parse_arguments(argv)
-
     def command() -> None:
         # All that can be refused comes before the model loads.
+        arguments, overrides = parse_arguments(argv)
         recipe = load_recipe(arguments.recipe, overrides)
         folder = RunFolder(Path(arguments.output_dir).expanduser())
         repo_id = folder.path.resolve().name if arguments.push_to_hub == "" else arguments.push_to_hub
@@ -75,6 +74,8 @@ def _train(accelerator: Accelerator, recipe: Recipe, task: Task, folder: RunFold
     model = _build_model(recipe, task)
     if progress.steps:
         accelerator.print(f"resuming after step {progress.steps}", file=sys.stderr)
+    if accelerator.is_main_process:
+        folder.mark_unfinished()
     settings = {key: value for key, value in recipe if isinstance(value, int | float | str)}
     accelerator.init_trackers("anaphor", config=settings)
     exporter = Exporter(accelerator, recipe, task, model, folder)
@@ -91,6 +92,8 @@ def _build_model(recipe: Recipe, task: Task) -> Any:
         model = task.build_model()
         if recipe.gradient_checkpointing:
             model.encoder.gradient_checkpointing_enable({"use_reentrant": False})
+    except AnaphorError:
+        raise
     except (OSError, RuntimeError, ValueError) as error:
         raise AnaphorError(f"cannot start from {recipe.model or recipe.encoder}: {first_line(error)}") from None
     if recipe.lora_rank:

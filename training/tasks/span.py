@@ -7,10 +7,8 @@ from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
-import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object
-from transformers import AutoTokenizer
 
 from ...checkpoints import locate
 from ...configuration.errors import AnaphorError
@@ -24,6 +22,7 @@ from ..evaluation import LabelledCorpus
 from ..recipe import Recipe, Source, Stage
 from .base import Task
 from .pieces import Piece, collate_pieces, merge_schemes
+from .start import load_start
 
 _LINK_BIASES = [0.0, -0.5, 0.5, -1.0, 1.0]  # the default first, as it wins a tie
 _SINGLETON_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.8]
@@ -56,12 +55,11 @@ class SpanTask(Task):
             if not any(document.clusters for corpus in self.corpora[split] for document in corpus.documents):
                 names = ", ".join(corpus.name for corpus in self.corpora[split])
                 raise AnaphorError(f"{names}: the {split} data marks no mention")
-        self.start = locate(recipe.model) if recipe.model else str(recipe.encoder)
         self.schemes = self._settle_schemes()
 
     def _settle_schemes(self) -> list[str]:
         """Gives each corpus a scheme. Those that are trained come first, so the first is the model's default."""
-        inherited = SpanCorefConfig.of_checkpoint(self.start).schemes if self.recipe.model else []
+        inherited = SpanCorefConfig.of_checkpoint(locate(self.recipe.model)).schemes if self.recipe.model else []
         listed = self.recipe.config.get("schemes", [])
         scheme = self.corpora["train"][0].scheme or [*listed, *inherited, "custom"][0]
         for split, corpora in self.corpora.items():
@@ -87,12 +85,10 @@ class SpanTask(Task):
 
     def build_model(self) -> SpanCorefModel:
         settings = {key: value for key, value in self.recipe.config.items() if key != "schemes"}
-        if self.recipe.model:
-            model = SpanCorefModel.from_pretrained(self.start, dtype=torch.float32, **settings)
-            model.set_schemes(self.schemes)
-        else:
-            model = SpanCorefModel.from_encoder(self.start, schemes=self.schemes, **settings)
-        self.tokenizer = AutoTokenizer.from_pretrained(self.start, trust_remote_code=False)
+        if not self.recipe.model:
+            settings["schemes"] = self.schemes
+        model, self.tokenizer = load_start(SpanCorefModel, self.recipe, settings)
+        model.set_schemes(self.schemes)
         self.featurizer = Featurizer(self.tokenizer, model.config.window_size)
         # Each document as its corpus cut it, and as the pipeline cuts raw text.
         self.views = [

@@ -1,0 +1,54 @@
+"""Loads what a run starts from: a trained model, or a bare encoder under new heads."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoTokenizer
+
+from ...checkpoints import locate
+from ...configuration.companions import encoder_companions
+from ...configuration.errors import AnaphorError, unknown_name
+from ..recipe import Recipe
+
+
+def load_start(model_class: Any, recipe: Recipe, settings: dict[str, Any]) -> tuple[Any, Any]:
+    """The model, in float32, and its tokenizer. `settings` are config fields."""
+    start = locate(recipe.model) if recipe.model else _folder_or_id(str(recipe.encoder))
+    tokenizer_source = _folder_or_id(recipe.tokenizer) if recipe.tokenizer else start
+    encoder_config = AutoConfig.from_pretrained(start, trust_remote_code=False).get_text_config()
+    _check_encoder_settings(settings.get("encoder_config", {}), encoder_config)
+    tokenizer = AutoTokenizer.from_pretrained(tokenizer_source, trust_remote_code=False)
+    # For a repo without tokenizer files, transformers makes up one that knows no word.
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise AnaphorError(f"{tokenizer_source} has no tokenizer; name one with --tokenizer")
+    if recipe.tokenizer and len(tokenizer) > encoder_config.vocab_size:
+        raise AnaphorError(f"the tokenizer has {len(tokenizer)} tokens, and the encoder {encoder_config.vocab_size}")
+    if recipe.model:
+        # Asked to raise, transformers would only point to a report that is not shown.
+        options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, "output_loading_info": True}
+        model, loading = model_class.from_pretrained(start, **options, **settings)
+        if resized := sorted(name for name, *_ in loading["mismatched_keys"]):
+            raise AnaphorError(f"`config` changes the size of {recipe.model}'s trained weights, such as {resized[0]}")
+        return model, tokenizer
+    model = model_class.from_encoder(start, **settings)
+    if recipe.tokenizer:
+        model._companions = encoder_companions(tokenizer_source)
+    return model, tokenizer
+
+
+def _folder_or_id(name: str) -> str:
+    if not name.startswith((".", "/", "~")):
+        return name
+    if not (path := Path(name).expanduser()).is_dir():
+        raise AnaphorError(f"{name}: no such folder")
+    return str(path)
+
+
+def _check_encoder_settings(changes: Any, encoder_config: Any) -> None:
+    """transformers ignores a setting that it does not know."""
+    if not isinstance(changes, dict):
+        raise AnaphorError(f"encoder_config must be a mapping, not {changes!r}")
+    for name in changes:
+        if not hasattr(encoder_config, name):
+            raise unknown_name("encoder_config field", name, encoder_config.to_dict())
