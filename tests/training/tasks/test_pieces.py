@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from transformers import AutoTokenizer
+
+from anaphor.pipelines.featurizer import Featurizer
+from anaphor.training.corpora import document_from_record
+from anaphor.training.evaluation import LabelledCorpus
+from anaphor.training.recipe import Stage
+from anaphor.training.tasks.pieces import Piece, collate_pieces, merge_schemes
+
+DOCUMENT = document_from_record({"text": "Marta lost her key. " * 10, "clusters": []})
+CLUSTERS = [[(20 * index, 20 * index + 5), (20 * index + 11, 20 * index + 14)] for index in range(10)]
+
+
+@pytest.fixture(scope="module")
+def featurizer(tiny_encoder):
+    return Featurizer(AutoTokenizer.from_pretrained(tiny_encoder()), 32)
+
+
+def test_pieces_keep_every_word_and_mention(featurizer):
+    whole = Piece.whole(DOCUMENT, {"a": CLUSTERS}, featurizer)
+    pieces = list(whole.split(16, np.random.default_rng(0)))
+    assert max(len(piece.words) for piece in pieces) <= 16
+    assert [tokens for piece in pieces for tokens in piece.words.tokens] == whole.words.tokens
+    gold = collate_pieces(pieces, featurizer)["labels"]["a"]
+    assert gold.spans.tolist() == [[5 * index + word] * 2 for index in range(10) for word in (0, 2)]
+
+
+def test_a_batch_says_which_documents_each_scheme_labels(featurizer):
+    pieces = [Piece.whole(DOCUMENT, labelling, featurizer) for labelling in ({"a": []}, {"a": [], "b": CLUSTERS[:1]})]
+    labels = collate_pieces(pieces, featurizer)["labels"]
+    assert (labels["a"].labelled.tolist(), labels["b"].labelled.tolist()) == ([True, True], [False, True])
+    assert labels["b"].spans.tolist() == [[50, 50], [52, 52]]
+
+
+def test_masking_spares_pronouns_and_the_original(featurizer):
+    piece = Piece.whole(DOCUMENT, {}, featurizer)
+    noisy = piece.with_noise(Stage(token_masking=1, lowercase_share=1), -1, np.random.default_rng(0))
+    assert [tokens == [-1] for tokens in noisy.words.tokens[:5]] == [True, True, False, True, True]
+    assert [-1] not in piece.words.tokens
+    assert (piece.words.marks[:, 0].sum(), noisy.words.marks[:, 0].sum()) == (10, 0)
+
+
+def test_schemes_share_a_text_but_repeats_stay():
+    first = LabelledCorpus("first", "train", [DOCUMENT, DOCUMENT], "a", False, False)
+    second = replace(first, documents=[replace(DOCUMENT, clusters=CLUSTERS)], scheme="b")
+    assert [labelling for _, labelling in merge_schemes([first, second])] == [{"a": [], "b": CLUSTERS}, {"a": []}]
