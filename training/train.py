@@ -91,7 +91,7 @@ def _build_model(recipe: Recipe, task: Task) -> Any:
     try:
         model = task.build_model()
         if recipe.gradient_checkpointing:
-            model.encoder.gradient_checkpointing_enable({"use_reentrant": False})
+            model.encoder.activation_checkpointing_enable()
     except AnaphorError:
         raise
     except (OSError, RuntimeError, ValueError) as error:
