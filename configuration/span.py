@@ -1,38 +1,18 @@
 """The config of span-based entity coreference."""
 
-from dataclasses import field
 from typing import ClassVar, Literal
 
-from .base import AnaphorConfig
+from .entities import EntityCorefConfig
 
 
-class SpanCorefConfig(AnaphorConfig):
+class SpanCorefConfig(EntityCorefConfig):
     """Picks the method for each step of `SpanCorefModel`, and holds its sizes and thresholds."""
 
     model_type = "anaphor-span"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "SpanCorefModel"}
-    pipeline_classes: ClassVar[dict[str, str]] = {"coreference": "CoreferencePipeline"}
-
-    # Each scheme is one corpus's idea of a mention and has its own detector. The first is the default.
-    schemes: list[str] = field(default_factory=lambda: ["ontonotes"])
-
-    mention_detector: Literal["start_end"] = "start_end"
-    max_mention_width: int = 40  # words
-    proposal_threshold: float = 0.1  # the mention probability that a span needs to reach the linker
-    mentions_per_word: float = 0.6  # at most this many proposals: the papers' λ
-    mention_prior: Literal["log_probability", "logit"] = "log_probability"
 
     antecedent_pruner: Literal["coarse_to_fine", "nearest"] = "coarse_to_fine"
     max_antecedents: int = 40
     max_antecedent_distance: int = 4096  # mentions; it keeps time linear in the text
-
     pair_scorer: Literal["feed_forward"] = "feed_forward"
-    link_loss: Literal["marginal_likelihood"] = "marginal_likelihood"
     cluster_decoder: Literal["cluster_sum", "best_antecedent"] = "cluster_sum"
-
-    head_size: int = 256
-    head_dropout: float = 0.2
-
-    # By scheme, tuned on dev: the mention probability that keeps a singleton, and a score added to each link.
-    singleton_thresholds: dict[str, float] = field(default_factory=dict)
-    link_biases: dict[str, float] = field(default_factory=dict)

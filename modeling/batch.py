@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 TOKEN_MARKS = 4  # capitalised, all capitals, inside quotes, opens a speaker's turn
+TEXT_MARKS = TOKEN_MARKS + 2  # in a QueryBatch, also: comes before, and after, a speaker's name
 WORD_CLASSES = 24
 
 
@@ -41,6 +42,20 @@ class DocumentBatch(TensorGroup):
     content_forms: Tensor  # [words] the same, but 0 for function words
     classes: Tensor  # [words] below WORD_CLASSES; the forms of one pronoun share a class, other words have 0
     phrase_breaks: Tensor  # [words] true for words that end the core of a noun phrase, such as "of"
+
+
+@dataclass(frozen=True)
+class QueryBatch(DocumentBatch):
+    """For a model that cuts its own windows: here each is a whole document, without special tokens.
+
+    Speakers' names stand between the words, and `token_marks` is [tokens, TEXT_MARKS]. A reserved token is a bracket
+    with a mark of its own, which no text can set.
+    """
+
+    prefix: Tensor  # the special tokens before, between and after a pair of texts
+    separator: Tensor
+    suffix: Tensor
+    brackets: Tensor  # [2]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Turns documents into tensors, the same way for training and for inference."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -24,13 +24,14 @@ class EncodedWords:
     tokens: list[list[int]]  # for each word
     marks: np.ndarray  # [words, TOKEN_MARKS]
     columns: dict[str, np.ndarray]  # [words] each, named as in DocumentBatch
+    speaker_names: list[str] = field(default_factory=list)  # by the numbers in the speakers column
 
     def __len__(self) -> int:
         return len(self.tokens)
 
     def __getitem__(self, words: slice) -> "EncodedWords":
         columns = {name: column[words] for name, column in self.columns.items()}
-        return EncodedWords(self.tokens[words], self.marks[words], columns)
+        return replace(self, tokens=self.tokens[words], marks=self.marks[words], columns=columns)
 
     def cut(self, capacity: int) -> list[Span]:
         """Word ranges of about equal size and at most `capacity` tokens, ending with sentences where they can."""
@@ -85,7 +86,8 @@ class Featurizer:
             columns["quotes"] > 0,
             np.diff(columns["speakers"], prepend=0) != 0,
         ]
-        return EncodedWords([tokens[entry.spelling] for entry in entries], np.stack(marks, axis=1), columns)
+        word_tokens = [tokens[entry.spelling] for entry in entries]
+        return EncodedWords(word_tokens, np.stack(marks, axis=1), columns, list(speaker_ids))
 
     def collate(self, documents: Sequence[EncodedWords]) -> DocumentBatch:
         """Packs documents, of which at least one has words, into sentence-aligned windows."""
@@ -101,22 +103,30 @@ class Featurizer:
                     last_tokens.append(len(input_ids) - 1)
                 input_ids += self.suffix
                 window_lengths.append(len(input_ids) - window_start)
-        columns = {
-            name: np.concatenate([document.columns[name] for document in documents]) for name in documents[0].columns
-        }
+        return DocumentBatch(**self._fields(documents, input_ids, window_lengths, first_tokens, last_tokens))
+
+    def _fields(
+        self,
+        documents: Sequence[EncodedWords],
+        input_ids: list[int],
+        window_lengths: list[int],
+        first_tokens: list[int],
+        last_tokens: list[int],
+    ) -> dict[str, Any]:
+        columns = {name: np.concatenate([each.columns[name] for each in documents]) for name in documents[0].columns}
         columns["documents"] = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
         opens_sentence = np.diff(columns["sentences"], prepend=-1) | np.diff(columns["documents"], prepend=-1)
         columns["sentences"] = np.cumsum(opens_sentence != 0)
         token_marks = np.zeros((len(input_ids), TOKEN_MARKS), dtype=bool)
         token_marks[first_tokens] = np.concatenate([document.marks for document in documents])
-        return DocumentBatch(
-            input_ids=torch.tensor(input_ids),
-            token_marks=torch.from_numpy(token_marks),
-            window_lengths=window_lengths,
-            first_tokens=torch.tensor(first_tokens),
-            last_tokens=torch.tensor(last_tokens),
+        return {
+            "input_ids": torch.tensor(input_ids),
+            "token_marks": torch.from_numpy(token_marks),
+            "window_lengths": window_lengths,
+            "first_tokens": torch.tensor(first_tokens),
+            "last_tokens": torch.tensor(last_tokens),
             **{name: torch.from_numpy(column) for name, column in columns.items()},
-        )
+        }
 
     def _tokenize(self, words: list[str]) -> list[list[int]]:
         if not words:

@@ -10,6 +10,19 @@ def projection(input_size: int, output_size: int, dropout: float) -> nn.Sequenti
     return nn.Sequential(nn.Linear(input_size, output_size), nn.GELU(), nn.LayerNorm(output_size), nn.Dropout(dropout))
 
 
+class BoundaryScorer(nn.Module):
+    """A network over a span's first and last vector. Its first layer is in halves, which run once a word."""
+
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.start = projection(input_size, size, dropout)
+        self.end = projection(input_size, size, dropout)
+        self.output = nn.Linear(size, 1)
+
+    def score(self, starts: Tensor, ends: Tensor) -> Tensor:
+        return self.output((starts + ends).relu()).squeeze(-1).float()
+
+
 def bucket(distances: Tensor) -> Tensor:
     """0, 1, 2, 3, 4, 5-7, 8-15, 16-31 and so on, up to 1024 and more."""
     edges = torch.tensor([1, 2, 3, 4, 5, 8, 16, 32, 64, 128, 256, 512, 1024], device=distances.device)

@@ -16,9 +16,13 @@ def detection_loss(logits: Tensor, is_mention: Tensor) -> Tensor:
     return (losses * allowed).sum()
 
 
-def marginal_likelihood(links: Links, clusters: Tensor) -> Tensor:
-    """Any one gold antecedent will do, or none if no candidate is gold. `clusters` is 0 for non-mentions."""
-    gold = (clusters[links.candidates] == clusters[:, None]) & (clusters[:, None] > 0)
+def marginal_likelihood(links: Links, clusters: Tensor, linked: Tensor | None = None) -> Tensor:
+    """Any one gold candidate will do, or none if no candidate is gold. `clusters` is 0 for non-mentions.
+
+    `linked` names the mention of each row of `links`, where not all mentions have one.
+    """
+    own = (clusters if linked is None else clusters[linked])[:, None]
+    gold = (clusters[links.candidates] == own) & (own > 0)
     gold &= links.scores > -torch.inf
     gold = torch.cat([~gold.any(1, keepdim=True), gold], dim=1)  # [mentions, 1 + candidates]
     scores = functional.pad(links.scores, (1, 0))

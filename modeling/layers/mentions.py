@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..batch import DocumentBatch, GoldMentions
-from .blocks import projection, rows
+from .blocks import BoundaryScorer, projection, rows
 
 _WORDS_PER_BLOCK = 256
 
@@ -25,7 +25,17 @@ class Mentions:
     def given(cls, spans: Tensor) -> "Mentions":
         """Spans [mentions, 2] that the caller vouches for."""
         certain = torch.ones(len(spans), device=spans.device)
-        return cls(spans[:, 0], spans[:, 1], certain, torch.zeros_like(certain))
+        return cls(spans[:, 0].contiguous(), spans[:, 1], certain, torch.zeros_like(certain))
+
+    def with_given(self, spans: Tensor) -> tuple["Mentions", Tensor]:
+        """These and some given spans, and which [mentions] those are."""
+        own = torch.stack([self.starts, self.ends], dim=1)
+        merged, places = torch.cat([own, spans]).unique(dim=0, return_inverse=True)
+        is_given = torch.zeros_like(merged[:, 0], dtype=torch.bool).index_fill(0, places[len(own) :], True)
+        result, found = self.given(merged), places[: len(own)]
+        result.probabilities[found] = self.probabilities.masked_fill(is_given[found], 1)
+        result.priors[found] = self.priors.masked_fill(is_given[found], 0)
+        return result, is_given
 
 
 class StartEndDetector(nn.Module):
@@ -52,9 +62,27 @@ class StartEndDetector(nn.Module):
             block = queries[first : first + _WORDS_PER_BLOCK]
             products = block @ ends[first : first + len(block) + max_width].T  # [block, block + max_width]
             blocks.append(products.gather(1, torch.arange(len(block), device=tokens.device)[:, None] + widths))
-        # Few spans are mentions, and fewer the wider they are: starting there spares the first steps.
-        base_rate = -2 - 1.5 * torch.log1p(widths)
-        return (torch.cat(blocks) + self.start_score(starts) + self.width_scores).float() + base_rate
+        return (torch.cat(blocks) + self.start_score(starts) + self.width_scores).float() + _base_rate(widths)
+
+
+class FeedForwardDetector(BoundaryScorer):
+    """Scores a span by a network over its two ends (Wu et al. 2020)."""
+
+    def __init__(self, input_size: int, size: int, max_width: int, dropout: float) -> None:
+        super().__init__(input_size, size, dropout)
+        self.max_width = max_width
+
+    def forward(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
+        """Logits [words, max_width]."""
+        starts = self.start(rows(tokens, batch.first_tokens))  # [words, size]
+        ends = functional.pad(self.end(rows(tokens, batch.last_tokens)), (0, 0, 0, self.max_width))
+        by_width = [self.score(starts, ends[width : width + len(starts)]) for width in range(self.max_width)]
+        return torch.stack(by_width, dim=1) + _base_rate(torch.arange(self.max_width, device=tokens.device))
+
+
+def _base_rate(widths: Tensor) -> Tensor:
+    """Few spans are mentions, and fewer the wider they are: starting there spares the first steps."""
+    return -2 - 1.5 * torch.log1p(widths)
 
 
 def within_sentences(batch: DocumentBatch, max_width: int) -> Tensor:
@@ -85,7 +113,7 @@ def gold_band(gold: GoldMentions, words: int, max_width: int) -> Tensor:
     return band
 
 
-MENTION_DETECTORS = {"start_end": StartEndDetector}
+MENTION_DETECTORS = {"start_end": StartEndDetector, "feed_forward": FeedForwardDetector}
 MENTION_PRIORS = {
     # Only doubt counts, and the detector stays calibrated, as links send it no gradient.
     "log_probability": lambda logits: functional.logsigmoid(logits.detach()),

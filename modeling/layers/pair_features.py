@@ -31,13 +31,18 @@ class MentionFacts:
     quotes: Tensor
 
 
-def describe(mentions: Mentions, batch: DocumentBatch) -> MentionFacts:
+def head_words(mentions: Mentions, batch: DocumentBatch) -> Tensor:
+    """[mentions] the last content word before any preposition, comma or relative clause; else the first word."""
     starts, ends = mentions.starts, mentions.ends
     positions = torch.arange(len(batch.forms), device=starts.device)
     breaks = torch.cat([positions[batch.phrase_breaks], positions[-1:] + 1])
     core_ends = torch.minimum(ends, breaks[torch.searchsorted(breaks, starts + 1)] - 1)
     last_content = torch.where(batch.content_forms > 0, positions, 0).cummax(0).values
-    heads = torch.maximum(starts, last_content[core_ends])
+    return torch.maximum(starts, last_content[core_ends])
+
+
+def describe(mentions: Mentions, batch: DocumentBatch) -> MentionFacts:
+    starts, ends, heads = mentions.starts, mentions.ends, head_words(mentions, batch)
     form_sums = functional.pad(batch.forms.cumsum(0), (1, 0))
     compared = starts[:, None] + torch.arange(_COMPARED_WORDS, device=starts.device)
     return MentionFacts(

@@ -9,16 +9,18 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..batch import TOKEN_MARKS, DocumentBatch
 
-Window = tuple[Tensor, Tensor]  # ids [length] and marks [length, TOKEN_MARKS]
+Window = tuple[Tensor, Tensor]  # ids [length] and marks [length, marks]
 
 
 class WindowReader(nn.Module):
     """Runs an encoder over windows, adding to its input what a tokenizer drops, such as case."""
 
+    mark_count = TOKEN_MARKS
+
     def __init__(self, embedding_size: int) -> None:
         super().__init__()
         # Zero at first, so that the encoder starts from the input that it knows.
-        self.mark_embeddings = nn.Parameter(torch.zeros(TOKEN_MARKS, embedding_size))
+        self.mark_embeddings = nn.Parameter(torch.zeros(self.mark_count, embedding_size))
 
     def forward(self, encoder: Any, batch: DocumentBatch) -> Tensor:
         """[tokens, hidden]"""
@@ -38,9 +40,13 @@ class WindowReader(nn.Module):
             mask = pad_sequence([torch.ones_like(windows[index][0]) for index in group], batch_first=True)
             embeddings = encoder.get_input_embeddings()(ids)  # [windows, length, embedding]
             embeddings = embeddings + marks.to(embeddings.dtype) @ self.mark_embeddings
-            hidden = encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
+            arguments = self._encoder_arguments(encoder, marks)
+            hidden = encoder(inputs_embeds=embeddings, attention_mask=mask, **arguments).last_hidden_state
             states.update((index, row[: lengths[index]]) for index, row in zip(group, hidden, strict=True))
         return [states[index] for index in range(len(windows))]
+
+    def _encoder_arguments(self, encoder: Any, marks: Tensor) -> dict[str, Tensor]:
+        return {}
 
 
 def _similar_lengths(lengths: list[int], tokens_per_pass: int) -> Iterator[list[int]]:

@@ -39,7 +39,9 @@ def test_it_learns_saves_and_reloads(architecture, methods, untrained, featurize
     model.save_pretrained(tmp_path)
     reloaded = AutoModel.from_pretrained(tmp_path)
     assert type(reloaded) is SpanCorefModel
-    assert torch.equal(reloaded(batch).antecedent_scores, model(batch).antecedent_scores)
+    torch.testing.assert_close(reloaded.state_dict(), model.state_dict(), rtol=0, atol=0)
+    # Not bit for bit: kernels round by where the weights lie in memory.
+    torch.testing.assert_close(reloaded(batch).antecedent_scores, model(batch).antecedent_scores)
 
 
 @pytest.mark.parametrize("architecture", toy.ARCHITECTURES)

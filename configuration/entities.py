@@ -1,0 +1,29 @@
+"""What the configs of entity coreference share."""
+
+from dataclasses import field
+from typing import ClassVar, Literal
+
+from .base import AnaphorConfig
+
+
+class EntityCorefConfig(AnaphorConfig):
+    """How mentions are found, and the thresholds. A family adds how they are linked."""
+
+    pipeline_classes: ClassVar[dict[str, str]] = {"coreference": "CoreferencePipeline"}
+
+    # Each scheme is one corpus's idea of a mention and has its own detector. The first is the default.
+    schemes: list[str] = field(default_factory=lambda: ["ontonotes"])
+
+    mention_detector: Literal["start_end", "feed_forward"] = "start_end"
+    max_mention_width: int = 40  # words
+    proposal_threshold: float = 0.1  # the mention probability that a span needs to reach the linker
+    mentions_per_word: float = 0.6  # at most this many proposals: the papers' λ
+    mention_prior: Literal["log_probability", "logit"] = "log_probability"
+    link_loss: Literal["marginal_likelihood"] = "marginal_likelihood"
+
+    head_size: int = 256
+    head_dropout: float = 0.2
+
+    # By scheme, tuned on dev: the mention probability that keeps a singleton, and a score added to each link.
+    singleton_thresholds: dict[str, float] = field(default_factory=dict)
+    link_biases: dict[str, float] = field(default_factory=dict)
