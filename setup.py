@@ -40,7 +40,7 @@ setup(
         "datasets>=5",
         "evaluate>=0.4.6",
         "filelock",
-        "huggingface-hub>=1.5",
+        "huggingface-hub>=2.4",
         "jinja2>=3.1",
         "numpy>=2",
         "peft>=0.22",
@@ -54,7 +54,7 @@ setup(
         "transformers>=5.27",
     ],
     extras_require={
-        "test": ["hypothesis", "pytest", "tensorboard"],
+        "test": ["hypothesis", "markdown-it-py", "pytest", "tensorboard"],
         "dev": ["build", "mypy", "pre-commit", "ruff", "types-PyYAML", "types-regex", "types-tqdm"],
     },
     entry_points={"console_scripts": ["anaphor = anaphor.cli:main"]},

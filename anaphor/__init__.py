@@ -8,8 +8,10 @@ if (_checkout / "configuration" / "remote_code.py").is_file():
     __path__.append(str(_checkout))
 
 from .checkpoints import checkpoint
+from .configuration.corefqa import CorefQAConfig
 from .configuration.errors import AnaphorError
 from .configuration.span import SpanCorefConfig
+from .modeling.corefqa.model import CorefQAModel
 from .modeling.span.model import SpanCorefModel
 from .pipelines.coreference import CoreferencePipeline
 from .pipelines.document import Document
@@ -18,6 +20,8 @@ from .training.corpora import load_corpus
 
 __all__ = [
     "AnaphorError",
+    "CorefQAConfig",
+    "CorefQAModel",
     "CoreferencePipeline",
     "Document",
     "SpanCorefConfig",

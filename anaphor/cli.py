@@ -45,7 +45,7 @@ def _parser() -> ArgumentParser:
     _add_score_options(score)
 
     evaluate = add_command("evaluate")
-    evaluate.add_argument("--corpus", required=True, help=f"{', '.join(CORPORA)}, or a file, folder or dataset id")
+    evaluate.add_argument("--corpus", required=True, help=f"{', '.join(CORPORA)}, gap, or a file, folder or dataset id")
     evaluate.add_argument("--split", default="test", help="train, dev or test (default)")
     add_data_dir_option(evaluate)
     _add_model_options(evaluate)
@@ -64,6 +64,7 @@ def _add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
     parser.add_argument("--batch-size", type=int, help="documents at a time")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: an accelerator if there is one)")
+    parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
 
 
 def _add_score_options(parser: ArgumentParser) -> None:

@@ -20,7 +20,7 @@ from .pipelines.inputs import Request, request_for
 from .pipelines.results import spans_of
 from .training.corpora import format_document, format_of, read_located, read_text, replacing
 from .training.corpora.files import decode, error_at
-from .training.evaluation import LabelledCorpus
+from .training.evaluation import read_labelled
 from .training.metrics import format_scores, score_files
 
 
@@ -59,7 +59,7 @@ def score(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     """Runs a model on a labelled corpus and scores it."""
-    corpus = LabelledCorpus.read(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
+    corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     coref = _load_pipeline(arguments)
     corpus = replace(
         corpus,
@@ -68,7 +68,7 @@ def evaluate(arguments: Namespace) -> None:
     )
     scores = corpus.score(corpus.predict(coref, tqdm(corpus.documents, unit="document", leave=False, disable=None)))
     print(f"{corpus.name}, {len(corpus.documents)} documents: {corpus.conditions}", file=sys.stderr)
-    print(json.dumps(scores) if arguments.json else format_scores(scores))
+    print(json.dumps(scores) if arguments.json else corpus.table(scores))
 
 
 def push(arguments: Namespace) -> None:
@@ -99,11 +99,8 @@ def _read_input(file: str, encoding: str) -> list[Request]:
 def _load_pipeline(arguments: Namespace) -> Any:
     model = locate(arguments.model)
     AnaphorConfig.of_checkpoint(model)
+    options = {name: getattr(arguments, name) for name in ("batch_size", "device", "dtype")}
     try:
-        return pipeline("coreference", model=model, device=arguments.device, batch_size=arguments.batch_size)
-    except (
-        AssertionError,
-        RuntimeError,
-        ValueError,
-    ) as error:  # torch asserts that it was built for the device
+        return pipeline("coreference", model=model, **options)  # type: ignore[call-overload]
+    except (AssertionError, RuntimeError, ValueError) as error:  # torch asserts that it was built for the device
         raise AnaphorError(f"{arguments.model}: cannot load the model: {first_line(error)}") from None

@@ -5,11 +5,12 @@ from transformers import AutoConfig, AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .checkpoints import DEFAULT_MODEL, SHIPPED
-from .configuration.base import TASK_ALIASES
+from .configuration.base import TASK_ALIASES, AnaphorConfig
+from .configuration.corefqa import CorefQAConfig
 from .configuration.span import SpanCorefConfig
 from .pipelines import remote
 
-_CONFIGS = [SpanCorefConfig]
+_CONFIGS: list[type[AnaphorConfig]] = [SpanCorefConfig, CorefQAConfig]
 _DEFAULT_MODELS = {"coreference": DEFAULT_MODEL}
 
 

@@ -80,8 +80,11 @@ class AnaphorConfig(PreTrainedConfig):
             kind = types[name]
             if get_origin(kind) is Literal and value not in get_args(kind):
                 raise unknown_name(name, value, get_args(kind))
-            if kind is int and not (isinstance(value, int) and value > 0):
+            is_count = kind is int or (kind == int | None and value is not None)
+            if is_count and not (isinstance(value, int) and value > 0):
                 raise AnaphorError(f"{name} must be a whole number above 0, not {value!r}")
+            if kind is bool and not isinstance(value, bool):
+                raise AnaphorError(f"{name} must be true or false, not {value!r}")
             if kind is float and not (isinstance(value, int | float) and value >= 0):
                 raise AnaphorError(f"{name} must be a number from 0, not {value!r}")
             if get_origin(kind) in (list, dict) and not isinstance(value, get_origin(kind)):

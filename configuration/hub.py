@@ -1,9 +1,10 @@
 """Uploads a checkpoint to the Hub, whole and in one commit."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,6 +20,7 @@ from .remote_code import flat_sources
 _WEIGHTS = ("model.safetensors", "model-?????-of-?????.safetensors", "model.safetensors.index.json")
 # Nothing else leaves the machine: a run's folder also holds training state, and may hold the user's data.
 _UPLOADED = ("config.json", *_WEIGHTS, *TOKENIZER_FILES)
+_PUSH_OPTIONS = ("commit_description", "commit_message", "create_pr", "private", "revision", "tags", "token")
 _REFUSALS = {
     401: "the Hub refused the token (401); log in again with `hf auth login`",
     403: "the token may not write to this repo (403); use a write token, and a namespace of your own",
@@ -88,6 +90,15 @@ def push_saved(saveable: Any, repo_id: str, max_shard_size: int | str | None = N
     with TemporaryDirectory() as folder:
         saveable.save_pretrained(folder, **({"max_shard_size": max_shard_size} if max_shard_size else {}))
         return push_folder(folder, repo_id, **options)
+
+
+def pop_push(folder: str | os.PathLike, options: dict[str, Any]) -> Callable[[], Any]:
+    """Takes what is about pushing out of `save_pretrained`'s options, and gives what to call after saving."""
+    repo_id = options.pop("repo_id", Path(folder).name)
+    push = partial(
+        push_folder, folder, repo_id, **{name: options.pop(name) for name in _PUSH_OPTIONS if name in options}
+    )
+    return push if options.pop("push_to_hub", False) and options.get("is_main_process", True) else lambda: None
 
 
 def _tagged(text: str, tags: Sequence[str] | None) -> str:

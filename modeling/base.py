@@ -14,15 +14,15 @@ from transformers import initialization as init
 from ..configuration.base import AnaphorConfig
 from ..configuration.companions import encoder_companions, read_companions, write_companions
 from ..configuration.errors import AnaphorError
-from ..configuration.hub import push_folder, push_saved
+from ..configuration.hub import pop_push, push_saved
 from .int8 import register_int8
-
-_PUSH_OPTIONS = ("commit_description", "commit_message", "create_pr", "private", "revision", "tags", "token")
 
 
 class AnaphorModel(PreTrainedModel):
     """A model with heads over any `AutoModel` encoder."""
 
+    config: Any
+    config_class: Any
     base_model_prefix = "anaphor"
     main_input_name = "batch"
     supports_gradient_checkpointing = True
@@ -68,23 +68,19 @@ class AnaphorModel(PreTrainedModel):
             model._checksum_when_loaded = model._checksum()
         return loaded
 
-    def save_pretrained(  # type: ignore[override]
-        self, save_directory: str | os.PathLike, push_to_hub: bool = False, **kwargs: Any
-    ) -> None:
+    def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:  # type: ignore[override]
         """Writes a whole checkpoint: weights, config, code, tokenizer and card."""
         folder = Path(save_directory)
         if folder.is_file():
             raise AnaphorError(f"{folder} is a file, not a folder")
-        repo_id = kwargs.pop("repo_id", folder.name)
-        hub_options = {name: kwargs.pop(name) for name in _PUSH_OPTIONS if name in kwargs}
+        push = pop_push(folder, kwargs)
         # The original format of an int8 checkpoint would need the weights rounded again.
         super().save_pretrained(folder, **{**kwargs, "save_original_format": False})
         if not kwargs.get("is_main_process", True):
             return
         same_weights = kwargs.get("state_dict") is None and self._checksum() == self._checksum_when_loaded
         write_companions(folder, self._companions, same_weights)
-        if push_to_hub:
-            push_folder(folder, repo_id, **hub_options)
+        push()
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""

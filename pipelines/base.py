@@ -1,12 +1,13 @@
 """What every pipeline shares: the ways to give documents, batching and options."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 from transformers import Pipeline
 
 from ..configuration.errors import AnaphorError
-from ..configuration.hub import push_saved
+from ..configuration.hub import pop_push, push_saved
 
 _DEFAULT_BATCH_SIZE = 16
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
@@ -19,11 +20,16 @@ class DocumentPipeline(Pipeline):
     list of requests and gives one prediction each. `postprocess` takes a request and its prediction.
     """
 
-    _load_tokenizer = True
-    _load_processor = False
-    _load_image_processor = False
-    _load_video_processor = False
-    _load_feature_extractor = False
+    model: Any
+    tokenizer: Any
+    _load_tokenizer: Any = True
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
+    preprocess: Any
+    _forward: Any
+    postprocess: Any
 
     def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
         if not hasattr(model.config, "pipeline_classes"):
@@ -33,11 +39,18 @@ class DocumentPipeline(Pipeline):
         super().__init__(model, *args, **kwargs)
         self.model.eval()
 
+    def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
+        """Writes a whole checkpoint. The stock method would push twice, the model first and without this tokenizer."""
+        push = pop_push(save_directory, kwargs)
+        self.model.save_pretrained(save_directory, **kwargs)
+        self.tokenizer.save_pretrained(save_directory)
+        push()
+
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""
         return push_saved(self, repo_id, **options)
 
-    def __call__(
+    def __call__(  # type: ignore[override]
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
     ) -> Any:
         # The stock method takes tuples and datasets for one input, and fails on an empty list.

@@ -19,12 +19,17 @@ class Request:
     document: Document
     has_given_words: bool = False
     mentions: list[Span] | None = None  # cluster just these
+    query: Span | None = None  # give only this mention's cluster
+
+    @property
+    def given_spans(self) -> list[Span]:
+        return sorted({*(self.mentions or []), *([self.query] if self.query else [])})
 
     def document_for_model(self) -> Document:
         """The document, with words cut where a given mention starts or ends inside one."""
-        if not self.mentions:
+        offsets = sorted({offset for span in self.given_spans for offset in span})
+        if not offsets:
             return self.document
-        offsets = sorted({offset for span in self.mentions for offset in span})
         words: list[Span] = []
         first_pieces = []
         for start, end in self.document.words:
@@ -71,10 +76,12 @@ def _parse(given: Any) -> Request:
 
 def request_for(document: Document, has_given_words: bool, given: Mapping[str, Any]) -> Request:
     """`given` may say more about the document, as a caller's dict or a file's record does."""
-    if given.get("query") is not None:
-        raise AnaphorError('"query" is not supported')
-    mentions = given.get("mentions")
-    return Request(document, has_given_words, None if mentions is None else _spans(mentions, document))
+    mentions, query = given.get("mentions"), given.get("query")
+    if mentions is not None:
+        if not isinstance(mentions, list | tuple):
+            raise AnaphorError('"mentions" must be a list of [start, end]')
+        mentions = sorted({_span("mention", span, document) for span in mentions})
+    return Request(document, has_given_words, mentions, None if query is None else _span("query", query, document))
 
 
 def _is_list(value: Any, item_type: Any) -> bool:
@@ -95,17 +102,12 @@ def _from_sentences(sentences: Any, speakers: Any) -> Document:
     return Document.from_sentences(sentences, [name or "" for name in speakers or []])
 
 
-def _spans(mentions: Any, document: Document) -> list[Span]:
-    if not isinstance(mentions, list | tuple):
-        raise AnaphorError('"mentions" must be a list of [start, end]')
-    for span in mentions:
-        if not _is_list(span, Integral) or len(span) != 2 or any(isinstance(end, bool) for end in span):
-            raise AnaphorError(f"mention {span!r} is not [start, end] in whole numbers")
-        if not 0 <= span[0] < span[1] <= len(document.text):
-            raise AnaphorError(
-                f"mention {list(span)} is out of range: it needs 0 <= start < end <= {len(document.text)}"
-            )
-        first, last = document.word_range(span)
-        if first >= last:
-            raise AnaphorError(f"mention {list(span)} is blank")
-    return sorted({(int(start), int(end)) for start, end in mentions})
+def _span(kind: str, span: Any, document: Document) -> Span:
+    if not _is_list(span, Integral) or len(span) != 2 or any(isinstance(end, bool) for end in span):
+        raise AnaphorError(f"{kind} {span!r} is not [start, end] in whole numbers")
+    if not 0 <= span[0] < span[1] <= len(document.text):
+        raise AnaphorError(f"{kind} {list(span)} is out of range: it needs 0 <= start < end <= {len(document.text)}")
+    first, last = document.word_range(span)
+    if first >= last:
+        raise AnaphorError(f"{kind} {list(span)} is blank")
+    return int(span[0]), int(span[1])

@@ -1,3 +1,4 @@
+import json
 import tarfile
 from functools import cache
 from pathlib import Path
@@ -81,6 +82,19 @@ def toy_model(tmp_path_factory, train):
     """The folder of a finished run, whose model has learned the stories. Tests only read it."""
     folder = tmp_path_factory.mktemp("runs") / "toy-model"
     assert train(folder, "--epochs", 6) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_corefqa(tmp_path_factory, train):
+    """The same for CorefQA, with all three kinds of stage. Its questions, `who.json`, lie beside it."""
+    folder = tmp_path_factory.mktemp("runs") / "toy-corefqa"
+    questions = folder.parent / "who.json"
+    questions.write_text(json.dumps(toy.questions(range(200, 240))), encoding="utf-8")
+    stages = [{"questions": str(questions)}, {"sampled_queries": 0}, {"epochs": 16, "encoder_learning_rate": 0.01}]
+    config = {"head_size": 32, "window_size": 64, "max_query_tokens": 14, "max_mention_width": 4, "head_dropout": 0.0}
+    config["encoder_config"] = {"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0}
+    assert train(folder, "--task", "corefqa", "--stages", json.dumps(stages), "--config", json.dumps(config)) == 0
     return folder
 
 

@@ -38,6 +38,19 @@ def story(seed):
     return {"id": f"story-{seed}", "text": text, "clusters": list(clusters.values())}
 
 
+def questions(seeds):
+    """In SQuAD's form: who met whom in each story."""
+    paragraphs = []
+    for text in (story(seed)["text"] for seed in seeds):
+        first, _, second = re.findall(r"\w+", text)[:3]
+        pairs = [(f"Who met {second}?", first), (f"Whom did {first} meet?", second)]
+        asked = [
+            {"question": ask, "answers": [{"text": name, "answer_start": text.index(name)}]} for ask, name in pairs
+        ]
+        paragraphs.append({"context": text, "qas": asked})
+    return {"data": [{"paragraphs": paragraphs}]}
+
+
 def write_records(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
     return path
@@ -86,7 +99,7 @@ def _byte_pairs():
 
 def _wrap(tokenizer, special):
     first, _, last, *_ = special
-    template = processors.TemplateProcessing(f"{first} $A {last}", special_tokens=[(first, 0), (last, 2)])
-    tokenizer.post_processor = template
+    single = f"{first} $A {last}"
+    tokenizer.post_processor = processors.TemplateProcessing(single, f"{single} $B {last}", [(first, 0), (last, 2)])
     names = ["cls_token", "pad_token", "sep_token", "unk_token", "mask_token"]
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, **dict(zip(names, special, strict=True)))

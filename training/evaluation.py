@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from ..configuration.errors import AnaphorError
 from ..pipelines.document import Document
 from ..pipelines.results import spans_of
 from ..pipelines.segmentation import Span
 from .corpora import CORPORA, read_corpus
-from .metrics import score_clusters
+from .corpora.gap import GAP, is_gap, read_gap
+from .metrics import format_scores, score_clusters
+from .metrics.gap import format_gap_scores, score_gap
 
 
 @dataclass(frozen=True)
@@ -19,19 +21,13 @@ class LabelledCorpus:
 
     name: str
     split: str
-    documents: list[Document]
+    documents: list[Any]
     scheme: str | None  # None is the model's default
     singletons: bool
     raw_text: bool  # whether the model must find words and sentences itself
 
-    @classmethod
-    def read(cls, source: str, split: str, data_dir: str | Path | None, encoding: str) -> Self:
-        documents = read_corpus(source, split, data_dir=data_dir, encoding=encoding)
-        if not any(document.words for document in documents):
-            raise AnaphorError(f"{source}: the corpus is empty")
-        if named := CORPORA.get(source):
-            return cls(source, split, documents, named.scheme, named.singletons, named.raw_text)
-        return cls(public_name(source), split, documents, None, has_singletons(documents), raw_text=False)
+    metric: ClassVar[str] = "CoNLL F1"
+    marks_all_mentions: ClassVar[bool] = True
 
     def with_singletons_of(self, other: "LabelledCorpus") -> Self:
         """Adds the singletons that another corpus marks in the same texts."""
@@ -56,12 +52,21 @@ class LabelledCorpus:
 
     def predict(self, coref: Any, documents: Iterable[Document]) -> list[list[list[Span]]]:
         """The clusters that a pipeline finds in some of the documents."""
-        inputs = (document.text if self.raw_text else document for document in documents)
+        inputs = map(self._input, documents)
         return [spans_of(result) for result in coref(inputs, scheme=self.scheme, singletons=self.singletons)]
+
+    def _input(self, document: Any) -> Any:
+        return document.text if self.raw_text else document
 
     def score(self, predictions: Sequence[list[list[Span]]]) -> dict[str, Any]:
         keys = [document.clusters for document in self.documents]
         return score_clusters(keys, predictions, singletons=self.singletons)
+
+    def headline(self, scores: dict[str, Any]) -> float:
+        return scores["conll"]
+
+    def table(self, scores: dict[str, Any]) -> str:
+        return format_scores(scores)
 
     @property
     def conditions(self) -> str:
@@ -70,6 +75,40 @@ class LabelledCorpus:
             f"scheme {self.scheme}, {'raw text' if self.raw_text else 'given words'}, predicted mentions, "
             f"singletons {'kept' if self.singletons else 'dropped'}"
         )
+
+
+class GapCorpus(LabelledCorpus):
+    """The model is asked about the pronoun, and is not told the names."""
+
+    metric = "F1"
+    marks_all_mentions = False
+
+    def _input(self, document: Any) -> Any:
+        return {"text": document.text, "query": document.pronoun}
+
+    def score(self, predictions: Sequence[list[list[Span]]]) -> dict[str, Any]:
+        return score_gap(self.documents, [clusters[0] if clusters else [] for clusters in predictions])
+
+    def headline(self, scores: dict[str, Any]) -> float:
+        return scores["overall"]["f1"]
+
+    def table(self, scores: dict[str, Any]) -> str:
+        return format_gap_scores(scores)
+
+    @property
+    def conditions(self) -> str:
+        return f"scheme {self.scheme}, raw text, the pronoun given, the names not given"
+
+
+def read_labelled(source: str, split: str, data_dir: str | Path | None, encoding: str) -> LabelledCorpus:
+    kind, read = (GapCorpus, read_gap) if is_gap(source) else (LabelledCorpus, read_corpus)
+    documents = read(source, split, data_dir=data_dir, encoding=encoding)
+    if not any(document.words for document in documents):
+        raise AnaphorError(f"{source}: the corpus is empty")
+    if named := CORPORA.get(source):
+        return kind(source, split, documents, named.scheme, named.singletons, named.raw_text)
+    singletons = kind.marks_all_mentions and has_singletons(documents)
+    return kind(source if source == GAP else public_name(source), split, documents, None, singletons, raw_text=False)
 
 
 def has_singletons(documents: Sequence[Document]) -> bool:

@@ -96,7 +96,6 @@ class Exporter:
             started_from=public_name(recipe.model or str(recipe.encoder)),
             scores=scores,
             settings=recipe.model_dump(include={"seed", "lora_rank", "weights"}),
-            stages=progress.stages,
             compute=f"{describe_duration(progress.seconds)}, {progress.steps:,} steps, on {hardware}; "
             f"processes: {accelerator.num_processes}; {precision}",
             versions={name: version(name) for name in ("anaphor", "transformers", "torch")},

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -70,8 +71,9 @@ class Loop:
     def _run_epoch(self, stage: Stage, wrapped: Any, optimizer: Any) -> float:
         accelerator, progress = self.accelerator, self.progress
         position = [self.recipe.seed, progress.stage, progress.epoch]
-        examples: Any = self.task.examples(stage, np.random.default_rng(position))
-        loader = accelerator.prepare(DataLoader(examples, stage.batch_size, collate_fn=self.task.collate))
+        examples: Any = self.task.examples(stage, np.random.default_rng(position))[: stage.max_examples]
+        collate = partial(self.task.collate, stage)
+        loader = accelerator.prepare(DataLoader(examples, stage.batch_size, collate_fn=collate))
         examples_per_batch = stage.batch_size * accelerator.num_processes
         total = len(loader)
         skipped = min(progress.examples // examples_per_batch, total - 1)
@@ -129,10 +131,11 @@ class Loop:
 
     def _end_epoch(self, stage: Stage, loss: float) -> None:
         progress = self.progress
-        scores = self.task.evaluate(self.model, "dev")
+        scores = self.task.validate(self.model, stage)
         mean_score = fmean(score.value for score in scores)
         by_corpus = {f"dev/{score.corpus}": score.value for score in scores}
-        is_best = progress.best_score is None or mean_score >= progress.best_score
+        measure = ", ".join(f"{score.metric} on {score.corpus}" for score in scores)
+        is_best = measure != progress.measure or mean_score >= progress.best_score
         self.accelerator.log({"dev/mean": mean_score, **by_corpus}, step=progress.steps)
         summary = ", ".join(f"{score.corpus} {100 * score.value:.1f}" for score in scores)
         line = f"{self._place(stage)}: loss {loss:.3f}; dev {scores[0].metric}: {summary}{' (best)' * is_best}"
@@ -141,7 +144,7 @@ class Loop:
         if progress.epoch == stage.epochs:
             progress.stage, progress.epoch = progress.stage + 1, 0
         if is_best:
-            progress.best_score, progress.best_state = mean_score, progress.name
+            progress.measure, progress.best_score, progress.best_state = measure, mean_score, progress.name
         self._save()
         if is_best:
             self.on_best(progress)

@@ -73,6 +73,9 @@ class Stage(_Fields):
     raw_text_share: Share = 0.5
     lowercase_share: Share = 0.0
     token_masking: Share = 0.0
+    max_examples: PositiveInt | None = None
+    sampled_queries: NonNegativeInt | None = 8
+    questions: str | None = None
 
 
 def _checked_changes(changes: dict[str, Any]) -> dict[str, Any]:
@@ -80,7 +83,7 @@ def _checked_changes(changes: dict[str, Any]) -> dict[str, Any]:
 
 
 class Recipe(Stage):
-    task: Literal["span"] = "span"
+    task: Literal["span", "corefqa"] | None = None  # by default that of `model`, else span
     encoder: str | None = None
     tokenizer: str | None = None  # for an encoder that comes without a usable one
     model: str | None = None

@@ -33,7 +33,8 @@ class Progress:
     examples: int = 0  # done in this epoch
     steps: int = 0
     seconds: float = 0.0
-    best_score: float | None = None
+    measure: str = ""  # what the dev score is of; a best score means nothing once it changes
+    best_score: float = 0.0
     best_state: str | None = None
     history: list[dict[str, Any]] = field(default_factory=list)  # one entry an epoch
     format_version: int = _STATE_FORMAT

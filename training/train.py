@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
+from ..checkpoints import locate
+from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..configuration.hub import check_push, push_folder
 from .arguments import parse_arguments
@@ -19,23 +21,24 @@ from .loop import Loop
 from .recipe import Recipe, load_recipe
 from .run_folder import LOG_FOLDER, Progress, RunFolder
 from .tasks.base import Task
+from .tasks.corefqa import CorefQATask
 from .tasks.span import SpanTask
 from .trainable import add_lora
 
-TASKS = {"span": SpanTask}
+TASKS = {"span": SpanTask, "corefqa": CorefQATask}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     def command() -> None:
         # All that can be refused comes before the model loads.
         arguments, overrides = parse_arguments(argv)
-        recipe = load_recipe(arguments.recipe, overrides)
+        recipe = _with_task(load_recipe(arguments.recipe, overrides))
         folder = RunFolder(Path(arguments.output_dir).expanduser())
         repo_id = folder.path.resolve().name if arguments.push_to_hub == "" else arguments.push_to_hub
         if repo_id:
             check_push(repo_id)
         accelerator = _accelerator(recipe, folder)
-        task = TASKS[recipe.task](recipe, arguments.data_dir, arguments.encoding)
+        task = TASKS[str(recipe.task)](recipe, arguments.data_dir, arguments.encoding)
         progress = folder.progress(recipe, task.data_digest())
         if folder.is_finished(recipe):
             accelerator.print(f"{folder.path} already holds this run's result", file=sys.stderr)
@@ -47,6 +50,16 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(push_folder(folder.path, repo_id, private=arguments.private, revision=arguments.revision))
 
     return run_command(command)
+
+
+def _with_task(recipe: Recipe) -> Recipe:
+    """A trained model keeps its family."""
+    task: str = recipe.task or "span"
+    if recipe.model:
+        task = AnaphorConfig.of_checkpoint(locate(recipe.model)).model_type.removeprefix("anaphor-")
+        if recipe.task not in (None, task):
+            raise AnaphorError(f"{recipe.model} is a {task} model, but the task is {recipe.task}")
+    return recipe.model_copy(update={"task": task})
 
 
 def _accelerator(recipe: Recipe, folder: RunFolder) -> Accelerator:

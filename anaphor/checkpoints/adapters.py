@@ -39,7 +39,7 @@ def merge_adapter(folder: Path) -> Any:
             raise AnaphorError(f"{folder}: the adapter has no {name}")
     try:
         encoder = LoraConfig.from_pretrained(str(folder)).base_model_name_or_path
-        _load_encoder(model, encoder)
+        _load_encoder(model, str(encoder))
         model.load_state_dict(model.encoder.state_dict(prefix="encoder.") | load_file(folder / HEADS))
         model.encoder = PeftModel.from_pretrained(model.encoder, str(folder), torch_device="cpu").merge_and_unload()
     except (RuntimeError, SafetensorError, ValueError) as error:

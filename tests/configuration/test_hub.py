@@ -63,8 +63,9 @@ def test_the_command_uploads_the_checkpoint_and_nothing_else(hub, copy, toy_pipe
         lambda coref, folder, **options: coref.push_to_hub(REPO, **options),
         lambda coref, folder, **options: coref.model.push_to_hub(REPO, **options),
         lambda coref, folder, **options: coref.model.save_pretrained(folder, push_to_hub=True, repo_id=REPO, **options),
+        lambda coref, folder, **options: coref.save_pretrained(folder, push_to_hub=True, repo_id=REPO, **options),
     ],
-    ids=["pipeline", "model", "saving a model"],
+    ids=["pipeline", "model", "saving a model", "saving a pipeline"],
 )
 def test_python_pushes_to_a_branch_of_a_private_repo(upload, hub, toy_pipeline, tmp_path, monkeypatch):
     monkeypatch.delenv("HF_TOKEN")

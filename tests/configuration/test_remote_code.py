@@ -20,9 +20,11 @@ def code_in(folder):
     return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.py")}
 
 
-@pytest.mark.parametrize("weights", ["toy_model", "int8_model"])
-@pytest.mark.parametrize("place", ["folder", "repo"])
-def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, request, hub, tmp_path, tmp_path_factory):
+@pytest.mark.parametrize(
+    ("weights", "place", "family"),
+    [("toy_model", "repo", "SpanCoref"), ("int8_model", "folder", "SpanCoref"), ("toy_corefqa", "folder", "CorefQA")],
+)
+def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, family, request, hub, tmp_path, tmp_path_factory):
     folder = request.getfixturevalue(weights)
     assert any(name.endswith("_int8") for name in load_file(folder / "model.safetensors")) == (weights == "int8_model")
     expected = pipeline("coreference", model=str(folder), device="cpu")(toy.TEXTS)
@@ -37,7 +39,7 @@ def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, request, hu
     assert printed["results"] == dict.fromkeys(["loaded", "model saved again", "pipeline saved again"], expected)
     assert all(name.startswith("transformers_modules.") for name in printed["classes"])
     names = [name.rpartition(".")[2] for name in printed["classes"]]
-    assert names == ["SpanCorefConfig", "SpanCorefModel", "CoreferencePipeline"]
+    assert names == [f"{family}Config", f"{family}Model", "CoreferencePipeline"]
     for saved in (tmp_path / "model", tmp_path / "pipeline"):
         assert code_in(saved) == flat_sources()
         assert "model-index" in (saved / "README.md").read_text(encoding="utf-8")

@@ -18,6 +18,11 @@ PHRASES = [["Marta", "She", "her"], ["Ravi", "He", "his"]]
 TEXTS = [TEXT, "", toy.TEXTS[1], " \r\n", TEXT]
 
 
+@pytest.fixture(scope="module", params=["toy_model", "toy_corefqa"])
+def toy_pipeline(request):
+    return pipeline("coreference", model=str(request.getfixturevalue(request.param)), device="cpu")
+
+
 @pytest.mark.parametrize("text", [TEXT, TEXT.replace(" ", "  "), "\ufeff" + TEXT.replace(". ", ".\r\n")])
 def test_one_document_gives_one_dict(toy_pipeline, text):
     result = toy_pipeline(text)
@@ -91,6 +96,23 @@ def test_given_mentions_keep_their_offsets_even_inside_a_word_or_across_sentence
     assert sorted(span for cluster in spans_of(result) for span in cluster) == mentions
 
 
+def test_a_query_gives_only_its_own_cluster(toy_pipeline):
+    documents = [{"text": TEXT, "query": [25, 28]}, TEXT, {"text": TEXT, "query": [10, 14]}]
+    assert [*map(phrases, toy_pipeline(documents))] == [PHRASES[:1], PHRASES, PHRASES[1:]]
+
+
+def test_a_query_that_joins_nothing_is_a_singleton(toy_pipeline):
+    document = {"text": "Marta met Ravi. She lost her key.", "query": [10, 14]}
+    assert phrases(toy_pipeline(document)) == []
+    assert phrases(toy_pipeline(document, singletons=True)) == [["Ravi"]]
+
+
+def test_a_query_among_given_mentions_finds_only_those(toy_pipeline):
+    assert phrases(toy_pipeline({"text": TEXT, "query": [25, 28], "mentions": [[0, 5], [10, 14]]})) == [
+        ["Marta", "her"]
+    ]
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.text(max_size=5) | st.sampled_from(["Marta ", "her ", "He’s ", ". ", "\ud83d", "[SEP]"])))
 def test_any_text_gives_a_well_formed_result(toy_pipeline, parts):
@@ -111,6 +133,9 @@ def test_any_text_gives_a_well_formed_result(toy_pipeline, parts):
         ({"text": "Hi", "mentions": [[-1, 1]]}, "out of range"),
         ({"text": "Hi", "mentions": [0, 2]}, r"not \[start, end\]"),
         ({"text": "Hi you", "mentions": [[2, 3]]}, "is blank"),
+        ({"text": "Hi", "query": [1, 3]}, r"\[1, 3\] is out of range"),
+        ({"text": "Hi  you", "query": [2, 4]}, "is blank"),
+        ({"text": "Hi", "query": "Hi"}, r"not \[start, end\]"),
         ({"text": "Hi", "speakers": ["A"]}, 'needs "sentences"'),
         ({"sentences": ["Hi"]}, "list of lists"),
         ({"sentences": [["Hi", ""]]}, "sentence 0 has '' for a word"),

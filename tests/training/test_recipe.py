@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
-from anaphor.configuration.span import SpanCorefConfig
 from anaphor.training.arguments import parse_arguments
 from anaphor.training.recipe import Recipe, Source, load_recipe, shipped_recipes
+from anaphor.training.train import TASKS
 
 RECIPE = """\
 encoder: some/encoder
@@ -37,7 +37,10 @@ TYPED = {
     "raw_text_share": ("1", 1.0),
     "lowercase_share": ("0.1", 0.1),
     "token_masking": ("0.2", 0.2),
-    "task": ("span", "span"),
+    "max_examples": ("100", 100),
+    "sampled_queries": ("0", 0),
+    "questions": ("squad", "squad"),
+    "task": ("corefqa", "corefqa"),
     "encoder": ("other/encoder", "other/encoder"),
     "tokenizer": ("other/tokenizer", "other/tokenizer"),
     "model": ("my/model", "my/model"),
@@ -77,7 +80,7 @@ def from_command_line(recipe, *words):
 def test_shipped_recipe_validates(name):
     own_data = re.search("^train:", shipped_recipes()[name].read_text(encoding="utf-8"), re.MULTILINE)
     recipe = load_recipe(name, {} if own_data else {"train": "a.conll"})
-    SpanCorefConfig.check_settings(recipe.config)
+    TASKS[recipe.task or "span"].model_class.config_class.check_settings(recipe.config)
     assert recipe.plan()
 
 

@@ -14,6 +14,21 @@ _NON_COMMERCIAL_GENRES = frozenset({"essay", "fiction", "letter", "podcast", "wh
 _LITBANK_FOLD = "data/litbank_tenfold_splits/0"
 
 
+def data_root(data_dir: str | Path | None) -> Path:
+    return Path(data_dir or os.environ.get("ANAPHOR_DATA_DIR") or "corpora").expanduser()
+
+
+def find_files(data_dir: str | Path | None, folder: str, pattern: str, address: str) -> list[Path]:
+    """The files of a corpus that comes as a download."""
+    place = data_root(data_dir) / folder
+    if found := sorted(place.rglob(pattern)):
+        return found
+    raise AnaphorError(
+        f"{place} holds no {pattern}; get it from {address}, "
+        f"or name the folder that holds {folder}/ with --data-dir or ANAPHOR_DATA_DIR"
+    )
+
+
 @dataclass(frozen=True)
 class NamedCorpus:
     title: str
@@ -28,7 +43,7 @@ class NamedCorpus:
 
     def files(self, split: str, data_dir: str | Path | None = None) -> list[Path]:
         """The files of a split. `data_dir` holds the clone, or is the clone."""
-        root = Path(data_dir or os.environ.get("ANAPHOR_DATA_DIR") or "corpora").expanduser()
+        root = data_root(data_dir)
         expected = root / self.repository.rpartition("/")[2]
         for clone in expected, root:
             if (clone / self.documents).is_dir():

@@ -10,7 +10,7 @@ from .files import DEFAULT_ENCODING
 from .formats import corpus_files, format_of, read_documents, read_files
 from .hub import is_saved_dataset, read_dataset, to_dataset
 from .named import CORPORA
-from .splits import files_of_split, split_named
+from .splits import files_of_split, required_split
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -22,9 +22,7 @@ def read_corpus(
     source: str | Path, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
 ) -> list[Document]:
     """A split of a named corpus, a folder or a dataset. A file, or a folder without splits, is read whole."""
-    wanted = split_named(split)
-    if wanted is None:
-        raise AnaphorError(f"unknown split {split!r}; the splits are train, dev (or validation) and test")
+    wanted = required_split(split)
     path = Path(source).expanduser()
     if isinstance(source, str) and source in CORPORA:
         files = CORPORA[source].files(wanted, data_dir)

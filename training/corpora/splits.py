@@ -13,6 +13,12 @@ def split_named(name: str) -> str | None:
     return _SPLITS.get(name.lower())
 
 
+def required_split(name: str) -> str:
+    if (split := split_named(name)) is None:
+        raise AnaphorError(f"unknown split {name!r}; the splits are train, dev (or validation) and test")
+    return split
+
+
 def files_of_split(folder: Path, files: list[Path], split: str) -> list[Path]:
     """The files whose path names the split (`dev/a.conll`, `en-dev.conllu`); all, if the folder has none."""
     splits = {file: _split_in_path(file.relative_to(folder)) for file in files}

@@ -39,7 +39,10 @@ def score_clusters(
 
 def _score(count: Count, corpus: list[Overlaps]) -> Score:
     recall = _pooled([count(document) for document in corpus])
-    precision = _pooled([count(document.swapped()) for document in corpus])
+    return score_of(recall, _pooled([count(document.swapped()) for document in corpus]))
+
+
+def score_of(recall: float, precision: float) -> Score:
     f1 = 2 * recall * precision / (recall + precision) if recall + precision else 0.0
     return dict(zip(PARTS, (recall, precision, f1), strict=True))
 

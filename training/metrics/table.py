@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .scores import PARTS
+from .scores import PARTS, Score
 
 _LABELS = {
     "mentions": "Mentions",
@@ -18,8 +18,13 @@ _LABELS = {
 
 def format_scores(scores: Mapping[str, Any]) -> str:
     """The result of `score_clusters` in percent, one metric a line."""
+    rows = {label: scores[name] for name, label in _LABELS.items()}
+    return format_table(rows, "CoNLL", f"{100 * scores['conll']:.2f}")
+
+
+def format_table(scores: Mapping[str, Score], last_label: str, last_value: str) -> str:
     rows = [["", "Recall", "Precision", "F1"]]
-    for name, label in _LABELS.items():
-        rows.append([label, *(f"{100 * scores[name][part]:.2f}" for part in PARTS)])
-    rows.append(["CoNLL", "", "", f"{100 * scores['conll']:.2f}"])
-    return "\n".join("{:<8}{:>8}{:>11}{:>8}".format(*row) for row in rows)
+    rows += [[label, *(f"{100 * score[part]:.2f}" for part in PARTS)] for label, score in scores.items()]
+    rows.append([last_label, "", "", last_value])
+    width = max(len(row[0]) for row in rows)
+    return "\n".join("{:<{width}}{:>8}{:>11}{:>8}".format(*row, width=width) for row in rows)

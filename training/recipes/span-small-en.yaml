@@ -15,7 +15,7 @@ test: [ontogum, gum, litbank]
 weights: int8
 
 stages:
-  - epochs: 7
+  - epochs: 6
     encoder_learning_rate: 1.5e-4
     head_learning_rate: 1.0e-3
     token_masking: 0.04

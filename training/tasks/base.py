@@ -1,10 +1,12 @@
 """The part of training that differs between model families."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
+from accelerate import PartialState
+from accelerate.utils import gather_object
 
 from ...model_cards.card import Score
 from ..recipe import Stage
@@ -28,12 +30,16 @@ class Task(ABC):
         """One epoch's examples, in order. They depend on nothing but the arguments, so a run can resume."""
 
     @abstractmethod
-    def collate(self, examples: Sequence[Any]) -> dict[str, Any]:
+    def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
         """Arguments for which the model returns a loss."""
 
     @abstractmethod
     def evaluate(self, model: Any, split: Literal["dev", "test"]) -> list[Score]:
         """One score for each corpus. Every process calls it, and gets the same."""
+
+    def validate(self, model: Any, stage: Stage) -> list[Score]:
+        """The dev scores that pick a stage's best epoch."""
+        return self.evaluate(model, "dev")
 
     @abstractmethod
     def tune(self, model: Any) -> None:
@@ -42,3 +48,11 @@ class Task(ABC):
     @abstractmethod
     def card_fields(self, model: Any) -> dict[str, Any]:
         """The fields of a `RunReport` that the task knows."""
+
+
+def shared_out(items: Sequence[Any], work: Callable[[Sequence[Any]], Sequence[Any]]) -> list[Any]:
+    """The result for each item. Processes share the items out; none is repeated to even their shares."""
+    state = PartialState()
+    own = range(state.process_index, len(items), state.num_processes)
+    gathered = dict(gather_object(list(zip(own, work([items[index] for index in own]), strict=True))))
+    return [gathered[index] for index in range(len(items))]

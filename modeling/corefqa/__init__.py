@@ -1,0 +1,1 @@
+"""Coreference as question answering."""

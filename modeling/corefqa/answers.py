@@ -1,0 +1,92 @@
+"""Tags the words that a query read as B, I or O, and scores spans as its answers."""
+
+from collections.abc import Iterable, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..layers.blocks import BoundaryScorer, projection, rows
+
+OUTSIDE, BEGIN, INSIDE = range(3)
+
+
+class Tagger(nn.Module):
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(projection(input_size, size, dropout), nn.Linear(size, 3))
+
+    def forward(self, states: Tensor) -> Tensor:
+        """Log-probabilities [words, 3]."""
+        logits = self.layers(states).float()
+        return (logits + logits.new_tensor([4, 0, 0])).log_softmax(1)  # few words are in an answer
+
+
+class BioScorer(nn.Module):
+    """The mean log-probability of B, then I, over a span (Wu et al. 2020). It is never positive."""
+
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+
+    def forward(self, states: Tensor, tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+        """[spans], whose `starts` and `ends` index the words that were read."""
+        return (rows(tags[:, BEGIN], starts) + _inside_sum(tags, starts, ends)) / (ends - starts + 1)
+
+
+class BioOddsScorer(BioScorer):
+    """The same against O, which lets the reader itself outvote having no answer."""
+
+    def forward(self, states: Tensor, tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+        return super().forward(states, tags - tags[:, OUTSIDE, None], starts, ends)
+
+
+class BoundedBioScorer(BioScorer):
+    """Log-odds that an answer begins, goes on and ends with the span, so that "her" is not taken for "her sister"."""
+
+    def forward(self, states: Tensor, tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+        stops = functional.pad(tags[1:, OUTSIDE].logaddexp(tags[1:, BEGIN]), (0, 1))  # [words] the next is not I
+        goes_on = _inside_sum(tags, starts, ends) / (ends - starts).clamp(min=1)
+        is_answer = (rows(tags[:, BEGIN], starts) + goes_on + rows(stops, ends)).clamp(max=-1e-6)
+        return is_answer - (-is_answer.expm1()).log()
+
+
+class SpanScorer(BoundaryScorer):
+    """A network over the span's first and last word, as in the authors' code."""
+
+    def forward(self, states: Tensor, tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+        return self.score(rows(self.start(states), starts), rows(self.end(states), ends))
+
+
+def _inside_sum(tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+    totals = tags[:, INSIDE].cumsum(0)
+    return rows(totals, ends) - rows(totals, starts)
+
+
+def gold_tags(words: Tensor, answers: Iterable[Sequence[int]]) -> Tensor:
+    """[words], for answers given as first and last word. Of two that overlap, the outer or earlier is tagged."""
+    tags = torch.full_like(words, OUTSIDE)
+    tagged_until = -1
+    for start, end in sorted(answers, key=lambda span: (span[0], -span[1])):
+        if start > tagged_until:
+            tags[(words > start) & (words <= end)] = INSIDE
+            tags[words == start] = BEGIN
+            tagged_until = end
+    return tags
+
+
+def tagging_loss(tags: Tensor, words: Tensor, answers: Iterable[Sequence[int]]) -> Tensor:
+    return functional.nll_loss(tags, gold_tags(words, answers), reduction="sum")
+
+
+def tagged_words(tags: Tensor) -> list[int]:
+    """Which of the words read answer a question that is known to have an answer."""
+    best = tags.argmax(1).tolist()
+    best[int(tags[:, BEGIN].argmax())] = BEGIN
+    found: list[int] = []
+    for word, tag in enumerate(best):
+        if tag == BEGIN or (tag == INSIDE and found[-1:] == [word - 1]):
+            found.append(word)
+    return found
+
+
+ANSWER_SCORERS = {"bio_bounded": BoundedBioScorer, "bio": BioScorer, "bio_odds": BioOddsScorer, "span": SpanScorer}

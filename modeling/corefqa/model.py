@@ -1,0 +1,144 @@
+"""CorefQA (Wu et al. 2020): propose mentions, ask of each what else names it, and check the answers in reverse."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from transformers.utils import ModelOutput
+
+from ...configuration.corefqa import CorefQAConfig
+from ..batch import GoldMentions, QueryBatch
+from ..entities import Cluster, EntityCorefModel
+from ..layers.losses import LINK_LOSSES
+from ..layers.mentions import Mentions
+from .answers import ANSWER_SCORERS, Tagger, tagging_loss
+from .decoders import Edge, cluster_of, decode_edges
+from .linker import Linker
+from .queries import Context
+from .reader import QueryReader
+
+
+@dataclass
+class CorefQAOutput(ModelOutput):
+    """With labels or answers, only `loss` is set; with questions alone, only `tags`."""
+
+    loss: Tensor | None = None
+    mention_spans: Tensor | None = None  # [mentions, 2] first and last word of all that could be an answer
+    mention_probabilities: Tensor | None = None  # [mentions]
+    queries: Tensor | None = None  # [queries] indices of the mentions that were asked about
+    answers: Tensor | None = None  # [queries, candidates] indices of mentions
+    answer_scores: Tensor | None = None  # [queries, candidates] against 0 for none; -inf if unused
+    tags: Tensor | None = None  # [words, 3] log-probabilities of O, B and I
+
+
+class CorefQAModel(EntityCorefModel):
+    config_class = CorefQAConfig
+    reader_class = QueryReader
+
+    def __init__(self, config: CorefQAConfig) -> None:
+        super().__init__(config)
+        sizes = config.encoder_config.hidden_size, config.head_size, config.head_dropout
+        self.tagger = Tagger(*sizes)
+        self.answer_scorer = ANSWER_SCORERS[config.answer_scorer](*sizes)
+        self.post_init()
+
+    def forward(
+        self,
+        batch: QueryBatch,
+        scheme: str | None = None,
+        mentions: Tensor | None = None,
+        queries: Tensor | None = None,
+        labels: Mapping[str, GoldMentions] | None = None,
+        sampled_queries: int | None = None,
+        questions: QueryBatch | None = None,
+        answers: Tensor | None = None,
+    ) -> CorefQAOutput:
+        """Spans are [spans, 2], first and last word, in text order.
+
+        `mentions` replace the detector's; `queries` are the only ones asked about, and read their whole document.
+        `labels` are keyed by scheme, and only `sampled_queries` mentions are asked about; 0 trains the proposal alone.
+        `questions` are in words, one for each document, and `answers` are their labels.
+        """
+        context = Context(batch, self.config)
+        if questions is not None:
+            return self._answer_questions(context, questions, answers)
+        if labels is not None:
+            return CorefQAOutput(loss=self._loss(context, labels, sampled_queries) / len(batch.documents))
+        head = self._head(scheme)
+        if mentions is None:
+            logits = self._detect(self.reader(self.encoder, context), batch, head)  # [words, max_width]
+            spans, proposed = self._spans(logits, self._propose(logits, batch))
+        else:
+            spans, proposed = Mentions.given(mentions), torch.ones_like(mentions[:, 0], dtype=torch.bool)
+        if queries is not None:
+            spans, proposed = spans.with_given(queries)
+        asked = proposed.nonzero()[:, 0]
+        links = Linker(self, context, spans, head).link(asked, proposed, whole_cluster=queries is not None)
+        return CorefQAOutput(
+            mention_spans=torch.stack([spans.starts, spans.ends], dim=1),
+            mention_probabilities=spans.probabilities,
+            queries=asked,
+            answers=links.candidates,
+            answer_scores=links.scores,
+        )
+
+    @torch.no_grad()
+    def predict(
+        self, batch: QueryBatch, scheme: str, singletons: bool, mentions: Tensor | None = None
+    ) -> list[Cluster]:
+        output = self(batch, scheme, mentions)
+        decoded = decode_edges(self._edges(output, scheme), len(output.mention_spans), self.config.cluster_decoder)
+        return self._clusters(output, decoded, scheme, singletons)
+
+    @torch.no_grad()
+    def predict_queries(
+        self, batch: QueryBatch, scheme: str, queries: Tensor, mentions: Tensor | None = None
+    ) -> list[Cluster]:
+        """Takes the answers of one query each, without resolving the rest."""
+        output = self(batch, scheme, mentions, queries)
+        spans, edges = output.mention_spans.tolist(), self._edges(output, scheme)
+        return [cluster_of(query, edges, spans) for query in output.queries.tolist()]
+
+    def _spans(self, logits: Tensor, proposed: Tensor) -> tuple[Mentions, Tensor]:
+        """All spans that may be answers, and which of them [spans] were proposed."""
+        chosen = proposed | (logits.detach().sigmoid() > self.config.answer_threshold)
+        return self._mentions(logits, chosen), proposed[chosen]
+
+    def _edges(self, output: CorefQAOutput, scheme: str) -> list[Edge]:
+        bias = self.config.link_biases.get(scheme, 0.0)
+        rows = zip(*(output[name].tolist() for name in ("queries", "answers", "answer_scores")), strict=True)
+        return [
+            (query, answer, score + bias)
+            for query, answers, scores in rows
+            for answer, score in zip(answers, scores, strict=True)
+            if score > -torch.inf
+        ]
+
+    def _loss(self, context: Context, labels: Mapping[str, GoldMentions], sampled_queries: int | None) -> Tensor:
+        batch, tokens = context.batch, self.reader(self.encoder, context)
+        losses = []
+        for scheme, gold in labels.items():
+            head = self._head(scheme)
+            logits, band, detector_loss = self._detect_labelled(tokens, batch, head, gold)
+            losses.append(detector_loss)
+            spans, proposed = self._spans(logits, self._propose(logits, batch) | (band > 0))
+            everyone = proposed.nonzero()[:, 0]
+            count = len(everyone) if sampled_queries is None else math.ceil(sampled_queries / len(labels))
+            asked = everyone[torch.randperm(len(everyone))[:count].sort().values]
+            if len(asked):
+                clusters = band[spans.starts, spans.ends - spans.starts]  # [spans]
+                linker = Linker(self, context, spans, head, clusters)
+                link_loss = LINK_LOSSES[self.config.link_loss](linker.link(asked, proposed), clusters, asked)
+                # The sample stands for all the mentions, or the detector's loss would drown it.
+                losses.append((link_loss + sum(linker.tagging_losses)) * len(everyone) / len(asked))
+        return torch.stack(losses).sum()
+
+    def _answer_questions(self, context: Context, questions: QueryBatch, answers: Tensor | None) -> CorefQAOutput:
+        readings = self.reader.answer(self.encoder, context, context.questions(questions))
+        tags = self.tagger(torch.cat([reading.states for reading in readings]))  # [words, 3]
+        if answers is None:
+            return CorefQAOutput(tags=tags)
+        words = torch.arange(len(tags), device=tags.device)
+        return CorefQAOutput(loss=tagging_loss(tags, words, answers.tolist()) / len(context.windows))

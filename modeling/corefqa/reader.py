@@ -1,0 +1,78 @@
+"""Runs the encoder over a query and its windows."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..layers.windows import Window, WindowReader
+from .queries import IS_CONTEXT, IS_MENTION, QUERY_MARKS, SHARES_WORD, Context, Query
+from .sliding import owned_parts
+
+_WINDOWS_AT_ONCE = 64  # bounds the memory that vectors take
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The words that a query read."""
+
+    words: Tensor  # [words] rising
+    states: Tensor  # [words, hidden] of their first tokens
+
+
+class QueryReader(WindowReader):
+    mark_count = QUERY_MARKS
+
+    def forward(self, encoder: Any, context: Context) -> Tensor:  # type: ignore[override]
+        """[tokens, hidden], each from the window that owns it."""
+        parts = [part for windows in context.windows for part in owned_parts(windows) if part]
+        queries = context.blank_queries()
+        states = self._window_states(encoder, context, queries)
+        return torch.cat(
+            [_part_of(state, query.windows[0], part) for state, query, part in zip(states, queries, parts, strict=True)]
+        )
+
+    def answer(self, encoder: Any, context: Context, queries: list[Query]) -> Iterator[Reading]:
+        first_tokens = context.batch.first_tokens
+        states = self._window_states(encoder, context, queries)
+        for query in queries:
+            words, vectors = [], []
+            for window, part in zip(query.windows, owned_parts(query.windows), strict=True):
+                words.append(context.words_in(part))
+                vectors.append(next(states).index_select(0, first_tokens[words[-1]] - window.start))
+            yield Reading(torch.cat(words), torch.cat(vectors))
+
+    def _window_states(self, encoder: Any, context: Context, queries: Iterable[Query]) -> Iterator[Tensor]:
+        """[window's tokens, hidden] for each window of each query."""
+        pairs = ((query, window) for query in queries for window in query.windows)
+        suffix = len(context.batch.suffix)
+        while block := list(islice(pairs, _WINDOWS_AT_ONCE)):
+            states = self.read(encoder, [pack(context, query, window) for query, window in block])
+            for state, (_, window) in zip(states, block, strict=True):
+                yield state[: len(state) - suffix][-len(window) :]
+
+    def _encoder_arguments(self, encoder: Any, marks: Tensor) -> dict[str, Tensor]:
+        has_segments = getattr(encoder.config, "type_vocab_size", 0) > 1
+        return {"token_type_ids": marks[..., IS_CONTEXT].long()} if has_segments else {}
+
+
+def pack(context: Context, query: Query, window: range) -> Window:
+    """The query and a window as the tokenizer joins a pair. The mention and its words are marked in the window."""
+    batch, tokens = context.batch, slice(window.start, window.stop)
+    marks, keys = context.marks[tokens].clone(), context.token_keys[tokens]
+    marks[:, SHARES_WORD] = torch.isin(keys, query.keys) & (keys != 0)
+    marks[max(0, query.mention.start - window.start) : max(0, query.mention.stop - window.start), IS_MENTION] = True
+    marks = functional.pad(marks, (0, 0, 0, len(batch.suffix)))
+    marks[:, IS_CONTEXT] = True
+    return (
+        torch.cat([batch.prefix, query.ids, batch.separator, batch.input_ids[tokens], batch.suffix]),
+        torch.cat([functional.pad(query.marks, (0, 0, len(batch.prefix), len(batch.separator))), marks]),
+    )
+
+
+def _part_of(states: Tensor, window: range, part: range) -> Tensor:
+    return states[part.start - window.start : part.stop - window.start]

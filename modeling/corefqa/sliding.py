@@ -1,0 +1,19 @@
+"""Overlapping windows, as ranges of tokens."""
+
+from itertools import pairwise
+
+
+def sliding_windows(tokens: range, size: int) -> list[range]:
+    """Each starts half a window after the last."""
+    stride = size // 2
+    firsts = range(tokens.start, max(tokens.stop - size, tokens.start) + stride, stride)
+    return [range(first, min(first + size, tokens.stop)) for first in firsts]
+
+
+def owned_parts(windows: list[range]) -> list[range]:
+    """Where windows overlap, a token belongs to the one in which it is more central. They come in text order."""
+    middles = [(earlier.stop + later.start) // 2 for earlier, later in pairwise(windows)]
+    return [
+        range(max(window.start, start), min(window.stop, stop))
+        for window, start, stop in zip(windows, [0, *middles], [*middles, windows[-1].stop], strict=True)
+    ]

@@ -1,0 +1,74 @@
+"""GAP (Webster et al. 2018): texts with one pronoun, two names, and which of them it refers to."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...configuration.errors import AnaphorError
+from ...pipelines.document import Document
+from ...pipelines.segmentation import Span
+from .files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
+from .named import find_files
+from .splits import required_split
+
+GAP = "gap"
+_REPOSITORY = "https://github.com/google-research-datasets/gap-coreference"
+_FILES = {"train": "gap-development.tsv", "dev": "gap-validation.tsv", "test": "gap-test.tsv"}
+_COLUMNS = ["ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref"]
+_GENDERS = dict.fromkeys(["he", "him", "his"], "masculine") | dict.fromkeys(["she", "her", "hers"], "feminine")
+
+
+@dataclass(frozen=True)
+class GapDocument(Document):
+    pronoun: Span = (0, 0)
+    gender: str = ""
+    names: list[tuple[Span, bool]] = field(default_factory=list)  # each, and whether the pronoun refers to it
+
+
+def is_gap(source: str) -> bool:
+    return source == GAP or Path(source).suffix.lower() == ".tsv"
+
+
+def read_gap(
+    source: str, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
+) -> list[Document]:
+    """`source` is "gap", or a file in its form."""
+    name = _FILES[required_split(split)]
+    path = find_files(data_dir, GAP, name, _REPOSITORY)[0] if source == GAP else Path(source).expanduser()
+    # Quotation marks in GAP's fields are text.
+    rows = [(number, line.split("\t")) for number, line in numbered_lines(read_text(path, encoding)) if line.strip()]
+    if not rows:
+        return []
+    header = [column.strip() for column in rows[0][1]]
+    if missing := [column for column in _COLUMNS if column not in header]:
+        raise error_at(path, rows[0][0], f"a GAP file has tab-separated columns, and this lacks {', '.join(missing)}")
+    documents: list[Document] = []
+    for number, values in rows[1:]:
+        try:
+            documents.append(_document(dict(zip(header, values, strict=False))))
+        except AnaphorError as error:
+            raise error_at(path, number, error) from None
+    return documents
+
+
+def _document(row: dict[str, str]) -> GapDocument:
+    if missing := [column for column in _COLUMNS if not row.get(column, "").strip()]:
+        raise AnaphorError(f"no value for {missing[0]}; columns are separated by tabs")
+    pronoun = _span(row, "Pronoun")
+    if (gender := _GENDERS.get(row["Pronoun"].lower())) is None:
+        raise AnaphorError(f"the pronoun {row['Pronoun']!r} is none of {', '.join(_GENDERS)}")
+    names = []
+    for name in "AB":
+        if (label := row[f"{name}-coref"].strip().upper()) not in ("TRUE", "FALSE"):
+            raise AnaphorError(f"{name}-coref is {label!r}, not TRUE or FALSE")
+        names.append((_span(row, name), label == "TRUE"))
+    clusters = [sorted([pronoun, *(span for span, is_meant in names if is_meant)])]
+    plain: dict[str, Any] = vars(Document.from_text(row["Text"])) | {"clusters": clusters, "id": row["ID"]}
+    return GapDocument(**plain, pronoun=pronoun, gender=gender, names=names)
+
+
+def _span(row: dict[str, str], column: str) -> Span:
+    offset = row[f"{column}-offset"].strip()
+    if not offset.isdecimal() or not row["Text"].startswith(row[column], int(offset)):
+        raise AnaphorError(f"{column} is {row[column]!r}, but the text does not have that at offset {offset}")
+    return int(offset), int(offset) + len(row[column])
