@@ -20,6 +20,7 @@ class CorefQAConfig(EntityCorefConfig):
     proposal_threshold: float = 0.3
 
     max_query_windows: int | None = 2  # that one query reads; it keeps time linear in the text
+    hints: bool = True  # the answer head also compares the mention with each word; the paper's does not
     answer_scorer: Literal["bio_bounded", "bio", "bio_odds", "span"] = "bio_bounded"
     answer_threshold: float = 0.01  # the mention probability that a span needs to be an answer
     max_answers: int = 20  # kept for each query: the paper's C

@@ -64,4 +64,4 @@ class GoldMentions(TensorGroup):
 
     spans: Tensor  # [mentions, 2] first and last word
     clusters: Tensor  # [mentions] from 1
-    labelled: Tensor  # [documents] false for a document that this scheme says nothing about
+    labelled: Tensor  # [documents] false where mentions are unmarked; only the links between marked ones are known

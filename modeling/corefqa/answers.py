@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..layers.blocks import BoundaryScorer, projection, rows
+from ..layers.blocks import BoundaryScorer, rows
 
 OUTSIDE, BEGIN, INSIDE = range(3)
 
@@ -14,12 +14,13 @@ OUTSIDE, BEGIN, INSIDE = range(3)
 class Tagger(nn.Module):
     def __init__(self, input_size: int, size: int, dropout: float) -> None:
         super().__init__()
-        self.layers = nn.Sequential(projection(input_size, size, dropout), nn.Linear(size, 3))
+        self.hidden = nn.Sequential(nn.Dropout(dropout), nn.Linear(input_size, size))
+        self.output = nn.Linear(size, 3)
 
-    def forward(self, states: Tensor) -> Tensor:
-        """Log-probabilities [words, 3]."""
-        logits = self.layers(states).float()
-        return (logits + logits.new_tensor([4, 0, 0])).log_softmax(1)  # few words are in an answer
+    def forward(self, states: Tensor, hints: Tensor | float = 0.0) -> Tensor:
+        """Log-probabilities [words, 3]; with `hints` [mentions, words, size], for each mention."""
+        logits = self.output((self.hidden(states) + hints).relu()).float()
+        return (logits + logits.new_tensor([4, 0, 0])).log_softmax(-1)  # few words are in an answer
 
 
 class BioScorer(nn.Module):

@@ -1,28 +1,38 @@
 """Asks a model's reader about the spans of one batch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from ..entities import SchemeHead
+from ..layers.blocks import rows
 from ..layers.linker import Links
 from ..layers.mentions import Mentions
-from .answers import tagging_loss
+from ..layers.pair_features import describe
 from .edges import Answers, score_edges
+from .hints import hint_features
 from .queries import Context
+
+OnTags = Callable[[int, Tensor, Tensor], None]  # gets a span, the words that it read and their tags
 
 
 class Linker:
-    """With `clusters` [spans], each reading adds to `tagging_losses`: pruned answers get no other gradient."""
+    """`tokens` [tokens, hidden] are the text as read without a query. Training listens to the tags, by `on_tags`."""
 
     def __init__(
-        self, model: Any, context: Context, spans: Mentions, head: SchemeHead, clusters: Tensor | None = None
+        self,
+        model: Any,
+        context: Context,
+        tokens: Tensor,
+        spans: Mentions,
+        head: SchemeHead,
+        on_tags: OnTags = lambda *_: None,
     ) -> None:
-        self.model, self.context, self.spans, self.head, self.clusters = model, context, spans, head, clusters
+        self.model, self.context, self.tokens, self.spans, self.head = model, context, tokens, spans, head
+        self.on_tags, self.facts = on_tags, describe(spans, context.batch)
         self.bounds: list[tuple[int, int]] = list(zip(spans.starts.tolist(), spans.ends.tolist(), strict=True))
-        self.tagging_losses: list[Tensor] = []
 
     def link(self, asked: Tensor, proposed: Tensor, whole_cluster: bool = False) -> Links:
         """For `whole_cluster`, a query reads all its document and keeps every answer."""
@@ -38,18 +48,33 @@ class Linker:
         count = len(bounds) if whole_cluster else config.max_answers
         return score_edges(asked.tolist(), proposed, self.spans.priors, ask, ask_back, config, count)
 
+    def rehearse(self, asked: Tensor) -> None:
+        """Tags each span's document from the hints alone, so that one encoding trains the head on many mentions."""
+        batch, documents = self.context.batch, self.facts.documents[asked]
+        for document in documents.unique():
+            own, words = asked[documents == document], (batch.documents == document).nonzero()[:, 0]
+            self._tag(own, words, rows(self.tokens, batch.first_tokens[words]))
+
     def _answers(self, asked: list[tuple[int, list[range]]]) -> Iterator[Answers]:
         model = self.model
         queries = [self.context.about(*self.bounds[span], windows) for span, windows in asked]
         for (span, _), reading in zip(asked, model.reader.answer(model.encoder, self.context, queries), strict=True):
-            states = reading.states + self.head.embedding
-            tags = model.tagger(states)  # [words, 3]
-            if self.clusters is not None:
-                members = ((self.clusters == self.clusters[span]) & (self.clusters > 0)).nonzero()[:, 0].tolist()
-                answers = [self.bounds[member] for member in members if member != span]
-                self.tagging_losses.append(tagging_loss(tags, reading.words, answers))
+            (tags,) = self._tag(reading.words.new_tensor([span]), reading.words, reading.states)
             spans, starts, ends = spans_within(self.spans, reading.words)
-            yield Answers(spans, model.answer_scorer(states, tags, starts, ends))
+            yield Answers(spans, model.answer_scorer(reading.states + self.head.embedding, tags, starts, ends))
+
+    def _tag(self, asked: Tensor, words: Tensor, states: Tensor) -> list[Tensor]:
+        """[words, 3] for each span."""
+        model, batch, states = self.model, self.context.batch, states + self.head.embedding
+        if model.hints is None:
+            tags = [model.tagger(states)]
+        else:
+            mentions = model.hints.describe(self.tokens, self.facts, asked, batch)
+            hints = model.hints(mentions, states, hint_features(self.facts, asked, words, batch))
+            tags = list(model.tagger(states, hints))
+        for span, own in zip(asked.tolist(), tags, strict=True):
+            self.on_tags(span, words, own)
+        return tags
 
 
 def spans_within(spans: Mentions, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:

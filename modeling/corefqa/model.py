@@ -11,11 +11,13 @@ from transformers.utils import ModelOutput
 from ...configuration.corefqa import CorefQAConfig
 from ..batch import GoldMentions, QueryBatch
 from ..entities import Cluster, EntityCorefModel
-from ..layers.losses import LINK_LOSSES
-from ..layers.mentions import Mentions
+from ..layers.mentions import Mentions, gold_band, within_sentences
+from .answer_key import AnswerKey
 from .answers import ANSWER_SCORERS, Tagger, tagging_loss
 from .decoders import Edge, cluster_of, decode_edges
+from .hints import Hints
 from .linker import Linker
+from .losses import linking_loss
 from .queries import Context
 from .reader import QueryReader
 
@@ -41,6 +43,7 @@ class CorefQAModel(EntityCorefModel):
         super().__init__(config)
         sizes = config.encoder_config.hidden_size, config.head_size, config.head_dropout
         self.tagger = Tagger(*sizes)
+        self.hints = Hints(*sizes) if config.hints else None
         self.answer_scorer = ANSWER_SCORERS[config.answer_scorer](*sizes)
         self.post_init()
 
@@ -58,7 +61,7 @@ class CorefQAModel(EntityCorefModel):
         """Spans are [spans, 2], first and last word, in text order.
 
         `mentions` replace the detector's; `queries` are the only ones asked about, and read their whole document.
-        `labels` are keyed by scheme, and only `sampled_queries` mentions are asked about; 0 trains the proposal alone.
+        `labels` are keyed by scheme, and only `sampled_queries` mentions are asked about; 0 runs no query.
         `questions` are in words, one for each document, and `answers` are their labels.
         """
         context = Context(batch, self.config)
@@ -66,16 +69,16 @@ class CorefQAModel(EntityCorefModel):
             return self._answer_questions(context, questions, answers)
         if labels is not None:
             return CorefQAOutput(loss=self._loss(context, labels, sampled_queries) / len(batch.documents))
-        head = self._head(scheme)
+        head, tokens = self._head(scheme), self.reader(self.encoder, context)  # [tokens, hidden]
         if mentions is None:
-            logits = self._detect(self.reader(self.encoder, context), batch, head)  # [words, max_width]
+            logits = self._detect(tokens, batch, head)  # [words, max_width]
             spans, proposed = self._spans(logits, self._propose(logits, batch))
         else:
             spans, proposed = Mentions.given(mentions), torch.ones_like(mentions[:, 0], dtype=torch.bool)
         if queries is not None:
             spans, proposed = spans.with_given(queries)
         asked = proposed.nonzero()[:, 0]
-        links = Linker(self, context, spans, head).link(asked, proposed, whole_cluster=queries is not None)
+        links = Linker(self, context, tokens, spans, head).link(asked, proposed, whole_cluster=queries is not None)
         return CorefQAOutput(
             mention_spans=torch.stack([spans.starts, spans.ends], dim=1),
             mention_probabilities=spans.probabilities,
@@ -118,21 +121,19 @@ class CorefQAModel(EntityCorefModel):
 
     def _loss(self, context: Context, labels: Mapping[str, GoldMentions], sampled_queries: int | None) -> Tensor:
         batch, tokens = context.batch, self.reader(self.encoder, context)
+        count = None if sampled_queries is None else math.ceil(sampled_queries / len(labels))
         losses = []
         for scheme, gold in labels.items():
             head = self._head(scheme)
-            logits, band, detector_loss = self._detect_labelled(tokens, batch, head, gold)
-            losses.append(detector_loss)
+            logits, _, detector_loss = self._detect_labelled(tokens, batch, head, gold)
+            band = gold_band(gold, *logits.shape) * within_sentences(batch, self.config.max_mention_width)
+            # Marked mentions in a partly labelled document have no logit.
+            logits = logits.masked_fill((band > 0) & ~gold.labelled[batch.documents, None], 0)
             spans, proposed = self._spans(logits, self._propose(logits, batch) | (band > 0))
-            everyone = proposed.nonzero()[:, 0]
-            count = len(everyone) if sampled_queries is None else math.ceil(sampled_queries / len(labels))
-            asked = everyone[torch.randperm(len(everyone))[:count].sort().values]
-            if len(asked):
-                clusters = band[spans.starts, spans.ends - spans.starts]  # [spans]
-                linker = Linker(self, context, spans, head, clusters)
-                link_loss = LINK_LOSSES[self.config.link_loss](linker.link(asked, proposed), clusters, asked)
-                # The sample stands for all the mentions, or the detector's loss would drown it.
-                losses.append((link_loss + sum(linker.tagging_losses)) * len(everyone) / len(asked))
+            documents = batch.documents[spans.starts]
+            key = AnswerKey(spans, band[spans.starts, spans.ends - spans.starts], documents, gold.labelled[documents])
+            linker = Linker(self, context, tokens, spans, head, key.check)
+            losses += [detector_loss, linking_loss(linker, key, proposed, count)]
         return torch.stack(losses).sum()
 
     def _answer_questions(self, context: Context, questions: QueryBatch, answers: Tensor | None) -> CorefQAOutput:

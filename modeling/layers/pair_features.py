@@ -11,7 +11,8 @@ from .blocks import DISTANCE_BUCKETS, bucket
 from .mentions import Mentions
 
 _COMPARED_WORDS = 8
-PAIR_FEATURES = 3 * DISTANCE_BUCKETS + 18
+VOICE_FLAGS = 6
+PAIR_FEATURES = 3 * DISTANCE_BUCKETS + 12 + VOICE_FLAGS
 
 
 @dataclass(frozen=True)
@@ -60,13 +61,24 @@ def describe(mentions: Mentions, batch: DocumentBatch) -> MentionFacts:
     )
 
 
+def voice_flags(speakers: tuple[Tensor, Tensor], quotes: tuple[Tensor, Tensor]) -> list[Tensor]:
+    """Whether two places are in one voice."""
+    speakers_known, both_quoted = (speakers[0] > 0) & (speakers[1] > 0), (quotes[0] > 0) & (quotes[1] > 0)
+    return [
+        speakers_known & (speakers[0] == speakers[1]),
+        speakers_known & (speakers[0] != speakers[1]),
+        (quotes[0] > 0) != (quotes[1] > 0),
+        both_quoted & (quotes[0] == quotes[1]),
+        both_quoted & (quotes[0] != quotes[1]),
+        both_quoted & ((quotes[0] - quotes[1]) % 2 == 1),  # turns alternate
+    ]
+
+
 def pair_features(facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
     """[pairs, PAIR_FEATURES] booleans, for two [pairs] tensors of mention indices."""
     content, earlier_content = facts.content[later], facts.content[earlier]
     matches = (content[:, :, None] == earlier_content[:, None, :]) & (content[:, :, None] > 0)
     shares_words = matches.flatten(1).any(1)
-    speakers_known = (facts.speakers[later] > 0) & (facts.speakers[earlier] > 0)
-    quoted, earlier_quoted = facts.quotes[later] > 0, facts.quotes[earlier] > 0
     overlaps = facts.starts[later] <= facts.ends[earlier]
 
     def same(values: Tensor) -> Tensor:
@@ -85,12 +97,7 @@ def pair_features(facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor
         overlaps & same(facts.heads),
         same(facts.starts),
         same(facts.ends),
-        speakers_known & same(facts.speakers),
-        speakers_known & ~same(facts.speakers),
-        quoted != earlier_quoted,
-        quoted & same(facts.quotes),
-        quoted & earlier_quoted & ~same(facts.quotes),
-        quoted & earlier_quoted & ((facts.quotes[later] - facts.quotes[earlier]) % 2 == 1),  # turns alternate
+        *voice_flags((facts.speakers[later], facts.speakers[earlier]), (facts.quotes[later], facts.quotes[earlier])),
     ]
     distances = [
         later - earlier,

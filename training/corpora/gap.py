@@ -13,6 +13,7 @@ from .splits import required_split
 
 GAP = "gap"
 _REPOSITORY = "https://github.com/google-research-datasets/gap-coreference"
+GAP_TERMS = ("Apache 2.0; texts from Wikipedia, CC BY-SA", f"Webster et al. 2018, {_REPOSITORY}")
 _FILES = {"train": "gap-development.tsv", "dev": "gap-validation.tsv", "test": "gap-test.tsv"}
 _COLUMNS = ["ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref"]
 _GENDERS = dict.fromkeys(["he", "him", "his"], "masculine") | dict.fromkeys(["she", "her", "hers"], "feminine")
@@ -63,6 +64,7 @@ def _document(row: dict[str, str]) -> GapDocument:
             raise AnaphorError(f"{name}-coref is {label!r}, not TRUE or FALSE")
         names.append((_span(row, name), label == "TRUE"))
     clusters = [sorted([pronoun, *(span for span, is_meant in names if is_meant)])]
+    clusters += [[span] for span, is_meant in names if not is_meant]
     plain: dict[str, Any] = vars(Document.from_text(row["Text"])) | {"clusters": clusters, "id": row["ID"]}
     return GapDocument(**plain, pronoun=pronoun, gender=gender, names=names)
 

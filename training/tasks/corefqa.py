@@ -1,6 +1,7 @@
 """Trains `CorefQAModel`. A stage teaches it to answer questions, to propose mentions, or to propose and link."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from statistics import fmean
@@ -13,11 +14,13 @@ from ...model_cards.card import Score, TrainingData
 from ...modeling.corefqa.model import CorefQAModel
 from ...pipelines.document import Document
 from ...pipelines.segmentation import Span
+from ..corpora.gap import GAP
 from ..corpora.questions import QUESTION_CORPORA, read_questions
 from ..evaluation import LabelledCorpus, public_name
 from ..recipe import Recipe, Stage
 from .base import shared_out
 from .entities import EntityTask
+from .overlap import ScoredTexts
 from .questions import QuestionSet, answer_f1, collate_questions
 
 
@@ -26,7 +29,12 @@ class CorefQATask(EntityTask):
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         super().__init__(recipe, data_dir, encoding)
-        scored = [each.text for corpus in self.corpora["dev"] + self.corpora["test"] for each in corpus.documents]
+        corpora = self.corpora["dev"] + self.corpora["test"]
+        scored = ScoredTexts(each.text for corpus in corpora for each in corpus.documents)
+        for index, corpus in enumerate(self.corpora["train"]):
+            if corpus.name == GAP:  # its splits share some Wikipedia pages
+                kept = [each for each in corpus.documents if not scored.overlap(each.text)]
+                self.corpora["train"][index] = replace(corpus, documents=kept)
         self.questions = {
             source: QuestionSet.of(source, read_questions(source, data_dir, encoding), scored)
             for source in dict.fromkeys(stage.questions for stage in recipe.plan() if stage.questions)

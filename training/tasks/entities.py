@@ -17,6 +17,7 @@ from ...model_cards.card import Score, TrainingData
 from ...pipelines.coreference import CoreferencePipeline
 from ...pipelines.query_featurizer import featurizer_for
 from ..corpora import CORPORA
+from ..corpora.gap import GAP, GAP_TERMS
 from ..evaluation import LabelledCorpus, read_labelled
 from ..recipe import Recipe, Source, Stage
 from .base import Task, shared_out
@@ -49,9 +50,6 @@ class EntityTask(Task):
             "tune": [read(source, "dev", borrow_singletons=True) for source in recipe.dev],
             "test": [read(source, "test") for source in recipe.test],
         }
-        for corpus in self.corpora["train"]:
-            if not corpus.marks_all_mentions:
-                raise AnaphorError(f"{corpus.name} marks only some mentions, so it can be scored but not trained on")
         if not recipe.dev:
             train, dev = zip(*(corpus.hold_out() for corpus in self.corpora["train"]), strict=True)
             self.corpora |= {"train": list(train), "dev": list(dev), "tune": list(dev)}
@@ -96,8 +94,11 @@ class EntityTask(Task):
         self.featurizer = featurizer_for(model.config, self.tokenizer)
         # Each document as its corpus cut it, and as the pipeline cuts raw text.
         self.views = [
-            [Piece.whole(view, labelling, self.featurizer) for view in (document, document.as_raw_text())]
-            for document, labelling in merge_schemes(self.corpora["train"])
+            [Piece.whole(view, labelling, self.featurizer, complete) for view in (document, document.as_raw_text())]
+            for complete in (True, False)
+            for document, labelling in merge_schemes(
+                corpus for corpus in self.corpora["train"] if corpus.marks_all_mentions == complete
+            )
         ]
         return model
 
@@ -138,7 +139,7 @@ class EntityTask(Task):
         for source, corpus in zip(self.recipe.train, self.corpora["train"], strict=True):
             named = CORPORA.get(source.corpus)
             words = sum(len(document.words) for document in corpus.documents)
-            terms = (named.licence, named.credit) if named else ("", "")
+            terms = (named.licence, named.credit) if named else GAP_TERMS if source.corpus == GAP else ("", "")
             data.append(TrainingData(corpus.name, str(corpus.scheme), len(corpus.documents), words, *terms))
         config = model.config
         limits = [

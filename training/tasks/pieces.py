@@ -22,9 +22,10 @@ Labelling = dict[str, list[list[Span]]]  # clusters by scheme
 class Piece:
     words: EncodedWords
     mentions: dict[str, np.ndarray]  # by scheme: [mentions, 3] first word, last word, cluster from 1
+    complete: bool = True  # whether every mention is marked
 
     @classmethod
-    def whole(cls, document: Document, labelling: Labelling, featurizer: Featurizer) -> "Piece":
+    def whole(cls, document: Document, labelling: Labelling, featurizer: Featurizer, complete: bool = True) -> "Piece":
         """A mention off the word boundaries is left out, as the model could not give it back."""
         firsts = {start: index for index, (start, _) in enumerate(document.words)}
         lasts = {end: index for index, (_, end) in enumerate(document.words)}
@@ -37,14 +38,14 @@ class Piece:
                 if start in firsts and end in lasts
             }
             mentions[scheme] = np.array([(*span, number) for span, number in found.items()], np.int64).reshape(-1, 3)
-        return cls(featurizer.encode(document), mentions)
+        return cls(featurizer.encode(document), mentions, complete)
 
     def between(self, start: int, end: int) -> "Piece":
         mentions = {
             scheme: rows[(rows[:, 0] >= start) & (rows[:, 1] < end)] - [start, start, 0]
             for scheme, rows in self.mentions.items()
         }
-        return Piece(self.words[start:end], mentions)
+        return replace(self, words=self.words[start:end], mentions=mentions)
 
     def split(self, capacity: int | None, random: np.random.Generator) -> Iterator["Piece"]:
         """The first cut falls at random, so that each epoch sees other neighbours together."""
@@ -93,6 +94,6 @@ def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str,
                 if scheme in piece.mentions
             ]
         )
-        labelled = torch.tensor([scheme in piece.mentions for piece in pieces])
+        labelled = torch.tensor([scheme in piece.mentions and piece.complete for piece in pieces])
         labels[scheme] = GoldMentions(torch.from_numpy(rows[:, :2]), torch.from_numpy(rows[:, 2]), labelled)
     return {"batch": featurizer.collate([piece.words for piece in pieces]), "labels": labels}

@@ -1,7 +1,6 @@
 """Questions as training examples, for a model that tags their answers."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,10 +12,10 @@ from ...modeling.corefqa.answers import tagged_words
 from ...pipelines.document import Document
 from ...pipelines.featurizer import Featurizer
 from ..corpora.questions import Question
+from .overlap import ScoredTexts
 
 _UNANSWERABLE_SHARE = 0.15
 _MAX_SCORED = 300
-_COPIED_WORDS = 13  # two texts that share so long a run have one source
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,9 @@ class QuestionSet:
     held_out: list[Question]  # all have an answer
 
     @classmethod
-    def of(cls, name: str, questions: list[Question], scored_texts: Iterable[str]) -> Self:
+    def of(cls, name: str, questions: list[Question], scored: ScoredTexts) -> Self:
         """Holds out every tenth passage, and leaves out those that overlap a text on which the model is scored."""
-        scored = {run for text in scored_texts for run in _runs(text)}
-        passages = [text for text in {each.passage: None for each in questions} if scored.isdisjoint(_runs(text))]
+        passages = [text for text in {each.passage: None for each in questions} if not scored.overlap(text)]
         held_out = set(passages[::-10])
         kept = set(passages) - held_out
         train = [each for each in questions if each.passage in kept]
@@ -45,11 +43,6 @@ class QuestionSet:
             is_moved = random.random() < _UNANSWERABLE_SHARE and passage != question.passage
             examples.append(replace(question, passage=passage, answers=[]) if is_moved else question)
         return examples
-
-
-def _runs(text: str) -> Iterator[int]:
-    words = re.findall(r"\w+", text.lower())
-    return map(hash, zip(*(words[shift:] for shift in range(_COPIED_WORDS)), strict=False))
 
 
 def collate_questions(questions: Sequence[Question], featurizer: Featurizer) -> dict[str, Any]:

@@ -12,6 +12,7 @@ GOLD = GoldMentions(torch.tensor([[0, 0], [2, 2], [4, 4], [6, 6]]), torch.tensor
 PAPER = {
     "mention_detector": "feed_forward",
     "mention_prior": "logit",
+    "hints": False,
     "answer_scorer": "bio",
     "cluster_decoder": "best_edge",
     "max_query_windows": None,

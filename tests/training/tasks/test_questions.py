@@ -5,6 +5,7 @@ import pytest
 
 from anaphor import AnaphorError
 from anaphor.training.corpora.questions import Question, read_questions
+from anaphor.training.tasks.overlap import ScoredTexts
 from anaphor.training.tasks.questions import QuestionSet
 
 PASSAGE = "Lena met Omar. Later Lena left."
@@ -50,13 +51,13 @@ def numbered(count):
 
 def test_a_tenth_of_the_passages_is_held_out_and_scored_texts_are_left_out():
     questions = numbered(21)
-    kept = QuestionSet.of("qa", questions, [f"As they say: {questions[0].passage.upper()[:-6]}"])
+    kept = QuestionSet.of("qa", questions, ScoredTexts([f"As they say: {questions[0].passage.upper()[:-6]}"]))
     assert kept.held_out == questions[20:22] + questions[40:]
     assert kept.train == questions[2:20] + questions[22:40]
 
 
 def test_some_questions_get_another_passage_and_no_answer():
-    kept = QuestionSet.of("qa", numbered(200), [])
+    kept = QuestionSet.of("qa", numbered(200), ScoredTexts([]))
     examples = kept.examples(np.random.default_rng(0))
     assert len(examples) == len(kept.train)
     assert 0.1 < sum(not example.answers for example in examples) / len(examples) < 0.2
