@@ -51,7 +51,7 @@ setup(
         "scipy>=1.13",
         "torch>=2.6",
         "tqdm",
-        "transformers>=5.27",
+        "transformers>=5.27.1",
     ],
     extras_require={
         "test": ["hypothesis", "markdown-it-py", "pytest", "tensorboard"],

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ..layers.mentions import Mentions
-from .answers import BEGIN, OUTSIDE, tagging_loss
+from .answers import BEGIN, INSIDE, OUTSIDE, tagging_loss
 
 # A partly labelled text has two or three judgements, where a fully labelled one has dozens.
 _PARTIAL_WEIGHT = 3.0
@@ -25,10 +25,11 @@ class AnswerKey:
         if self.complete[span]:
             self.losses.append(tagging_loss(tags, words, self.bounds[answers].tolist()))
             return
-        # Only the marked words are known, and not where their mentions begin.
+        # Only the marked words are known, and their mentions may begin earlier, as with a title.
         right, wrong = self._words_of(answers, words), self._words_of(others & ~answers, words)
-        likelihood = tags[right, BEGIN:].logsumexp(1).sum() + tags[wrong & ~right, OUTSIDE].sum()
-        self.losses.append(-_PARTIAL_WEIGHT * likelihood)
+        first = torch.isin(words, self.spans.starts[answers])
+        known = [tags[first, BEGIN:].logsumexp(1), tags[right & ~first, INSIDE], tags[wrong & ~right, OUTSIDE]]
+        self.losses.append(-_PARTIAL_WEIGHT * torch.cat(known).sum())
 
     def take_loss(self) -> Tensor:
         """The sum of what was checked since the last call."""

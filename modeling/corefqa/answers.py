@@ -59,8 +59,10 @@ class SpanScorer(BoundaryScorer):
 
 
 def _inside_sum(tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
-    totals = tags[:, INSIDE].cumsum(0)
-    return rows(totals, ends) - rows(totals, starts)
+    """Word by word, since differences of a running total lose their digits over a book."""
+    spans = torch.repeat_interleave(ends - starts)  # [inside words] whose each is
+    words = torch.arange(len(spans), device=tags.device) + (ends + 1 - (ends - starts).cumsum(0))[spans]
+    return tags.new_zeros(len(starts)).index_add(0, spans, rows(tags[:, INSIDE], words))
 
 
 def gold_tags(words: Tensor, answers: Iterable[Sequence[int]]) -> Tensor:

@@ -26,19 +26,19 @@ AskBack = Callable[[list[tuple[int, int]]], Iterable[Answers]]  # about each pai
 
 
 def score_edges(
-    queries: list[int], proposed: Tensor, priors: Tensor, ask: Ask, ask_back: AskBack, config: CorefQAConfig, count: int
+    queries: list[int], is_query: Tensor, priors: Tensor, ask: Ask, ask_back: AskBack, config: CorefQAConfig, count: int
 ) -> Links:
-    """Each query's `count` best answers, before or after it. `proposed` and `priors` are [spans]."""
+    """Each query's `count` best answers, before or after it. `is_query` and `priors` are [spans]."""
     kept: list[Answers] = []
     heard: dict[tuple[int, int], tuple[Tensor, int]] = {}  # by (query, answer): scores, and the answer's place there
     for query, answers in zip(queries, ask(queries), strict=True):
         kept.append(_best(answers, query, count))
-        _remember(heard, query, answers, proposed[answers.spans])
+        _remember(heard, query, answers, is_query[answers.spans])
     if config.bidirectional:
         pairs = [
             (query, answer)
             for query, answers in zip(queries, kept, strict=True)
-            for answer in _worth_checking(query, answers, proposed, priors, config.max_backward_queries)
+            for answer in _worth_checking(query, answers, is_query, priors, config.max_backward_queries)
             if (answer, query) not in heard
         ]
         for (query, answer), answers in zip(pairs, ask_back(pairs), strict=True):
@@ -64,12 +64,12 @@ def _remember(heard: dict[tuple[int, int], tuple[Tensor, int]], query: int, answ
     heard.update(((query, span), (scores, place)) for place, span in enumerate(answers.spans[wanted].tolist()))
 
 
-def _worth_checking(query: int, answers: Answers, proposed: Tensor, priors: Tensor, limit: int | None) -> Sequence[int]:
+def _worth_checking(query: int, answers: Answers, is_query: Tensor, priors: Tensor, limit: int | None) -> Sequence[int]:
     """Under a limit, only the most doubtful of the answers that have no query of their own."""
     if limit is None:
         return answers.spans.tolist()
     certainty = (priors[query] + priors[answers.spans] + answers.scores).abs()
-    doubtful = ~proposed[answers.spans] & (certainty < _DOUBT)
+    doubtful = ~is_query[answers.spans] & (certainty < _DOUBT)
     return answers.spans[doubtful][certainty[doubtful].argsort()[:limit]].tolist()
 
 

@@ -34,7 +34,7 @@ class Linker:
         self.on_tags, self.facts = on_tags, describe(spans, context.batch)
         self.bounds: list[tuple[int, int]] = list(zip(spans.starts.tolist(), spans.ends.tolist(), strict=True))
 
-    def link(self, asked: Tensor, proposed: Tensor, whole_cluster: bool = False) -> Links:
+    def link(self, asked: Tensor, whole_cluster: bool = False) -> Links:
         """For `whole_cluster`, a query reads all its document and keeps every answer."""
         config, context, bounds = self.context.config, self.context, self.bounds
         windows = context.windows_for(self.spans, None if whole_cluster else config.max_query_windows)
@@ -46,7 +46,8 @@ class Linker:
             return self._answers([(to, [context.window_between(bounds[by], bounds[to])]) for by, to in pairs])
 
         count = len(bounds) if whole_cluster else config.max_answers
-        return score_edges(asked.tolist(), proposed, self.spans.priors, ask, ask_back, config, count)
+        is_asked = torch.zeros_like(self.spans.starts, dtype=torch.bool).index_fill(0, asked, True)
+        return score_edges(asked.tolist(), is_asked, self.spans.priors, ask, ask_back, config, count)
 
     def rehearse(self, asked: Tensor) -> None:
         """Tags each span's document from the hints alone, so that one encoding trains the head on many mentions."""

@@ -8,6 +8,7 @@ from .answer_key import AnswerKey
 from .linker import Linker
 
 _REHEARSED_PER_DOCUMENT = 64  # bounds the memory
+_REHEARSAL_BESIDE_QUERIES = 0.25  # its weight there: inference tags only what a query has read
 
 
 def linking_loss(linker: Linker, key: AnswerKey, proposed: Tensor, queries: int | None) -> Tensor:
@@ -15,14 +16,14 @@ def linking_loss(linker: Linker, key: AnswerKey, proposed: Tensor, queries: int 
     loss = key.take_loss()
     if linker.model.hints is not None:
         linker.rehearse(_sample(proposed, _REHEARSED_PER_DOCUMENT * len(key.documents.unique())))
-        loss = loss + key.take_loss()
+        loss = loss + key.take_loss() * (1 if queries == 0 else _REHEARSAL_BESIDE_QUERIES)
     complete = proposed & key.complete
     if len(asked := _sample(complete, queries)):
-        link_loss = LINK_LOSSES[linker.context.config.link_loss](linker.link(asked, proposed), key.clusters, asked)
+        link_loss = LINK_LOSSES[linker.context.config.link_loss](linker.link(asked), key.clusters, asked)
         # As noisy as the sum over all mentions: less, and the detector's loss would drown it; more, the reverse.
         loss = loss + (link_loss + key.take_loss()) * (complete.sum() / len(asked)).sqrt()
     if len(asked := _sample(proposed & ~key.complete & (linker.facts.pronouns > 0), queries)):
-        linker.link(asked, proposed)
+        linker.link(asked)
         loss = loss + key.take_loss()
     return loss
 

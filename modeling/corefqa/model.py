@@ -78,7 +78,7 @@ class CorefQAModel(EntityCorefModel):
         if queries is not None:
             spans, proposed = spans.with_given(queries)
         asked = proposed.nonzero()[:, 0]
-        links = Linker(self, context, tokens, spans, head).link(asked, proposed, whole_cluster=queries is not None)
+        links = Linker(self, context, tokens, spans, head).link(asked, whole_cluster=queries is not None)
         return CorefQAOutput(
             mention_spans=torch.stack([spans.starts, spans.ends], dim=1),
             mention_probabilities=spans.probabilities,

@@ -26,6 +26,12 @@ def test_only_the_bounded_score_rejects_an_answers_first_word():
     assert score("bio_bounded", 0, 0, tags) < 0 < score("bio_bounded", 0, 1, tags)
 
 
+def test_a_score_keeps_its_digits_at_the_end_of_a_book():
+    tags = torch.cat([torch.tensor([[0.0, -15, -15]]).expand(100_000, 3), TAGS])
+    scores = ANSWER_SCORERS["bio"](8, 8, 0.0)(None, tags, torch.tensor([0, 5, 100_000]), torch.tensor([2, 5, 100_001]))
+    assert scores.tolist() == pytest.approx([-15, -15, -0.4581], abs=1e-4)
+
+
 def test_the_proposal_ignores_a_spans_interior(featurize):
     batch, detector = featurize("Marta met Ravi"), FeedForwardDetector(8, 8, 3, 0.0)
     tokens = torch.randn(3, 8)
