@@ -91,7 +91,7 @@ def toy_corefqa(tmp_path_factory, train):
     folder = tmp_path_factory.mktemp("runs") / "toy-corefqa"
     questions = folder.parent / "who.json"
     questions.write_text(json.dumps(toy.questions(range(200, 240))), encoding="utf-8")
-    stages = [{"questions": str(questions)}, {"sampled_queries": 0}, {"epochs": 16, "encoder_learning_rate": 0.01}]
+    stages = [{"questions": str(questions)}, {"sampled_queries": 0}, {"epochs": 16, "sampled_queries": 4}]
     config = {"head_size": 32, "window_size": 64, "max_query_tokens": 14, "max_mention_width": 4, "head_dropout": 0.0}
     config["encoder_config"] = {"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0}
     assert train(folder, "--task", "corefqa", "--stages", json.dumps(stages), "--config", json.dumps(config)) == 0

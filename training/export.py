@@ -42,13 +42,15 @@ class Exporter:
         if self.accelerator.is_main_process:
             self._stage(self.recipe.weights)
         self.accelerator.wait_for_everyone()
-        saved = type(self.model).from_pretrained(self.staging).to(self.accelerator.device)
+        saved = type(self.model).from_pretrained(self.staging, dtype=self.recipe.scoring_dtype)
+        saved.to(self.accelerator.device)
         with cached_encoder(saved):
             self.task.tune(saved)
             scores = self.task.evaluate(saved, "dev")
         scores += self.task.evaluate(saved, "test")
         if self.accelerator.is_main_process:
             card = write_card(self._report(saved, scores, progress))
+            saved.config.dtype = saved.config.encoder_config.dtype = torch.float32  # as the file has it
             saved.config.save_pretrained(self.staging)
             for place in [self.staging, *self.staging.glob(ADAPTER_FOLDER)]:
                 saved.config.to_json_file(place / "config.json")
@@ -95,7 +97,8 @@ class Exporter:
             encoder=model.config.encoder_name,
             started_from=public_name(recipe.model or str(recipe.encoder)),
             scores=scores,
-            settings=recipe.model_dump(include={"seed", "lora_rank", "weights"}),
+            settings=recipe.model_dump(include={"seed", "lora_rank", "weights"})
+            | recipe.model_dump(include={"scoring_dtype"}, exclude_defaults=True),
             compute=f"{describe_duration(progress.seconds)}, {progress.steps:,} steps, on {hardware}; "
             f"processes: {accelerator.num_processes}; {precision}",
             versions={name: version(name) for name in ("anaphor", "transformers", "torch")},

@@ -102,6 +102,7 @@ class Recipe(Stage):
     save_steps: PositiveInt = 200
     log_with: str | None = None
     weights: Literal["float32", "int8", "adapter"] = "float32"
+    scoring_dtype: Literal["float32", "bfloat16"] = "float32"
 
     name: str | None = None
     description: str = ""

@@ -57,6 +57,7 @@ TYPED = {
     "save_steps": ("10", 10),
     "log_with": ("tensorboard", "tensorboard"),
     "weights": ("int8", "int8"),
+    "scoring_dtype": ("bfloat16", "bfloat16"),
     "name": ("2024", "2024"),
     "description": ("Some words", "Some words"),
     "language": ("de", "de"),

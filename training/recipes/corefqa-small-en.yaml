@@ -6,6 +6,7 @@ encoder: sentence-transformers/all-MiniLM-L12-v2
 lora_rank: 32
 lora_learning_rate: 7.0e-4
 weights: adapter
+scoring_dtype: bfloat16
 config:
   head_dropout: 0.1
   encoder_config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.0}

@@ -20,3 +20,5 @@ stages:
     head_learning_rate: 1.0e-3
     token_masking: 0.04
     lowercase_share: 0.05
+  # Pieces hold no long links, so the heads go on with whole documents.
+  - {epochs: 3, freeze: encoder, piece_tokens: null, head_learning_rate: 4.0e-4}

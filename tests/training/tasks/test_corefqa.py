@@ -1,7 +1,10 @@
 import json
 
 import pytest
+import torch
+from transformers import AutoModel
 
+from anaphor import checkpoint
 from tests.training.runs import FEW, LEARNED, clusters, progress, refusal
 
 
@@ -44,3 +47,11 @@ def test_refusals(train, toy_corefqa, tmp_path, capsys, options, cause):
     capsys.readouterr()
     assert train(tmp_path, *(toy_corefqa if option == "COREFQA" else option for option in options)) == 1
     assert cause in refusal(capsys)
+
+
+def test_an_adapter_scored_in_bfloat16_still_loads_in_float32(train, tmp_path):
+    options = ["--task", "corefqa", "--set", "config.window_size=80", "--lora-rank", 2, "--weights", "adapter"]
+    assert train(tmp_path, *options, "--scoring-dtype", "bfloat16", *FEW) == 0
+    assert "scoring_dtype bfloat16" in (tmp_path / "README.md").read_text(encoding="utf-8").replace("\\", "")
+    for folder in (tmp_path, checkpoint(tmp_path / "adapter")):
+        assert {weight.dtype for weight in AutoModel.from_pretrained(folder).parameters()} == {torch.float32}

@@ -1,0 +1,32 @@
+"""What the benchmarks share."""
+
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from transformers import pipeline
+
+from anaphor.checkpoints import locate
+from anaphor.training.command_line import add_data_dir_option
+
+
+def add_model_options(parser: ArgumentParser, model: str) -> None:
+    parser.add_argument("--model", default=model)
+    parser.add_argument("--dtype", default="float32")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="use only every Nth document")
+    add_data_dir_option(parser)
+
+
+def load_pipeline(arguments: Namespace) -> Any:
+    torch.set_num_threads(arguments.threads)
+    options = {"model": locate(arguments.model), "device": "cpu", "dtype": arguments.dtype}
+    return pipeline("coreference", **options)  # type: ignore[call-overload]
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
