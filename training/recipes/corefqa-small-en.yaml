@@ -29,5 +29,5 @@ head_learning_rate: 1.5e-3
 stages:
   - {questions: squad, max_examples: 800}
   - {questions: quoref, max_examples: 160}
-  - {sampled_queries: 0, piece_tokens: 240, epochs: 2, lowercase_share: 0.03}
-  - {sampled_queries: 6, piece_tokens: 300, max_examples: 1400, head_learning_rate: 7.0e-4}
+  - {sampled_queries: 0, piece_tokens: 240, epochs: 3, lowercase_share: 0.03}
+  - {sampled_queries: 6, piece_tokens: 300, max_examples: 1000, epochs: 2, head_learning_rate: 7.0e-4}
