@@ -44,6 +44,7 @@ setup(
         "jinja2>=3.1",
         "numpy>=2",
         "peft>=0.22",
+        "pyahocorasick>=2.1",
         "pydantic>=2.7",
         "pyyaml>=6",
         "regex",

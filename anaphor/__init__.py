@@ -9,12 +9,19 @@ if (_checkout / "configuration" / "remote_code.py").is_file():
 
 from .checkpoints import checkpoint
 from .configuration.corefqa import CorefQAConfig
+from .configuration.erica import EricaConfig
 from .configuration.errors import AnaphorError
 from .configuration.span import SpanCorefConfig
 from .modeling.corefqa.model import CorefQAModel
+from .modeling.erica.model import EricaModel
+from .modeling.erica.pretraining import EricaForPreTraining
+from .modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering
+from .modeling.erica.relations import EricaForDocumentRelationExtraction, EricaForRelationClassification
 from .modeling.span.model import SpanCorefModel
 from .pipelines.coreference import CoreferencePipeline
 from .pipelines.document import Document
+from .pipelines.entity_featurizer import entity_inputs
+from .pipelines.relations import RelationExtractionPipeline
 from .registration import register as _register
 from .training.corpora import load_corpus
 
@@ -24,9 +31,18 @@ __all__ = [
     "CorefQAModel",
     "CoreferencePipeline",
     "Document",
+    "EricaConfig",
+    "EricaForDocumentRelationExtraction",
+    "EricaForMultipleChoice",
+    "EricaForPreTraining",
+    "EricaForQuestionAnswering",
+    "EricaForRelationClassification",
+    "EricaModel",
+    "RelationExtractionPipeline",
     "SpanCorefConfig",
     "SpanCorefModel",
     "checkpoint",
+    "entity_inputs",
     "load_corpus",
 ]
 __version__ = "0.1.0"

@@ -1,9 +1,9 @@
 """The `anaphor` command's arguments."""
 
-from argparse import ArgumentParser
-from collections.abc import Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
 
-from . import __version__, commands
+from . import __version__, commands, erica_commands
 from .checkpoints import DEFAULT_MODEL
 from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
 from .training.corpora import CORPORA
@@ -19,13 +19,13 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"anaphor {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def add_command(name: str) -> ArgumentParser:
-        command = getattr(commands, name)
+    def add_command(command: Callable[[Namespace], None]) -> ArgumentParser:
+        name = command.__name__
         subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
         subparser.set_defaults(command=command)
         return subparser
 
-    predict = add_command("predict")
+    predict = add_command(commands.predict)
     predict.add_argument(
         "files",
         nargs="*",
@@ -39,23 +39,37 @@ def _parser() -> ArgumentParser:
     predict.add_argument("--output", metavar="PATH", help="default: standard output")
     add_encoding_option(predict)
 
-    score = add_command("score")
+    score = add_command(commands.score)
     score.add_argument("key", help="the gold file")
     score.add_argument("response", help="the predicted file")
     _add_score_options(score)
 
-    evaluate = add_command("evaluate")
+    evaluate = add_command(commands.evaluate)
     evaluate.add_argument("--corpus", required=True, help=f"{', '.join(CORPORA)}, gap, or a file, folder or dataset id")
     evaluate.add_argument("--split", default="test", help="train, dev or test (default)")
+    evaluate.add_argument("--train-corpus", help="for the Ign F1 of relations: what the model was trained on")
     add_data_dir_option(evaluate)
     _add_model_options(evaluate)
     _add_score_options(evaluate)
 
-    push = add_command("push")
+    push = add_command(commands.push)
     push.add_argument("folder", help="a checkpoint, an adapter or a shipped model's name")
     push.add_argument("repo_id")
     add_hub_options(push)
     push.add_argument("--commit-message")
+
+    label = add_command(erica_commands.label)
+    label.add_argument("texts", nargs="+", metavar="TEXTS", help='paragraphs, JSON lines with "text", or a dataset id')
+    label.add_argument("--triples", required=True, metavar="FILE", help="lines of head, relation and tail, with tabs")
+    label.add_argument("--output", required=True, metavar="FILE", help="gets JSON lines")
+    for option, meaning in [
+        ("--aliases", "lines of an entity or a relation and its names, with tabs"),
+        ("--drop-pairs-of", "a corpus of relations, whose entity pairs get no label"),
+    ]:
+        label.add_argument(option, action="append", default=[], metavar="FILE", help=meaning)
+    label.add_argument("--workers", type=int, default=1, help="processes")
+    add_data_dir_option(label)
+    add_encoding_option(label)
     return parser
 
 

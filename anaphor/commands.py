@@ -3,18 +3,23 @@
 import json
 import sys
 from argparse import Namespace
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from tqdm import tqdm
-from transformers import pipeline
+from transformers import AutoTokenizer, pipeline
 
 from .checkpoints import checkpoint, locate, shipped_names
 from .configuration.base import AnaphorConfig
+from .configuration.erica import EricaConfig
 from .configuration.errors import AnaphorError, first_line
 from .configuration.hub import push_folder
+from .erica_commands import evaluate_task
 from .pipelines.document import Document
 from .pipelines.inputs import Request, request_for
 from .pipelines.results import spans_of
@@ -59,6 +64,10 @@ def score(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     """Runs a model on a labelled corpus and scores it."""
+    if isinstance(config := AnaphorConfig.of_checkpoint(locate(arguments.model)), EricaConfig):
+        from .training.tasks.registry import TASKS, tasks_for  # training is slow to import
+
+        return evaluate_task(TASKS[tasks_for(config)[0]], arguments, partial(_load_model, arguments))
     corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     coref = _load_pipeline(arguments)
     corpus = replace(
@@ -100,7 +109,21 @@ def _load_pipeline(arguments: Namespace) -> Any:
     model = locate(arguments.model)
     AnaphorConfig.of_checkpoint(model)
     options = {name: getattr(arguments, name) for name in ("batch_size", "device", "dtype")}
-    try:
+    with _loading(arguments):
         return pipeline("coreference", model=model, **options)  # type: ignore[call-overload]
+
+
+def _load_model(arguments: Namespace, model_class: Any) -> tuple[Any, Any]:
+    folder = locate(arguments.model)
+    with _loading(arguments):
+        device = arguments.device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
+        model = model_class.from_pretrained(folder, dtype=arguments.dtype).to(device)
+        return model, AutoTokenizer.from_pretrained(folder)
+
+
+@contextmanager
+def _loading(arguments: Namespace) -> Iterator[None]:
+    try:
+        yield
     except (AssertionError, RuntimeError, ValueError) as error:  # torch asserts that it was built for the device
         raise AnaphorError(f"{arguments.model}: cannot load the model: {first_line(error)}") from None

@@ -1,17 +1,27 @@
 """Tells transformers about the configs, models and pipelines."""
 
+from collections import UserDict
+from typing import Any
+
 import transformers
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .checkpoints import DEFAULT_MODEL, SHIPPED
+from .checkpoints import DEFAULT_MODELS, locate
 from .configuration.base import TASK_ALIASES, AnaphorConfig
 from .configuration.corefqa import CorefQAConfig
+from .configuration.erica import EricaConfig
 from .configuration.span import SpanCorefConfig
 from .pipelines import remote
 
-_CONFIGS: list[type[AnaphorConfig]] = [SpanCorefConfig, CorefQAConfig]
-_DEFAULT_MODELS = {"coreference": DEFAULT_MODEL}
+_CONFIGS: list[type[AnaphorConfig]] = [SpanCorefConfig, CorefQAConfig, EricaConfig]
+
+
+class _Default(UserDict):
+    """A shipped model's name, which becomes a folder when it is asked for: an adapter must first be merged."""
+
+    def __getitem__(self, key: str) -> tuple[str, str]:
+        return locate(self.data[key]), "main"
 
 
 def register() -> None:
@@ -21,10 +31,12 @@ def register() -> None:
         AutoConfig.register(config.model_type, config, exist_ok=True)
         for auto_class, name in config.model_classes.items():
             getattr(transformers, auto_class).register(config, getattr(remote, name), exist_ok=True)
-        pipelines.update(config.pipeline_classes)
-    for task, name in pipelines.items():
+        pipelines |= {task: (name, config.pipeline_model) for task, name in config.pipeline_classes.items()}
+    for task, (name, auto_class) in pipelines.items():
         pipeline_class = getattr(remote, name)
-        default = {"model": (str(SHIPPED / _DEFAULT_MODELS[task]), "main")}
-        PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, AutoModel, default, type="text")
+        default: Any = _Default(model=DEFAULT_MODELS[task]) if task in DEFAULT_MODELS else None
+        PIPELINE_REGISTRY.register_pipeline(
+            task, pipeline_class, getattr(transformers, auto_class), default, type="text"
+        )
         del pipeline_class._registered_impl  # it would start the stock code copier on each save
     PIPELINE_REGISTRY.task_aliases.update(TASK_ALIASES)

@@ -32,6 +32,8 @@ class AnaphorConfig(PreTrainedConfig):
     # A family names its classes, which the entry module of remote code must import.
     model_classes: ClassVar[dict[str, str]] = {}  # by Auto class
     pipeline_classes: ClassVar[dict[str, str]] = {}  # by task
+    pipeline_model: ClassVar[str] = "AutoModel"  # the Auto class that they load
+    serves_as_encoder: ClassVar[bool] = False  # whether other models may start from this one's
 
     encoder_config: Any = None
     encoder_name: str | None = None  # on the Hub, if it came from there
@@ -103,7 +105,7 @@ class AnaphorConfig(PreTrainedConfig):
         classes = {"AutoConfig": type(self).__name__, **self.model_classes}
         self.auto_map = {auto_class: f"{ENTRY_MODULE}.{name}" for auto_class, name in classes.items()}
         self.custom_pipelines = _CustomPipelines(
-            (task, {"impl": f"{ENTRY_MODULE}.{name}", "pt": ["AutoModel"]})
+            (task, {"impl": f"{ENTRY_MODULE}.{name}", "pt": [self.pipeline_model]})
             for task, name in self.pipeline_classes.items()
         )
         super().save_pretrained(save_directory, push_to_hub, **kwargs)

@@ -2,41 +2,39 @@
 
 import json
 import re
+from pathlib import Path
 
-USAGE = """```python
-from transformers import pipeline
-
-model = "PATH_OR_REPO_ID"
-coref = pipeline("coreference", model=model, trust_remote_code=True)
-print(coref("Marta lost her key. She looked for it everywhere."))
-```"""
-PLAIN_CARD = f"""---
-library_name: transformers
-tags:
-- anaphor
-- coreference-resolution
----
-
-# A coreference model
-
-Made with anaphor. No scores were recorded for these weights.
-
-{USAGE}
-"""
+from .card_uses import use_of
 
 _SNIPPET = re.compile(
-    r'^model = ".*"(?P<call>\r?\n\w+ = pipeline\("[\w-]+", model=model)(, revision="(\\.|[^"])*")?', re.MULTILINE
+    r'^model = ".*"(?P<calls>(\r?\n\w+ = (pipeline\("[\w-]+", model=|Auto\w+\.from_pretrained\()model\b.*)+)',
+    re.MULTILINE,
 )
+_MODEL_ARGUMENT = re.compile(r'(?P<model>(model=|from_pretrained\()model)(, revision="(\\.|[^"])*")?')
 # Patterns, not a parser, so that the rest of a card that its owner has edited stays as it is.
 _METADATA_SCORES = re.compile(r"^model-index:\r?\n(?:(?:- |  ).*\n)+", re.MULTILINE)
 _SCORES_SECTION = re.compile(r"^## Scores\r?\n.*?(?=^#{1,2} |\Z)", re.MULTILINE | re.DOTALL)
 _NO_SCORES = "## Scores\n\nNone: the weights have changed since the training run that this card describes.\n\n"
 
 
+def plain_card(folder: Path) -> str:
+    """For a checkpoint that no training run has described."""
+    architectures = json.loads((folder / "config.json").read_bytes()).get("architectures") or [""]
+    use = use_of(architectures[0])
+    return (
+        f"---\nlibrary_name: transformers\ntags:\n- anaphor\n- {use.tag}\n---\n\n# {use.kind}\n\n"
+        f"Made with anaphor. No scores were recorded for these weights.\n\n{use.snippet}\n"
+    )
+
+
 def card_for(card: str, repo_id: str, revision: str | None = None) -> str:
     """The card, with its usage snippet loading from a repo."""
     argument = f", revision={json.dumps(revision)}" if revision else ""
-    return _SNIPPET.sub(lambda found: f'model = "{repo_id}"{found["call"]}{argument}', card)
+
+    def loading(snippet: re.Match[str]) -> str:
+        return f'model = "{repo_id}"' + _MODEL_ARGUMENT.sub(lambda call: call["model"] + argument, snippet["calls"])
+
+    return _SNIPPET.sub(loading, card)
 
 
 def scores_in(card: str) -> list[str]:

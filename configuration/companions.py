@@ -9,7 +9,7 @@ from typing import Any
 from transformers import AutoTokenizer
 from transformers.utils import cached_file
 
-from .card_text import PLAIN_CARD, scores_in, without_scores
+from .card_text import plain_card, scores_in, without_scores
 
 CARD = "README.md"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
@@ -29,7 +29,7 @@ def read_companions(source: str | os.PathLike, load_arguments: Mapping[str, Any]
 
 def write_companions(folder: Path, companions: Mapping[str, bytes], same_weights: bool) -> None:
     """A card that the folder already has is kept. Scores stay only beside the weights that they came with."""
-    loaded = companions.get(CARD, PLAIN_CARD.encode())
+    loaded = companions[CARD] if CARD in companions else plain_card(folder).encode()
     card = (folder / CARD).read_bytes() if (folder / CARD).is_file() else loaded
     text, loaded_text = (each.decode(errors="surrogateescape") for each in (card, loaded))
     if not same_weights or scores_in(text) != scores_in(loaded_text):

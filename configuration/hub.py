@@ -12,7 +12,7 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ModelCard, get_token
 from huggingface_hub.utils import validate_repo_id
 
-from .card_text import PLAIN_CARD, card_for
+from .card_text import card_for, plain_card
 from .companions import CARD, TOKENIZER_FILES
 from .errors import AnaphorError
 from .remote_code import flat_sources
@@ -60,7 +60,7 @@ def push_folder(
     api = HfApi(token=token)
     is_branch = revision not in (None, "main") and not str(revision).startswith("refs/pr/")
     with _one_line_errors(repo_id, token):
-        card = (folder / CARD).read_text(encoding="utf-8-sig") if (folder / CARD).is_file() else PLAIN_CARD
+        card = (folder / CARD).read_text(encoding="utf-8-sig") if (folder / CARD).is_file() else plain_card(folder)
         repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
         if private and not api.model_info(repo_id).private:
             raise AnaphorError("it exists and is public, but a private repo was asked for")

@@ -8,7 +8,7 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from jinja2 import Environment, StrictUndefined
 
-from ..configuration.card_text import USAGE
+from ..configuration.card_uses import COREFERENCE, Use
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Score:
 @dataclass(frozen=True)
 class TrainingData:
     corpus: str
-    scheme: str
+    scheme: str  # or else, what kind of labels it has
     documents: int
     words: int
     licence: str
@@ -38,7 +38,7 @@ class RunReport:
     license: str
     encoder: str | None  # on the Hub
     started_from: str  # a Hub id, or else a name without a slash
-    schemes: list[str]  # the default first
+    schemes: list[str]  # the default first; none outside coreference
     data: list[TrainingData]
     scores: list[Score]
     limits: list[str]
@@ -46,6 +46,7 @@ class RunReport:
     stages: list[dict[str, Any]]
     compute: str
     versions: dict[str, str]
+    use: Use = COREFERENCE
 
 
 def write_card(report: RunReport) -> str:
@@ -55,11 +56,11 @@ def write_card(report: RunReport) -> str:
         language=report.language,
         license=report.license.lower(),  # the Hub refuses "MIT"
         library_name="transformers",
-        tags=["anaphor", "coreference-resolution"],
+        tags=["anaphor", report.use.tag],
         datasets=list(dict.fromkeys(_dataset_id(data.corpus) for data in report.data)),
         eval_results=[
             EvalResult(
-                task_type="coreference-resolution",
+                task_type=report.use.tag,
                 dataset_type=_dataset_id(score.corpus),
                 dataset_name=score.corpus,
                 dataset_split=score.split,
@@ -73,7 +74,7 @@ def write_card(report: RunReport) -> str:
     environment = Environment(undefined=StrictUndefined, finalize=_as_text, trim_blocks=True)
     template = environment.from_string(files(__package__).joinpath("card.jinja").read_text(encoding="utf-8"))
     # The snippet is code, so it must not pass through the escaping.
-    body = template.render(vars(report)).replace("<!-- usage -->", USAGE)
+    body = template.render(vars(report)).replace("<!-- usage -->", report.use.snippet)
     return str(ModelCard(f"---\n{metadata.to_yaml()}\n---\n\n{body}\n"))
 
 

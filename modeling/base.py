@@ -44,10 +44,12 @@ class AnaphorModel(PreTrainedModel):
     def from_encoder(cls, name_or_path: str | os.PathLike, **settings: Any) -> Self:
         """A pretrained encoder under untrained heads. `settings` are config fields."""
         cls.config_class.check_settings(settings)
-        changes = settings.pop("encoder_config", {})
-        encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False, **changes)
+        encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False)
         if isinstance(encoder_config, AnaphorConfig):
-            raise AnaphorError(f"{name_or_path} is a trained anaphor model, not a bare encoder")
+            if not encoder_config.serves_as_encoder:
+                raise AnaphorError(f"{name_or_path} is a trained anaphor model, not a bare encoder")
+            encoder_config = encoder_config.encoder_config
+        encoder_config.update(settings.pop("encoder_config", {}))
         encoder_config.dtype, encoder_config.name_or_path = torch.float32, ""  # a local path must not be published
         settings.setdefault("encoder_name", None if Path(name_or_path).exists() else str(name_or_path))
         model = cls(cls.config_class(encoder_config=encoder_config, **settings))
@@ -56,7 +58,8 @@ class AnaphorModel(PreTrainedModel):
 
     def _load_encoder(self, name_or_path: str | os.PathLike) -> None:
         encoder = AutoModel.from_pretrained(name_or_path, dtype=torch.float32, trust_remote_code=False)
-        self.encoder.load_state_dict(_without_pooler(encoder).state_dict())
+        encoder = encoder.encoder if isinstance(encoder, AnaphorModel) else _without_pooler(encoder)
+        self.encoder.load_state_dict(encoder.state_dict())
         self._companions = encoder_companions(name_or_path)
 
     @classmethod

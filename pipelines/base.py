@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from typing import Any
+from typing import Any, ClassVar
 
 from transformers import Pipeline
 
@@ -20,6 +20,7 @@ class DocumentPipeline(Pipeline):
     list of requests and gives one prediction each. `postprocess` takes a request and its prediction.
     """
 
+    task_name: ClassVar[str]
     model: Any
     tokenizer: Any
     _load_tokenizer: Any = True
@@ -34,6 +35,8 @@ class DocumentPipeline(Pipeline):
     def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
         if not hasattr(model.config, "pipeline_classes"):
             raise AnaphorError(f"a {model.config.model_type} model is not a trained anaphor model")
+        if self.task_name not in (tasks := model.config.pipeline_classes):
+            raise AnaphorError(f"an {model.config.model_type} model does {', '.join(tasks)}, not {self.task_name}")
         for name in ("local_files_only", "torch_dtype"):  # `pipeline()` uses these, and still passes them on
             kwargs.pop(name, None)
         super().__init__(model, *args, **kwargs)

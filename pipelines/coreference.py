@@ -27,6 +27,8 @@ class CoreferencePipeline(DocumentPipeline):
     Options: `singletons` keeps mentions that join no cluster; `scheme` says whose idea of a mention holds.
     """
 
+    task_name = "coreference"
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.featurizer = featurizer_for(self.model.config, self.tokenizer)

@@ -13,6 +13,7 @@ from .document import Document
 from .lexicon import look_up
 from .quotations import number_quotations
 from .segmentation import Span
+from .special_tokens import special_runs
 
 _MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
 
@@ -54,9 +55,7 @@ class Featurizer:
 
     def __init__(self, tokenizer: Any, window_size: int) -> None:
         self.tokenizer = tokenizer
-        probe = tokenizer("a", return_special_tokens_mask=True)
-        ids, special = probe["input_ids"], probe["special_tokens_mask"]
-        self.prefix, self.suffix = ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+        self.prefix, self.suffix = special_runs(tokenizer, texts=1)
         self.capacity = window_size - len(self.prefix) - len(self.suffix)
         # Stands in for a word that the tokenizer drops whole, such as a lone accent.
         self.placeholder = self._tokenize(["?"])[0]

@@ -1,7 +1,8 @@
 """Checks what a caller gives a pipeline."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral
@@ -39,12 +40,37 @@ class Request:
         return replace(self.document, words=words, sentence_starts=sentence_starts)
 
 
-def parse_request(given: Any, position: int) -> Request:
-    """`position` is the document's index in the call, for error messages."""
+@contextmanager
+def at_position(position: int) -> Iterator[None]:
+    """Makes errors name a document by its index in the call."""
     try:
-        return _parse(given)
+        yield
     except AnaphorError as error:
         raise AnaphorError(f"document {position}: {error}") from None
+
+
+def parse_request(given: Any, position: int) -> Request:
+    with at_position(position):
+        return _parse(given)
+
+
+def parse_entities(given: Any) -> Document:
+    """A text with `entities`, or a coreference result, as a document whose clusters are the entities in their order."""
+    if isinstance(given, Document):
+        return given
+    if not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
+        raise AnaphorError('expected a dict with "text" (a str) and "entities", or a coreference result')
+    entities = given.get("clusters") if given.get("entities") is None else given["entities"]
+    if not isinstance(entities, list | tuple):
+        raise AnaphorError('"entities" must be a list that has the [start, end] of each entity\'s mentions')
+    document, clusters = Document.from_text(given["text"]), []
+    for index, entity in enumerate(entities):
+        mentions = entity.get("mentions") if isinstance(entity, Mapping) else entity
+        if not mentions or not _is_list(mentions, list | tuple | Mapping):
+            raise AnaphorError(f"entity {index} must be a list of one or more [start, end], not {entity!r:.60}")
+        spans = [(each.get("start"), each.get("end")) if isinstance(each, Mapping) else each for each in mentions]
+        clusters.append([_span(f"entity {index}'s mention", span, document) for span in spans])
+    return replace(document, clusters=clusters)
 
 
 def _parse(given: Any) -> Request:

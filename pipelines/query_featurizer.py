@@ -1,7 +1,6 @@
 """Turns documents into tensors for a model that packs each window with a query."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 import torch
@@ -11,6 +10,7 @@ from ..configuration.corefqa import CorefQAConfig
 from ..modeling.batch import TEXT_MARKS, TOKEN_MARKS, QueryBatch
 from .featurizer import EncodedWords, Featurizer
 from .lexicon import look_up
+from .special_tokens import special_runs
 
 _MAX_TOKENS_PER_NAME = 6
 
@@ -18,16 +18,7 @@ _MAX_TOKENS_PER_NAME = 6
 class QueryFeaturizer(Featurizer):
     def __init__(self, tokenizer: Any, window_size: int) -> None:
         super().__init__(tokenizer, window_size)
-        probe = tokenizer("a", "a", return_special_tokens_mask=True)
-        # Where each text of the pair lies, between runs of special tokens that may be empty.
-        parts: list[list[int]] = [[]]
-        pairs = zip(probe["input_ids"], probe["special_tokens_mask"], strict=True)
-        for is_special, run in groupby(pairs, key=lambda pair: pair[1]):
-            if is_special:
-                parts[-1] += [token for token, _ in run]
-            else:
-                parts.append([])
-        prefix, separator, suffix = [*parts, []][:3]
+        prefix, separator, suffix = special_runs(tokenizer, texts=2)
         self.brackets = [tokens[-1] for tokens in self._tokenize(["[", "]"])]
         self.template = {"prefix": prefix, "separator": separator, "suffix": suffix, "brackets": self.brackets}
 

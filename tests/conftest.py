@@ -109,3 +109,39 @@ def hub(monkeypatch, tmp_path_factory):
     with hub_server.Hub() as server:
         server.redirect_clients(monkeypatch, tmp_path_factory.mktemp("hf-home"))
         yield server
+
+
+@pytest.fixture(scope="session")
+def erica_data(tmp_path_factory):
+    """The training file of each of ERICA's tasks."""
+    folder = tmp_path_factory.mktemp("erica-data")
+    facts = toy.write_records(folder / "facts.jsonl", map(toy.fact_story, range(40)))
+    return dict.fromkeys(["erica-pretraining", "document-relations", "sentence-relations"], facts) | {
+        "multiple-choice": toy.write_records(folder / "choices.json", [[*map(toy.choice_question, range(40))]]),
+        "extractive-qa": toy.write_records(folder / "who.json", [toy.questions(range(40))]),
+    }
+
+
+@pytest.fixture(scope="session")
+def train_erica(train, erica_data):
+    def run(output_dir, task, *arguments):
+        config = {"window_size": 64, "max_question_tokens": 16, "head_size": 12, "temperature": 0.2}
+        limits = {"tokens": [1, 60], "facts": [1, 5]}
+        pretraining = {"entity_documents": limits, "relation_documents": limits}
+        options = ["--config", json.dumps(config), "--pretraining", json.dumps(pretraining), "--batch-size", 4]
+        return train(output_dir, "--task", task, "--train-file", erica_data[task], *options, *arguments)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def toy_erica(tmp_path_factory, train_erica):
+    """Gives the folder of a finished run of a task. Tests only read it."""
+
+    @cache
+    def folder_of(task):
+        folder = tmp_path_factory.mktemp("runs") / task
+        assert train_erica(folder, task, "--epochs", 8) == 0
+        return folder
+
+    return folder_of

@@ -103,3 +103,23 @@ def _wrap(tokenizer, special):
     tokenizer.post_processor = processors.TemplateProcessing(single, f"{single} $B {last}", [(first, 0), (last, 2)])
     names = ["cls_token", "pad_token", "sep_token", "unk_token", "mask_token"]
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, **dict(zip(names, special, strict=True)))
+
+
+def fact_story(seed):
+    """A record with entities and relations: a woman, her thing, a man, and the rain."""
+    chance = random.Random(seed)
+    woman, thing, man = names = [chance.choice(each) for each in (_WOMEN, _THINGS, _MEN)]
+    sentences = [f"{woman} lost her {thing}.", f"{man} waved at {woman}.", "The rain went on."]
+    text = " ".join(chance.sample(sentences, 3))
+    entities = [[list(found.span()) for found in re.finditer(name, text)] for name in [*names, "rain"]]
+    relations = [{"head": 0, "tail": 1, "relation": "R1", "label": "lost"}]
+    relations += [{"head": 2, "tail": 0, "relation": "R2", "label": "waved at"}]
+    return {"text": text, "entities": entities, "relations": relations}
+
+
+def choice_question(seed):
+    """In WikiHop's form."""
+    story = fact_story(seed)
+    woman, thing, man, rain = (story["text"][slice(*spans[0])].lower() for spans in story["entities"])
+    candidates = sorted([thing, man, woman, rain, "absent"])
+    return {"query": f"lost {woman}", "supports": story["text"].split(". "), "candidates": candidates, "answer": thing}

@@ -11,7 +11,8 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 
-from ..checkpoints.adapters import merge_adapter, save_adapter
+from ..checkpoints import stored_folder
+from ..checkpoints.adapters import lora_config, merge_adapter, save_adapter
 from ..configuration.companions import CARD
 from ..model_cards.card import RunReport, Score, describe_duration, write_card
 from ..modeling.int8 import quantize
@@ -63,14 +64,19 @@ class Exporter:
         shutil.rmtree(self.staging, ignore_errors=True)
         model = self.model
         if weights == "adapter":
-            encoder = model.config.encoder_name or str(Path(str(self.recipe.encoder)).resolve())
-            save_adapter(model, encoder, self.staging / ADAPTER_FOLDER)
+            save_adapter(model, self._encoder(), self.staging / ADAPTER_FOLDER)
             model = merge_adapter(self.staging / ADAPTER_FOLDER)
         state = model.state_dict()
         if hasattr(model.encoder, "merge_and_unload"):
             merged = deepcopy(model.encoder).merge_and_unload().state_dict(prefix="encoder.")
             state = {name: tensor for name, tensor in state.items() if not name.startswith("encoder.")} | merged
         model.save_pretrained(self.staging, state_dict=quantize(state) if weights == "int8" else state)
+
+    def _encoder(self) -> str:
+        """What an adapter goes over."""
+        if self.recipe.model:
+            return lora_config(stored_folder(self.recipe.model)).base_model_name_or_path
+        return self.model.config.encoder_name or str(Path(str(self.recipe.encoder)).resolve())
 
     def _publish(self) -> None:
         shutil.rmtree(self.folder.path / ADAPTER_FOLDER, ignore_errors=True)  # it would be of older weights

@@ -19,10 +19,21 @@ from pydantic import (
     model_validator,
 )
 
+from ..checkpoints import is_adapter, stored_folder
+from ..checkpoints.adapters import lora_config
 from ..configuration.errors import AnaphorError, unknown_name
 from .yaml_values import parse_yaml
 
 SPLITS = ("train", "dev", "test")
+TaskName = Literal[
+    "span",
+    "corefqa",
+    "erica-pretraining",
+    "document-relations",
+    "sentence-relations",
+    "multiple-choice",
+    "extractive-qa",
+]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -78,12 +89,51 @@ class Stage(_Fields):
     questions: str | None = None
 
 
+COREFERENCE_FIELDS = {
+    "piece_tokens",
+    "raw_text_share",
+    "lowercase_share",
+    "token_masking",
+    "sampled_queries",
+    "questions",
+}
+Limits = tuple[NonNegativeInt, NonNegativeInt]  # the least and the most
+
+
+class DocumentFilter(_Fields):
+    """Which documents serve an objective. The defaults are the paper's."""
+
+    tokens: Limits = (128, 490)
+    entities: Limits = (4, 20)
+    facts: Limits = (4, 30)
+
+    def admits(self, *counts: int) -> bool:
+        return all(least <= count <= most for count, (_, (least, most)) in zip(counts, self, strict=True))
+
+
+class PreTraining(_Fields):
+    entity_discrimination: bool = True
+    relation_discrimination: bool = True
+    masked_words: bool = True
+    entity_documents: DocumentFilter = DocumentFilter()
+    relation_documents: DocumentFilter = DocumentFilter()
+    group_size: Annotated[int, Field(ge=2)] = 2  # documents with a relation in common, in each example
+    distant: Sources = []  # plain texts, to label with the facts of the training data
+    exclude: Sources = []  # scored elsewhere; their texts and entity pairs stay out, as those of dev and test do
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.entity_discrimination or self.relation_discrimination or self.masked_words):
+            raise AnaphorError("all three objectives are off")
+        return self
+
+
 def _checked_changes(changes: dict[str, Any]) -> dict[str, Any]:
     return Stage.model_validate(changes).model_dump(exclude_unset=True)
 
 
 class Recipe(Stage):
-    task: Literal["span", "corefqa"] | None = None  # by default that of `model`, else span
+    task: TaskName | None = None  # by default that of `model`, else span
     encoder: str | None = None
     tokenizer: str | None = None  # for an encoder that comes without a usable one
     model: str | None = None
@@ -96,6 +146,7 @@ class Recipe(Stage):
     dev: Sources = []
     test: Sources = []
     scheme: str | None = None
+    pretraining: PreTraining = PreTraining()
 
     stages: Annotated[list[Annotated[dict[str, Any], AfterValidator(_checked_changes)]], Field(min_length=1)] = [{}]
     gradient_checkpointing: bool = False
@@ -115,11 +166,22 @@ class Recipe(Stage):
             raise AnaphorError("give either `encoder` (a Hub encoder) or `model` (a trained one) to start from")
         if not self.train:
             raise AnaphorError("no training data: give --train-file, or `train` in the recipe")
-        if self.weights == "adapter" and not (self.lora_rank and self.encoder):
-            raise AnaphorError("`weights: adapter` needs `lora_rank` and `encoder`: an adapter stacks on nothing else")
+        is_bare = self.encoder and not is_adapter(self.encoder)
+        if self.weights == "adapter" and not (self.lora_rank and (is_bare or self.continues_adapter)):
+            raise AnaphorError(
+                "`weights: adapter` needs `lora_rank` and `encoder`, or a `model` that is an adapter of that rank: "
+                "an adapter stacks on nothing else"
+            )
         if self.tokenizer and (self.model or self.weights == "adapter"):
             raise AnaphorError("`tokenizer` cannot go with `model` or `weights: adapter`, which bring their own")
         return self
+
+    @property
+    def continues_adapter(self) -> bool:
+        """Whether training goes on with the starting model's own adapter, in place of adding one."""
+        return bool(
+            self.model and is_adapter(self.model) and lora_config(stored_folder(self.model)).r == self.lora_rank
+        )
 
     def plan(self) -> list[Stage]:
         """Each stage's settings: the recipe's own, with that stage's changes."""

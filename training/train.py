@@ -10,7 +10,8 @@ from typing import Any
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
-from ..checkpoints import locate
+from ..checkpoints import locate, stored_folder
+from ..checkpoints.adapters import attach_adapter
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..configuration.hub import check_push, push_folder
@@ -21,11 +22,8 @@ from .loop import Loop
 from .recipe import Recipe, load_recipe
 from .run_folder import LOG_FOLDER, Progress, RunFolder
 from .tasks.base import Task
-from .tasks.corefqa import CorefQATask
-from .tasks.span import SpanTask
+from .tasks.registry import TASKS, tasks_for
 from .trainable import add_lora
-
-TASKS = {"span": SpanTask, "corefqa": CorefQATask}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -56,9 +54,9 @@ def _with_task(recipe: Recipe) -> Recipe:
     """A trained model keeps its family."""
     task: str = recipe.task or "span"
     if recipe.model:
-        task = AnaphorConfig.of_checkpoint(locate(recipe.model)).model_type.removeprefix("anaphor-")
-        if recipe.task not in (None, task):
-            raise AnaphorError(f"{recipe.model} is a {task} model, but the task is {recipe.task}")
+        tasks = tasks_for(AnaphorConfig.of_checkpoint(locate(recipe.model)))
+        if (task := recipe.task or tasks[0]) not in tasks:
+            raise AnaphorError(f"{recipe.model} is a {tasks[0]} model, but the task is {recipe.task}")
     return recipe.model_copy(update={"task": task})
 
 
@@ -109,7 +107,9 @@ def _build_model(recipe: Recipe, task: Task) -> Any:
         raise
     except (OSError, RuntimeError, ValueError) as error:
         raise AnaphorError(f"cannot start from {recipe.model or recipe.encoder}: {first_line(error)}") from None
-    if recipe.lora_rank:
+    if recipe.continues_adapter:
+        attach_adapter(model, stored_folder(str(recipe.model)))
+    elif recipe.lora_rank:
         add_lora(model, recipe.lora_rank)
     return model
 

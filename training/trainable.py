@@ -24,7 +24,8 @@ def build_optimizer(model: Any, recipe: Recipe, stage: Stage) -> torch.optim.Opt
         parameter.requires_grad_(stage.freeze != "encoder" and (not recipe.lora_rank or "lora_" in name))
     if stage.freeze == "embeddings":
         model.get_input_embeddings().requires_grad_(False)
-    model.reader.requires_grad_(stage.freeze != "encoder")
+    if hasattr(model, "reader"):
+        model.reader.requires_grad_(stage.freeze != "encoder")
     encoder_rate = recipe.lora_learning_rate if recipe.lora_rank else stage.encoder_learning_rate
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, parameter in model.named_parameters():
@@ -46,7 +47,10 @@ def set_learning_rates(optimizer: Any, stage: Stage, done: float) -> None:
 
 @contextmanager
 def cached_encoder(model: Any) -> Iterator[None]:
-    """Encodes each window once, for as long as the encoder does not change."""
+    """Encodes each window once, for as long as the encoder does not change. ERICA has no reader, and no cache."""
+    if not hasattr(model, "reader"):
+        yield
+        return
     read = model.reader.read
     cache: dict[bytes, Tensor] = {}
     size = 0

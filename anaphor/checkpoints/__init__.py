@@ -16,10 +16,19 @@ from .adapters import HEADS, merge_adapter
 
 SHIPPED = Path(__file__).parent
 DEFAULT_MODEL = "span-small-en"
+DEFAULT_MODELS = {"coreference": DEFAULT_MODEL, "relation-extraction": "erica-docred-small-en"}
 
 
 def shipped_names() -> list[str]:
     return sorted(config.parent.name for config in SHIPPED.glob("*/config.json"))
+
+
+def stored_folder(name: str | os.PathLike) -> Path:
+    return SHIPPED / name if name in shipped_names() else Path(name).expanduser()
+
+
+def is_adapter(name: str | os.PathLike) -> bool:
+    return (stored_folder(name) / HEADS).is_file()
 
 
 def checkpoint(name: str | os.PathLike) -> str:
@@ -27,8 +36,8 @@ def checkpoint(name: str | os.PathLike) -> str:
 
     It is made once, under `$ANAPHOR_CACHE` or else `$HF_HOME/anaphor`. An adapter's encoder is downloaded.
     """
-    source = SHIPPED / name if name in shipped_names() else Path(name).expanduser()
-    if name not in shipped_names() and not (source / HEADS).is_file():
+    source = stored_folder(name)
+    if name not in shipped_names() and not is_adapter(name):
         raise unknown_name("shipped model or adapter folder", str(name), shipped_names())
     files = sorted(path for path in source.iterdir() if path.is_file())
     digest = sha256(repr(flat_sources()).encode())
@@ -52,7 +61,7 @@ def _build(source: Path, files: list[Path], target: Path) -> None:
     shutil.rmtree(unfinished, ignore_errors=True)
     unfinished.mkdir()
     try:
-        if (source / HEADS).is_file():
+        if is_adapter(source):
             merge_adapter(source).save_pretrained(unfinished)
             files = [path for path in files if path.name == CARD]
         else:
@@ -67,8 +76,8 @@ def _build(source: Path, files: list[Path], target: Path) -> None:
 
 def locate(model: str) -> str:
     """What to give `from_pretrained` for a shipped model's name, an adapter, a folder or a repo id."""
-    path = SHIPPED / model if model in shipped_names() else Path(model).expanduser()
-    if (path / HEADS).is_file():
+    path = stored_folder(model)
+    if is_adapter(path):
         return checkpoint(path)
     if path.is_dir():
         return str(path)

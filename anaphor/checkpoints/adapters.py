@@ -6,10 +6,10 @@ from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from transformers import AutoModel
 
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
+from ..pipelines import remote
 
 HEADS = "heads.safetensors"
 _LORA = "adapter_model.safetensors"
@@ -19,32 +19,56 @@ def save_adapter(model: Any, encoder: str, folder: Path) -> None:
     """`model.encoder` is a PEFT model over `encoder`."""
     from peft import get_peft_model_state_dict  # slow to import, and inference does not need it
 
-    lora_config = deepcopy(model.encoder.peft_config["default"])
-    lora_config.base_model_name_or_path = encoder
-    lora_config.save_pretrained(str(folder))
+    settings = deepcopy(model.encoder.peft_config["default"])
+    settings.base_model_name_or_path = encoder
+    settings.save_pretrained(str(folder))
     lora = get_peft_model_state_dict(model.encoder, save_embedding_layers=False)
     heads = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
     for file_name, state in {_LORA: lora, HEADS: heads}.items():
         save_file({name: tensor.half().cpu() for name, tensor in state.items()}, folder / file_name)
+    model.config.architectures = [type(model).__name__]
     model.config.to_json_file(folder / "config.json")
 
 
 def merge_adapter(folder: Path) -> Any:
     """A normal model, in float32."""
-    from peft import LoraConfig, PeftModel
+    config = AnaphorConfig.of_checkpoint(str(folder))
+    model = class_of(config)._from_config(config)
+    attach_adapter(model, folder, with_heads=True)
+    model.encoder = model.encoder.merge_and_unload()
+    return model.eval()
 
-    model = AutoModel.from_config(AnaphorConfig.of_checkpoint(str(folder)))
+
+def class_of(config: AnaphorConfig) -> Any:
+    """The class that a checkpoint was saved from."""
+    names = [name for name in config.architectures or [] if name in config.model_classes.values()]
+    return getattr(remote, names[0] if names else config.model_classes["AutoModel"])
+
+
+def lora_config(folder: Path) -> Any:
+    from peft import LoraConfig
+
     for name in ("adapter_config.json", _LORA):  # PEFT would look for a missing one on the Hub
         if not (folder / name).is_file():
             raise AnaphorError(f"{folder}: the adapter has no {name}")
     try:
-        encoder = LoraConfig.from_pretrained(str(folder)).base_model_name_or_path
+        return LoraConfig.from_pretrained(str(folder))
+    except ValueError as error:
+        raise AnaphorError(f"{folder}: cannot merge the adapter: {first_line(error)}") from None
+
+
+def attach_adapter(model: Any, folder: Path, with_heads: bool = False) -> None:
+    """Makes the model's encoder a PEFT model: the adapter over its own encoder."""
+    from peft import PeftModel
+
+    encoder = lora_config(folder).base_model_name_or_path
+    try:
         _load_encoder(model, str(encoder))
-        model.load_state_dict(model.encoder.state_dict(prefix="encoder.") | load_file(folder / HEADS))
-        model.encoder = PeftModel.from_pretrained(model.encoder, str(folder), torch_device="cpu").merge_and_unload()
+        if with_heads:
+            model.load_state_dict(model.encoder.state_dict(prefix="encoder.") | load_file(folder / HEADS))
+        model.encoder = PeftModel.from_pretrained(model.encoder, str(folder), torch_device="cpu", is_trainable=True)
     except (RuntimeError, SafetensorError, ValueError) as error:
         raise AnaphorError(f"{folder}: cannot merge the adapter: {first_line(error)}") from None
-    return model.eval()
 
 
 def _load_encoder(model: Any, encoder: str) -> None:

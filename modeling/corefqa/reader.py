@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..layers.windows import Window, WindowReader
+from ..layers.sliding import owned_parts
+from ..layers.windows import Window, WindowReader, segment_arguments
 from .queries import IS_CONTEXT, IS_MENTION, QUERY_MARKS, SHARES_WORD, Context, Query
-from .sliding import owned_parts
 
 _WINDOWS_AT_ONCE = 64  # bounds the memory that vectors take
 
@@ -56,8 +56,7 @@ class QueryReader(WindowReader):
                 yield state[: len(state) - suffix][-len(window) :]
 
     def _encoder_arguments(self, encoder: Any, marks: Tensor) -> dict[str, Tensor]:
-        has_segments = getattr(encoder.config, "type_vocab_size", 0) > 1
-        return {"token_type_ids": marks[..., IS_CONTEXT].long()} if has_segments else {}
+        return segment_arguments(encoder, marks[..., IS_CONTEXT].long())
 
 
 def pack(context: Context, query: Query, window: range) -> Window:

@@ -31,10 +31,8 @@ class WindowReader(nn.Module):
     def read(self, encoder: Any, windows: list[Window]) -> list[Tensor]:
         """[length, hidden] for each window."""
         lengths = [len(ids) for ids, _ in windows]
-        # Small passes stay in a CPU's cache; an accelerator wants large ones.
-        tokens_per_pass = 2048 if self.mark_embeddings.is_cpu else 16384
         states: dict[int, Tensor] = {}
-        for group in _similar_lengths(lengths, tokens_per_pass):
+        for group in passes(lengths, self.mark_embeddings.device):
             ids = pad_sequence([windows[index][0] for index in group], batch_first=True)
             marks = pad_sequence([windows[index][1] for index in group], batch_first=True)
             mask = pad_sequence([torch.ones_like(windows[index][0]) for index in group], batch_first=True)
@@ -49,8 +47,15 @@ class WindowReader(nn.Module):
         return {}
 
 
-def _similar_lengths(lengths: list[int], tokens_per_pass: int) -> Iterator[list[int]]:
-    """Groups of window indices that need little padding."""
+def segment_arguments(encoder: Any, segments: Tensor) -> dict[str, Tensor]:
+    """Tells an encoder which text of a pair each token is from, if it has embeddings for that."""
+    return {"token_type_ids": segments} if getattr(encoder.config, "type_vocab_size", 0) > 1 else {}
+
+
+def passes(lengths: list[int], device: torch.device) -> Iterator[list[int]]:
+    """Groups of window indices that need little padding, each with its longest first."""
+    # Small passes stay in a CPU's cache; an accelerator wants large ones.
+    tokens_per_pass = 2048 if device.type == "cpu" else 16384
     group: list[int] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         if group:

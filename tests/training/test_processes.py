@@ -9,9 +9,19 @@ from transformers import pipeline
 
 from anaphor.training.evaluation import read_labelled
 from tests import toy
-from tests.training import recorded_run, runs
+from tests.training import gathered_run, recorded_run, runs
 
 EPOCHS = 3  # two in the first stage, one in the second
+
+
+def launch_two(driver, folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launch = f"launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
+    command = [sys.executable, "-m", "accelerate.commands.accelerate_cli", *launch.split(), driver.__file__]
+    command += [folder, "--recipe", folder / "recipe.yaml", "--output-dir", folder / "out"]
+    subprocess.run(command, env=runs.DRIVER_ENVIRONMENT | {"ACCELERATE_USE_CPU": "1"}, check=True, timeout=600)
 
 
 @pytest.fixture(scope="module")
@@ -37,13 +47,7 @@ def two_ranks(tmp_path_factory, toy_model):
         ],
     }
     (folder / "recipe.yaml").write_text(yaml.safe_dump(recipe), encoding="utf-8")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    launch = f"launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
-    command = [sys.executable, "-m", "accelerate.commands.accelerate_cli", *launch.split(), recorded_run.__file__]
-    command += [folder, "--recipe", folder / "recipe.yaml", "--output-dir", folder / "out"]
-    subprocess.run(command, env=runs.DRIVER_ENVIRONMENT | {"ACCELERATE_USE_CPU": "1"}, check=True, timeout=600)
+    launch_two(recorded_run, folder)
     return folder
 
 
@@ -71,3 +75,15 @@ def test_ranks_report_the_score_of_one_process(two_ranks):
     alone = dev.score(dev.predict(coref, dev.documents))["conll"]
     assert 0.5 < alone < 1
     assert [record(two_ranks, rank, EPOCHS)["scores"] for rank in (0, 1)] == [[alone], [alone]]
+
+
+def test_pre_training_gathers_the_other_ranks_pairs(tiny_encoder, erica_data, tmp_path):
+    limits = {"tokens": [1, 60], "facts": [1, 5]}
+    recipe = {"task": "erica-pretraining", "encoder": str(tiny_encoder()), "epochs": 1, "max_examples": 7}
+    recipe |= {"train": str(erica_data["erica-pretraining"]), "batch_size": 2}
+    recipe["pretraining"] = {"entity_documents": limits, "relation_documents": limits}
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(recipe), encoding="utf-8")
+    launch_two(gathered_run, tmp_path)
+    first, second = ((tmp_path / f"rank-{rank}").read_text().splitlines() for rank in (0, 1))
+    assert len(first) == 2 and first != second
+    assert [line.split() for line in first] == [line.split()[::-1] for line in second]

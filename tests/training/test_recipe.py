@@ -5,8 +5,8 @@ import pytest
 
 from anaphor.configuration.errors import AnaphorError
 from anaphor.training.arguments import parse_arguments
-from anaphor.training.recipe import Recipe, Source, load_recipe, shipped_recipes
-from anaphor.training.train import TASKS
+from anaphor.training.recipe import PreTraining, Recipe, Source, load_recipe, shipped_recipes
+from anaphor.training.tasks.registry import TASKS
 
 RECIPE = """\
 encoder: some/encoder
@@ -52,6 +52,7 @@ TYPED = {
     "dev": ("null", []),
     "test": ("litbank", [Source(corpus="litbank")]),
     "scheme": ("mine", "mine"),
+    "pretraining": ("{masked_words: false}", PreTraining(masked_words=False)),
     "stages": ("[{epochs: 1}, {}]", [{"epochs": 1}, {}]),
     "gradient_checkpointing": ("true", True),
     "save_steps": ("10", 10),

@@ -26,8 +26,29 @@ class LocatedDocument(NamedTuple):
 
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
     """A file's text. Newlines are not translated, so offsets in it are offsets in the file."""
+    with _reading(path, encoding):
+        return Path(path).read_bytes().decode(encoding)
+
+
+def stream_lines(path: str | Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """As `numbered_lines`, for a file that may not fit in memory."""
+    # Escapes put an undecodable byte on its own line; an error would come a whole buffer early.
+    with _reading(path, encoding), Path(path).open(encoding=encoding, errors="surrogateescape") as lines:
+        for number, line in enumerate(lines, start=1):
+            if re.search("[\0\udc80-\udcff]", line):
+                raise _not_text(path, number, encoding)
+            yield number, line.lstrip("\ufeff").rstrip("\n")
+
+
+@contextmanager
+def _reading(path: str | Path, encoding: str) -> Iterator[None]:
     try:
-        return decode(Path(path).read_bytes(), path, encoding)
+        yield
+    except LookupError:
+        raise AnaphorError(f"{path}: unknown --encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
+    except UnicodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
+        raise _not_text(path, line, encoding) from None
     except FileNotFoundError:
         raise AnaphorError(f"{path}: no such file") from None
     except OSError as error:
@@ -35,14 +56,12 @@ def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
 
 
 def decode(content: bytes, path: str | Path, encoding: str) -> str:
-    try:
+    with _reading(path, encoding):
         return content.decode(encoding)
-    except LookupError:
-        raise AnaphorError(f"{path}: unknown --encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
-    except UnicodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
-        cause = f"not {encoding.removesuffix('-sig')} text; name the file's encoding with --encoding"
-        raise error_at(path, line, cause) from None
+
+
+def _not_text(path: str | Path, line: int, encoding: str) -> AnaphorError:
+    return error_at(path, line, f"not {encoding.removesuffix('-sig')} text; name the file's encoding with --encoding")
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

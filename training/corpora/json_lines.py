@@ -2,27 +2,47 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
-from .files import LINE_BREAK, LocatedDocument, error_at
+from .files import LINE_BREAK, LocatedDocument, error_at, read_text
 from .records import read_record, sentence_record, text_record
 
+Read = TypeVar("Read")
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 
 
 def read_json(text: str, path: Path, annotated: bool) -> Iterator[LocatedDocument]:
+    for line, record, (document, has_words) in _records(text, path, partial(read_record, annotated=annotated)):
+        yield LocatedDocument(document, path, line, has_words, record)
+
+
+def read_records(path: Path, encoding: str, read: Callable[[Any], Read]) -> Iterator[Read]:
+    """What `read` makes of each record. Its errors, and pydantic's, get the record's place."""
+    return (result for _, _, result in _records(read_text(path, encoding), path, read))
+
+
+def invalid_part(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}"
+
+
+def _records(text: str, path: Path, read: Callable[[Any], Read]) -> Iterator[tuple[int, Any, Read]]:
     for line, value in _values(text, path):
         in_array = isinstance(value, list)
         for number, record in enumerate(value if isinstance(value, list) else [value], start=1):
             try:
-                document, has_words = read_record(record, annotated)
-            except AnaphorError as error:
-                raise error_at(path, line, f"record {number}: {error}" if in_array else error) from None
-            yield LocatedDocument(document, path, line, has_words, record)
+                result = read(record)
+            except (AnaphorError, ValidationError) as error:
+                cause = invalid_part(error) if isinstance(error, ValidationError) else error
+                raise error_at(path, line, f"record {number}: {cause}" if in_array else cause) from None
+            yield line, record, result
 
 
 def _values(text: str, path: Path) -> Iterator[tuple[int, Any]]:

@@ -6,12 +6,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ...configuration.errors import AnaphorError
 from .files import read_text
 
 _NON_COMMERCIAL_GENRES = frozenset({"essay", "fiction", "letter", "podcast", "whow"})
 _LITBANK_FOLD = "data/litbank_tenfold_splits/0"
+
+
+class Download(NamedTuple):
+    """Where to get a corpus, and whom to credit."""
+
+    address: str
+    licence: str
+    authors: str
+
+    @property
+    def terms(self) -> tuple[str, str]:
+        return self.licence, f"{self.authors}, {self.address}"
 
 
 def data_root(data_dir: str | Path | None) -> Path:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,21 +11,26 @@ from pydantic import BaseModel, ValidationError
 from ...configuration.errors import AnaphorError
 from ...pipelines.segmentation import Span
 from .files import DEFAULT_ENCODING, error_at, read_text
-from .named import find_files
+from .json_lines import invalid_part
+from .named import Download, find_files
+from .splits import required_split
 
 
-class NamedQuestions(NamedTuple):
+class _Named(NamedTuple):
     pattern: str  # of its files, in the folder of its name
-    address: str
-    licence: str
-    authors: str
+    download: Download
 
 
 QUESTION_CORPORA = {
-    "squad": NamedQuestions(
-        "train-v*.json", "https://rajpurkar.github.io/SQuAD-explorer", "CC BY-SA 4.0", "Rajpurkar et al. 2016"
+    "squad": _Named(
+        "train-v*.json", Download("https://rajpurkar.github.io/SQuAD-explorer", "CC BY-SA 4.0", "Rajpurkar et al. 2016")
     ),
-    "quoref": NamedQuestions("quoref-*-v*.json", "https://allenai.org/data/quoref", "CC BY 4.0", "Dasigi et al. 2019"),
+    "quoref": _Named(
+        "quoref-*-v*.json", Download("https://allenai.org/data/quoref", "CC BY 4.0", "Dasigi et al. 2019")
+    ),
+    "xquad": _Named(
+        "xquad.en.json", Download("https://github.com/google-deepmind/xquad", "CC BY-SA 4.0", "Artetxe et al. 2020")
+    ),
 }
 
 
@@ -33,7 +38,8 @@ QUESTION_CORPORA = {
 class Question:
     passage: str
     text: str
-    answers: list[Span]  # in the passage; all are to be found, and there may be none
+    answers: list[Span]  # in the passage; there may be none
+    article: int = field(default=0, repr=False, compare=False)  # its place in the file
 
 
 class _Answer(BaseModel):
@@ -60,16 +66,31 @@ class _File(BaseModel):
 
 
 def read_questions(source: str, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING) -> list[Question]:
-    """`source` is "squad", "quoref" or a file."""
+    """`source` is a named corpus or a file."""
     named = QUESTION_CORPORA.get(source)
-    paths = find_files(data_dir, source, named.pattern, named.address) if named else [Path(source).expanduser()]
+    paths = (
+        find_files(data_dir, source, named.pattern, named.download.address) if named else [Path(source).expanduser()]
+    )
     return [
-        _question(paragraph.context, asked, path)
+        _question(paragraph.context, asked, path, number)
         for path in paths
-        for article in _parse(path, encoding).data
+        for number, article in enumerate(_parse(path, encoding).data)
         for paragraph in article.paragraphs
         for asked in paragraph.qas
     ]
+
+
+def read_question_split(
+    source: str, split: str, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
+) -> list[Question]:
+    """XQuAD is a test set. Of the other named corpora, every twentieth article is dev. A file is read whole."""
+    if source not in QUESTION_CORPORA:
+        return read_questions(source, data_dir, encoding)
+    split, splits = required_split(split), ["test"] if source == "xquad" else ["train", "dev"]
+    if split not in splits:
+        raise AnaphorError(f"{source} has no {split} split; it has {', '.join(splits)}")
+    questions = read_questions(source, data_dir, encoding)
+    return [each for each in questions if split == "test" or (each.article % 20 == 19) == (split == "dev")]
 
 
 def _parse(path: Path, encoding: str) -> _File:
@@ -78,12 +99,10 @@ def _parse(path: Path, encoding: str) -> _File:
     except json.JSONDecodeError as error:
         raise error_at(path, error.lineno, f"not valid JSON: {error.msg}") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "the top"
-        raise AnaphorError(f"{path}: not in SQuAD's form at {place}: {first['msg']}") from None
+        raise AnaphorError(f"{path}: not in SQuAD's form at {invalid_part(error)}") from None
 
 
-def _question(passage: str, asked: _Question, path: Path) -> Question:
+def _question(passage: str, asked: _Question, path: Path, article: int) -> Question:
     if not asked.question.strip() or not passage.strip():
         raise AnaphorError(f"{path}: the question {asked.question!r} is blank, or its passage is")
     answers = []
@@ -95,4 +114,4 @@ def _question(passage: str, asked: _Question, path: Path) -> Question:
                 raise AnaphorError(f"{path}: the answer {answer.text!r} to {asked.question!r} is not in its passage")
             start = min(starts, key=lambda start: abs(start - answer.answer_start))
         answers.append((start, start + len(answer.text)))
-    return Question(passage, asked.question, answers)
+    return Question(passage, asked.question, answers, article)

@@ -27,7 +27,7 @@ def read_corpus(
     if isinstance(source, str) and source in CORPORA:
         files = CORPORA[source].files(wanted, data_dir)
     elif not path.exists():
-        if isinstance(source, str) and _is_hub_id(source):
+        if isinstance(source, str) and is_hub_id(source):
             return read_dataset(source, wanted)
         raise AnaphorError(f"{source}: no such file or folder; the named corpora are {', '.join(CORPORA)}")
     elif path.suffix == ".parquet" or is_saved_dataset(path) or any(path.rglob("*.parquet")):
@@ -39,7 +39,7 @@ def read_corpus(
     return [found.document for found in read_files(files, encoding)]
 
 
-def _is_hub_id(source: str) -> bool:
+def is_hub_id(source: str) -> bool:
     """`owner/name`, unless a suffix or an existing folder shows that a path was meant."""
     path = Path(source)
     looks_like_path = format_of(path) or path.suffix[1:].isalpha() or path.parent.is_dir()

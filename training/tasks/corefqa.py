@@ -73,7 +73,7 @@ class CorefQATask(EntityTask):
         for source, questions in self.questions.items():
             passages = {question.passage for question in questions.train}
             named = QUESTION_CORPORA.get(source)
-            terms = (named.licence, f"{named.authors}, {named.address}") if named else ("", "")
+            terms = named.download.terms if named else ("", "")
             words = sum(len(passage.split()) for passage in passages)
             fields["data"].append(TrainingData(_name(source), "questions", len(passages), words, *terms))
         return fields

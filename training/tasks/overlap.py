@@ -1,7 +1,12 @@
-"""Keeps the texts on which a model is scored out of training data that has the same sources."""
+"""Keeps the texts and facts on which a model is scored out of training data that has the same sources."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations, permutations
+
+from ..corpora.relation_records import RelationDocument
 
 _COPIED_WORDS = 13  # two texts that share so long a run have one source
 
@@ -17,3 +22,31 @@ class ScoredTexts:
 def _runs(text: str) -> Iterator[int]:
     words = re.findall(r"\w+", text.lower())
     return map(hash, zip(*(words[shift:] for shift in range(_COPIED_WORDS)), strict=False))
+
+
+class ScoredPairs:
+    """The pairs of entities that scored facts are about, known by their names."""
+
+    def __init__(self, documents: Iterable[RelationDocument]) -> None:
+        self.partners: dict[str, set[str]] = defaultdict(set)
+        for document in documents:
+            for fact in document.facts:
+                for first, second in permutations([_names(document, fact.head), _names(document, fact.tail)]):
+                    for name in first:
+                        self.partners[name] |= second
+
+    def unlabelled_in(self, document: RelationDocument) -> RelationDocument:
+        """Such a pair loses its facts, and does not count as having no relation either."""
+        names = [_names(document, entity) for entity in range(len(document.clusters))]
+        dropped = {
+            (first, second)
+            for first, second in combinations(range(len(names)), 2)
+            if any(names[second] & self.partners[name] for name in names[first] if name in self.partners)
+        }
+        facts = [fact for fact in document.facts if (min(fact[:2]), max(fact[:2])) not in dropped]
+        return replace(document, facts=facts, unlabelled=sorted(dropped.union(document.unlabelled)))
+
+
+def _names(document: RelationDocument, entity: int) -> set[str]:
+    """Without case, spaces and punctuation, which corpora treat differently."""
+    return {re.sub(r"\W", "", name.casefold()) for name in document.names(entity)}

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoTokenizer
 
-from ...checkpoints import locate
+from ...checkpoints import is_adapter, locate
 from ...configuration.companions import encoder_companions
 from ...configuration.errors import AnaphorError, unknown_name
 from ..recipe import Recipe
@@ -38,6 +38,8 @@ def load_start(model_class: Any, recipe: Recipe, settings: dict[str, Any]) -> tu
 
 
 def _folder_or_id(name: str) -> str:
+    if is_adapter(name):
+        return locate(name)
     if not name.startswith((".", "/", "~")):
         return name
     if not (path := Path(name).expanduser()).is_dir():

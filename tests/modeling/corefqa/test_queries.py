@@ -5,8 +5,8 @@ from anaphor import CorefQAConfig, Document
 from anaphor.modeling.batch import TOKEN_MARKS
 from anaphor.modeling.corefqa.queries import CLOSES_MENTION, IS_MENTION, OPENS_MENTION, SHARES_WORD, Context
 from anaphor.modeling.corefqa.reader import pack
-from anaphor.modeling.corefqa.sliding import owned_parts, sliding_windows
 from anaphor.modeling.layers.mentions import Mentions
+from anaphor.modeling.layers.sliding import owned_parts, sliding_windows
 
 CONFIG = CorefQAConfig(window_size=32, max_query_tokens=12)  # 16 tokens of context
 

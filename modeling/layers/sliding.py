@@ -3,9 +3,9 @@
 from itertools import pairwise
 
 
-def sliding_windows(tokens: range, size: int) -> list[range]:
-    """Each starts half a window after the last."""
-    stride = size // 2
+def sliding_windows(tokens: range, size: int, stride: int | None = None) -> list[range]:
+    """Each starts `stride` tokens after the last, or half a window."""
+    stride = stride or size // 2
     firsts = range(tokens.start, max(tokens.stop - size, tokens.start) + stride, stride)
     return [range(first, min(first + size, tokens.stop)) for first in firsts]
 

@@ -1,0 +1,69 @@
+"""The two contrastive losses. Each is 0, with a gradient of 0, where a batch has nothing to contrast."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, distributed
+from torch.nn import functional
+
+from ..layers.blocks import rows
+
+
+class Pairs(NamedTuple):
+    """Ordered pairs of entities."""
+
+    vectors: Tensor  # [pairs, size]
+    entities: Tensor  # [pairs, 2] head and tail
+    relations: Tensor  # [pairs, relations] which hold; none for "no relation"
+
+
+def tail_scores(entities: Tensor, heads: Tensor, candidates: Tensor, temperature: float) -> Tensor:
+    """[queries, entities] logits that an entity is the tail of each of `heads`; -inf outside `candidates`."""
+    return (_cosines(rows(entities, heads), entities) / temperature).masked_fill(~candidates, -torch.inf)
+
+
+def entity_loss(scores: Tensor, tails: Tensor) -> Tensor:
+    return functional.cross_entropy(scores, tails, reduction="sum") / max(len(tails), 1)
+
+
+def relation_loss(own: Pairs, others: list[Pairs], temperature: float, max_negatives: int) -> Tensor:
+    """Each fact of `own` is an anchor once, so relations count by their frequency. `others` only add negatives.
+
+    The mean over all anchors equals the paper's four sums, within and across sentences, over their total count.
+    """
+    everyone = Pairs(*map(torch.cat, zip(own, *others, strict=True)))
+    pairs = torch.arange(len(everyone.vectors), device=own.vectors.device)
+    is_own = pairs < len(own.vectors)
+    anchors, relations = own.relations.nonzero(as_tuple=True)
+    alike = everyone.relations[:, relations].T  # [anchors, pairs]
+    positives = alike & is_own & (pairs != anchors[:, None])
+    usable = positives.any(1)
+    if not usable.any():
+        return own.vectors[:0].float().sum()
+    anchors, alike, positive = anchors[usable], alike[usable], _sample(positives[usable], 1)
+    # Half of such a pair's vector is the anchor's own.
+    shares_entity = (everyone.entities == own.entities[anchors, None]).any(2) & is_own
+    negatives = _sample(~alike & ~shares_entity, max_negatives)
+    scores = _cosines(rows(own.vectors, anchors), everyone.vectors) / temperature
+    return (scores.masked_fill(~(positive | negatives), -torch.inf).logsumexp(1) - scores[positive]).mean()
+
+
+def from_other_processes(own: Pairs) -> list[Pairs]:
+    """Without gradient. Every process must call it, also one that has no pair."""
+    if not (distributed.is_available() and distributed.is_initialized()):
+        return []
+    gathered: list[Any] = [None] * distributed.get_world_size()
+    distributed.all_gather_object(gathered, [part.detach().cpu() for part in own])
+    del gathered[distributed.get_rank()]
+    return [Pairs(*(part.to(own.vectors.device) for part in parts)) for parts in gathered]
+
+
+def _cosines(first: Tensor, second: Tensor) -> Tensor:
+    with torch.autocast(first.device.type, enabled=False):  # the temperature magnifies rounding
+        return functional.normalize(first.float()) @ functional.normalize(second.float()).T
+
+
+def _sample(allowed: Tensor, count: int) -> Tensor:
+    """Keeps at most `count` in each row, at random."""
+    chosen = (torch.rand(allowed.shape, device=allowed.device) + allowed).topk(min(count, allowed.shape[1])).indices
+    return torch.zeros_like(allowed).scatter(1, chosen, True) & allowed

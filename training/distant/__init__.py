@@ -1,0 +1,1 @@
+"""Distant supervision: labels plain text with the facts of a knowledge graph."""

@@ -1,0 +1,77 @@
+"""Labels any amount of text in constant memory, in several processes."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from torch.utils.data import DataLoader
+
+from ...configuration.errors import AnaphorError, first_line
+from ..corpora.files import error_at, stream_lines
+from ..corpora.relation_records import RelationDocument
+from ..corpora.sources import is_hub_id
+
+Labeller = Callable[[str], RelationDocument]
+
+
+def label_files(sources: Sequence[str], label: Labeller, workers: int, encoding: str) -> Iterator[RelationDocument]:
+    """A source is a file, whose order is kept, or a dataset on the Hub: `owner/name` or `owner/name:config`."""
+    for source in sources:
+        labelled = _stream(source, workers, encoding).map(partial(_labelled, label))
+        processes = min(workers, labelled.num_shards) if workers > 1 else 0
+        for row in DataLoader(labelled, batch_size=None, num_workers=processes, collate_fn=dict):
+            if row.get("error"):
+                raise AnaphorError(row["error"])
+            yield row["document"]
+
+
+def _labelled(label: Labeller, row: dict[str, Any]) -> dict[str, Any]:
+    if not row.get("error") and not isinstance(row.get("text"), str):
+        return {"error": f'a row has no "text"; its columns are {", ".join(row)}'}
+    return {} if row.get("error") else {"document": label(row["text"])}
+
+
+def _stream(source: str, workers: int, encoding: str) -> Any:
+    from datasets import IterableDataset, load_dataset  # slow to import
+
+    name, _, config = source.partition(":")
+    if not Path(source).exists() and is_hub_id(name):
+        try:
+            return load_dataset(name, config or None, split="train", streaming=True)
+        except (OSError, ValueError) as error:
+            raise AnaphorError(f"{source}: cannot open the dataset: {first_line(error)}") from None
+    shares = {"path": source, "encoding": encoding, "workers": workers, "shares": list(range(workers))}
+    return IterableDataset.from_generator(_share_of, gen_kwargs=shares)
+
+
+def _share_of(path: str, encoding: str, workers: int, shares: list[int]) -> Iterator[dict[str, str]]:
+    """Processes take a file's texts in turn. An error travels as a row, as a raised one would gain a traceback."""
+    try:
+        for share in shares:
+            yield from ({"text": text} for text in islice(read_plain_texts(path, encoding), share, None, workers))
+    except AnaphorError as error:
+        yield {"error": str(error)}
+
+
+def read_plain_texts(path: str, encoding: str) -> Iterator[str]:
+    """The "text" of each JSON line, or each paragraph of any other file."""
+    lines = stream_lines(path, encoding)
+    if Path(path).suffix.lower() in (".json", ".jsonl"):
+        yield from (_text_of(path, number, line) for number, line in lines if line.strip())
+        return
+    for has_text, run in groupby((line for _, line in lines), key=lambda line: bool(line.strip())):
+        if has_text:
+            yield "\n".join(line.rstrip() for line in run)
+
+
+def _text_of(path: str, number: int, line: str) -> str:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise error_at(path, number, f"expected one JSON object on each line: {error}") from None
+    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        raise error_at(path, number, 'the record has no "text"')
+    return record["text"]

@@ -1,0 +1,12 @@
+task: extractive-qa
+model: erica-small-en
+config: {window_size: 384}
+train: squad
+dev: {corpus: squad, documents: 500}
+test: xquad
+
+epochs: 1
+max_examples: 12000
+batch_size: 12
+encoder_learning_rate: 7.0e-5
+head_learning_rate: 1.0e-3

@@ -1,0 +1,1 @@
+"""ERICA's pre-training and its four tasks."""

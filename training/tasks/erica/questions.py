@@ -1,0 +1,129 @@
+"""Trains question answering: by choosing among candidates, and by finding a span."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from ....modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering
+from ....pipelines.entity_featurizer import EntityFeaturizer, Passage
+from ...corpora.choices import ChoiceQuestion, read_choices
+from ...corpora.questions import Question, read_question_split
+from ...metrics.answers import score_answers
+from ...recipe import Stage
+from .base import EricaTask, in_batches, run
+
+_MAX_ANSWER_TOKENS = 30
+
+
+class _QuestionTask(EricaTask):
+    def _limits(self, config: Any) -> list[str]:
+        return [f"Training and scoring read the first {config.max_question_tokens} tokens of a question."]
+
+
+class MultipleChoiceTask(_QuestionTask):
+    model_class = EricaForMultipleChoice
+    conditions = "given candidates"
+    read = staticmethod(read_choices)
+
+    @staticmethod
+    def text_of(item: ChoiceQuestion) -> str:
+        return "\n".join(item.supports)
+
+    @classmethod
+    def predict(cls, model: Any, tokenizer: Any, items: Sequence[Any]) -> list[Any]:
+        """None where the supports name no candidate."""
+        featurizer = EntityFeaturizer(tokenizer, model.config)
+        best = (run(model, _collate_choices([question], featurizer)).logits[0].max(0) for question in items)
+        return [int(choice) if logit > -torch.inf else None for logit, choice in best]
+
+    @classmethod
+    def score(
+        cls, config: Any, items: Sequence[Any], predictions: Sequence[Any], train: Sequence[Any]
+    ) -> dict[str, float]:
+        return {
+            "accuracy": fmean(each.answer == choice for each, choice in zip(items, predictions, strict=True)),
+            "accuracy of the most frequent candidate": fmean(each.answer == each.most_frequent() for each in items),
+        }
+
+    def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
+        return _collate_choices(examples, self.featurizer) | {
+            "labels": torch.tensor([each.answer for each in examples])
+        }
+
+
+def _collate_choices(questions: Sequence[ChoiceQuestion], featurizer: EntityFeaturizer) -> dict[str, Tensor]:
+    passages, candidates, first = [], [], 0
+    for question in questions:
+        for support in question.supports:
+            passage = featurizer.passage(support, question.query)
+            mentions = passage.mentions(question.occurrences(support), every_window=True)
+            passages.append((passage, mentions + np.array([0, 0, 0, first])))
+        candidates.append(torch.arange(len(question.candidates)) + first)
+        first += len(question.candidates)
+    inputs = featurizer.collate(passages, same_entities=True)
+    return inputs | {"candidates": pad_sequence(candidates, batch_first=True, padding_value=-1)}
+
+
+class ExtractiveTask(_QuestionTask):
+    """A question's answers are alternatives. Training takes the first."""
+
+    model_class = EricaForQuestionAnswering
+    conditions = "given passage"
+    read = staticmethod(read_question_split)
+
+    @staticmethod
+    def text_of(item: Question) -> str:
+        return item.passage
+
+    @classmethod
+    def predict(cls, model: Any, tokenizer: Any, items: Sequence[Any]) -> list[Any]:
+        featurizer, answers = EntityFeaturizer(tokenizer, model.config), []
+        for questions in in_batches(items):
+            passages, inputs = _collate_questions(questions, featurizer)
+            output, counts = run(model, inputs), [len(passage.windows) for passage in passages]
+            logits = zip(output.start_logits.split(counts), output.end_logits.split(counts), strict=True)
+            for question, passage, (starts, ends) in zip(questions, passages, logits, strict=True):
+                answers.append(question.passage[slice(*best_span(passage, starts, ends))])
+        return answers
+
+    @classmethod
+    def score(
+        cls, config: Any, items: Sequence[Any], predictions: Sequence[Any], train: Sequence[Any]
+    ) -> dict[str, float]:
+        return score_answers([[each.passage[start:end] for start, end in each.answers] for each in items], predictions)
+
+    def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
+        passages, inputs = _collate_questions(examples, self.featurizer)
+        positions = []
+        for question, passage in zip(examples, passages, strict=True):
+            places = {window: ends for span in question.answers[:1] for window, *ends in passage.places(span)}
+            positions += [places.get(window, [0, 0]) for window in range(len(passage.windows))]
+        starts, ends = torch.tensor(positions).T
+        return inputs | {"start_positions": starts, "end_positions": ends}
+
+
+def _collate_questions(questions: Sequence[Question], featurizer: EntityFeaturizer) -> tuple[list[Passage], dict]:
+    passages = [featurizer.with_entities(question.passage, [], question.text) for question in questions]
+    inputs = featurizer.collate(passages)
+    del inputs["mentions"]
+    return [passage for passage, _ in passages], inputs
+
+
+def best_span(passage: Passage, starts: Tensor, ends: Tensor) -> tuple[int, int]:
+    """In characters, from logits [windows, length]."""
+    best, span = -torch.inf, (0, 0)
+    for window, start, end in zip(passage.windows, starts, ends, strict=True):
+        if window:
+            text = slice(len(passage.opening), len(passage.opening) + len(window))
+            scores = start[text, None] + end[text]  # [first token, last token]
+            allowed = torch.ones_like(scores, dtype=torch.bool).triu().tril(_MAX_ANSWER_TOKENS - 1)
+            score, place = scores.masked_fill(~allowed, -torch.inf).flatten().max(0)
+            if float(score) > best:
+                first, last = divmod(int(place), len(window))
+                best, span = float(score), (passage.offsets[window[first]][0], passage.offsets[window[last]][1])
+    return span

@@ -1,0 +1,27 @@
+"""The tasks by name, and which of them a trained model is for."""
+
+from typing import Any
+
+from ...checkpoints.adapters import class_of
+from ...configuration.base import AnaphorConfig
+from .corefqa import CorefQATask
+from .erica.pretraining import PreTrainingTask
+from .erica.questions import ExtractiveTask, MultipleChoiceTask
+from .erica.relations import DocumentRelationTask, SentenceRelationTask
+from .span import SpanTask
+
+TASKS: dict[str, Any] = {
+    "span": SpanTask,
+    "corefqa": CorefQATask,
+    "erica-pretraining": PreTrainingTask,
+    "document-relations": DocumentRelationTask,
+    "sentence-relations": SentenceRelationTask,
+    "multiple-choice": MultipleChoiceTask,
+    "extractive-qa": ExtractiveTask,
+}
+
+
+def tasks_for(config: AnaphorConfig) -> list[str]:
+    """Those of a model's family, its own first."""
+    family = [name for name, task in TASKS.items() if isinstance(config, task.model_class.config_class)]
+    return sorted(family, key=lambda name: TASKS[name].model_class is not class_of(config))
