@@ -31,7 +31,7 @@ def label(arguments: Namespace) -> None:
     scored = [
         document
         for source in arguments.drop_pairs_of
-        for split in (["dev", "test"] if source in RELATION_CORPORA else ["test"])
+        for split in (_scored_splits(source) if source in RELATION_CORPORA else ["test"])
         for document in read_relations(source, split, arguments.data_dir, encoding)
     ]
     aliases = (alias for file in arguments.aliases for alias in read_aliases(file, encoding))
@@ -39,13 +39,19 @@ def label(arguments: Namespace) -> None:
     counts: Counter[str] = Counter()
     with replacing(arguments.output) as output:
         documents = label_files(arguments.texts, labeller, arguments.workers, encoding)
-        for document in tqdm(documents, unit="text", leave=False, disable=None):
+        for document in tqdm(documents, unit="paragraph", leave=False, disable=None):
             counts.update(texts=1, kept=bool(document.facts), facts=len(document.facts))
             counts.update(within=sum(map(document.in_one_sentence, document.facts)))
             if document.facts:
                 output.write(json.dumps(relation_record(document)) + "\n")
-    summary = "{kept:,} of {texts:,} texts have a fact, and were written: {facts:,} facts, {within:,} within a sentence"
+    summary = (
+        "{kept:,} of {texts:,} paragraphs have a fact, and were written: {facts:,} facts, {within:,} within a sentence"
+    )
     print(summary.format_map(counts), file=sys.stderr)
+
+
+def _scored_splits(name: str) -> list[str]:
+    return [split for split in RELATION_CORPORA[name].splits if split != "train"] or ["train"]
 
 
 def _label(graph: KnowledgeGraph, scored: ScoredPairs, text: str) -> RelationDocument:
@@ -62,6 +68,7 @@ def evaluate_task(task: Any, arguments: Namespace, load: Any) -> None:
     seen = arguments.train_corpus or (arguments.corpus if arguments.corpus in RELATION_CORPORA else None)
     train = read(Source(corpus=seen), "train").items if seen else []
     model, tokenizer = load(task.model_class)
+    task.check_fit(model.config, corpus)
     scores = task.score(model.config, corpus.items, task.predict(model, tokenizer, corpus.items), train)
     print(f"{corpus.name}, {len(corpus.items):,} records: {task.conditions}", file=sys.stderr)
     print(

@@ -1,5 +1,7 @@
 """What the benchmarks share."""
 
+import resource
+import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -20,10 +22,15 @@ def add_model_options(parser: ArgumentParser, model: str) -> None:
     add_data_dir_option(parser)
 
 
-def load_pipeline(arguments: Namespace) -> Any:
+def load_pipeline(arguments: Namespace, task: str = "coreference") -> Any:
     torch.set_num_threads(arguments.threads)
     options = {"model": locate(arguments.model), "device": "cpu", "dtype": arguments.dtype}
-    return pipeline("coreference", **options)  # type: ignore[call-overload]
+    return pipeline(task, **options)  # type: ignore[call-overload]
+
+
+def describe_peak_memory() -> str:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return f"peak memory of this process: {peak / 1e9:.2f} GB"
 
 
 def seconds(work: Callable[[], Any]) -> float:

@@ -3,15 +3,13 @@
 python benchmarks/speed.py --data-dir corpora
 """
 
-import resource
-import sys
 from argparse import ArgumentParser
 from functools import partial
 from statistics import median
 from typing import Any
 
 import torch
-from common import add_model_options, load_pipeline, seconds
+from common import add_model_options, describe_peak_memory, load_pipeline, seconds
 
 from anaphor.checkpoints import DEFAULT_MODEL
 from anaphor.training.corpora import read_corpus
@@ -52,13 +50,12 @@ def main() -> None:
     # Taking turns spreads any drift of the machine over both.
     rounds = [{name: seconds(job) for name, job in jobs.items()} for _ in range(arguments.rounds)]
     speeds = {name: words / median(each[name] for each in rounds) for name in jobs}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
     print(f"{len(texts)} documents, {words:,} words; {arguments.dtype}, {arguments.threads} threads")
     for name, speed in speeds.items():
         print(f"{name}: {speed:,.0f} words/s")
     print(f"share of the bare encoder's speed: {speeds['pipeline'] / speeds['bare encoder']:.0%}")
-    print(f"peak memory of this process: {peak / 1e9:.2f} GB")
+    print(describe_peak_memory())
 
 
 if __name__ == "__main__":

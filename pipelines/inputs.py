@@ -66,7 +66,7 @@ def parse_entities(given: Any) -> Document:
     document, clusters = Document.from_text(given["text"]), []
     for index, entity in enumerate(entities):
         mentions = entity.get("mentions") if isinstance(entity, Mapping) else entity
-        if not mentions or not _is_list(mentions, list | tuple | Mapping):
+        if not _is_list(mentions, list | tuple | Mapping) or not mentions:
             raise AnaphorError(f"entity {index} must be a list of one or more [start, end], not {entity!r:.60}")
         spans = [(each.get("start"), each.get("end")) if isinstance(each, Mapping) else each for each in mentions]
         clusters.append([_span(f"entity {index}'s mention", span, document) for span in spans])

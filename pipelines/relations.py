@@ -87,10 +87,14 @@ def relation_request(document: Document, featurizer: EntityFeaturizer) -> Relati
         return RelationRequest(document)
     # Relation corpora mark no pronouns, and a dozen of them would drown an entity's one name.
     entities = [
-        [span for span in spans if not is_pronoun(document.text[slice(*span)])] or spans for spans in document.clusters
+        [span for span in spans if not _is_pronoun(document.text[slice(*span)])] or spans for spans in document.clusters
     ]
     passage, mentions = featurizer.with_entities(document.text, entities)
     return RelationRequest(document, (passage, mentions), passage.distances(entities))
+
+
+def _is_pronoun(phrase: str) -> bool:
+    return is_pronoun(phrase) and not (len(phrase) > 1 and phrase.isupper())  # as in "US" and "WHO"
 
 
 def collate_requests(requests: list[Any], featurizer: EntityFeaturizer) -> dict[str, Tensor]:

@@ -32,18 +32,20 @@ def relation_loss(own: Pairs, others: list[Pairs], temperature: float, max_negat
     The mean over all anchors equals the paper's four sums, within and across sentences, over their total count.
     """
     everyone = Pairs(*map(torch.cat, zip(own, *others, strict=True)))
-    pairs = torch.arange(len(everyone.vectors), device=own.vectors.device)
-    is_own = pairs < len(own.vectors)
+    is_own = torch.arange(len(everyone.vectors), device=own.vectors.device) < len(own.vectors)
     anchors, relations = own.relations.nonzero(as_tuple=True)
     alike = everyone.relations[:, relations].T  # [anchors, pairs]
-    positives = alike & is_own & (pairs != anchors[:, None])
+    # Half of such a pair's vector is the anchor's own, so it would teach nothing about relations.
+    shares_entity = (everyone.entities == own.entities[anchors, None]).any(2) & is_own
+    positives, negatives = alike & is_own & ~shares_entity, ~alike & ~shares_entity
     usable = positives.any(1)
     if not usable.any():
         return own.vectors[:0].float().sum()
-    anchors, alike, positive = anchors[usable], alike[usable], _sample(positives[usable], 1)
-    # Half of such a pair's vector is the anchor's own.
-    shares_entity = (everyone.entities == own.entities[anchors, None]).any(2) & is_own
-    negatives = _sample(~alike & ~shares_entity, max_negatives)
+    anchors, positive, negatives = (
+        anchors[usable],
+        _sample(positives[usable], 1),
+        _sample(negatives[usable], max_negatives),
+    )
     scores = _cosines(rows(own.vectors, anchors), everyone.vectors) / temperature
     return (scores.masked_fill(~(positive | negatives), -torch.inf).logsumexp(1) - scores[positive]).mean()
 

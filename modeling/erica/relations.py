@@ -1,6 +1,6 @@
 """Relation extraction, from documents and from sentences."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -18,20 +18,17 @@ _PRIOR_LOGIT = -5.0  # few pairs have any one relation
 
 
 class _RelationModel(EricaBase):
-    """Its `classifier` has a row for each label."""
-
-    classifier: Any
+    output_name: ClassVar[str]  # of the layer with a row for each label; it differs, so one may start from the other
 
     @torch.no_grad()
     def set_relations(self, names: dict[str, str]) -> None:
         """`names` has each label's name in words. A label that the model knows keeps its weights."""
-        old, known = self.classifier, {label: row for row, label in self.config.id2label.items()}
-        self.classifier = nn.Linear(old.in_features, len(names))
-        self._init_weights(self.classifier)
+        old, known = getattr(self, self.output_name), {label: row for row, label in self.config.id2label.items()}
+        self._init_weights(new := nn.Linear(old.in_features, len(names)))
+        setattr(self, self.output_name, new)
         for row, label in enumerate(names):
             if label in known:
-                self.classifier.weight[row] = old.weight[known[label]]
-                self.classifier.bias[row] = old.bias[known[label]]
+                new.weight[row], new.bias[row] = old.weight[known[label]], old.bias[known[label]]
         self.config.id2label, self.config.relation_names = dict(enumerate(names)), dict(names)
         self.config.label2id = {label: row for row, label in enumerate(names)}
 
@@ -39,13 +36,15 @@ class _RelationModel(EricaBase):
 class EricaForDocumentRelationExtraction(_RelationModel):
     """Gives each pair of entities any number of relations."""
 
+    output_name = "bilinear"
+
     def __init__(self, config: EricaConfig) -> None:
         super().__init__(config)
         self.projection = nn.Linear(config.encoder_config.hidden_size, config.head_size)
         self.distances = nn.Embedding(2 * DISTANCE_BUCKETS - 1, _DISTANCE_SIZE)
         self.dropout = nn.Dropout(config.head_dropout)
-        # Bilinear, as a matrix product, which is many times faster than `nn.Bilinear` on a CPU.
-        self.classifier = nn.Linear((config.head_size + _DISTANCE_SIZE) ** 2, config.num_labels)
+        # A matrix product is many times faster than `nn.Bilinear` on a CPU.
+        self.bilinear = nn.Linear((config.head_size + _DISTANCE_SIZE) ** 2, config.num_labels)
         self.post_init()
 
     def forward(
@@ -81,7 +80,7 @@ class EricaForDocumentRelationExtraction(_RelationModel):
         # Embeddings start far smaller than entity vectors.
         apart = 16 * self.distances(DISTANCE_BUCKETS - 1 + torch.stack([signed, -signed], dim=1))
         heads, tails = self.dropout(torch.cat([rows(entities, pairs), apart.to(entities.dtype)], dim=2)).unbind(1)
-        return self.classifier((heads[:, :, None] * tails[:, None]).flatten(1)).float() + _PRIOR_LOGIT
+        return self.bilinear((heads[:, :, None] * tails[:, None]).flatten(1)).float() + _PRIOR_LOGIT
 
 
 def sample_pairs(labels: Tensor, negatives_per_positive: int | None) -> Tensor:
@@ -94,6 +93,8 @@ def sample_pairs(labels: Tensor, negatives_per_positive: int | None) -> Tensor:
 
 class EricaForRelationClassification(_RelationModel):
     """Gives one relation to a head and a tail, which have markers around them in the text."""
+
+    output_name = "classifier"
 
     def __init__(self, config: EricaConfig) -> None:
         super().__init__(config)

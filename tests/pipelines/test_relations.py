@@ -37,6 +37,12 @@ def test_it_takes_a_coreference_result_and_reads_names_before_pronouns(extract, 
     assert extract(resolved, threshold=0) == extract(names, threshold=0)
 
 
+def test_a_name_that_looks_like_a_pronoun_is_read(extract):
+    text = "Marta lost the US key."
+    both, one = ({"text": text, "entities": [[[0, 5]], spans]} for spans in ([[15, 17], [18, 21]], [[18, 21]]))
+    assert extract(both, threshold=0) != extract(one, threshold=0)
+
+
 def test_an_entity_beyond_the_first_window_is_read(extract):
     def scores(thing):
         text = "Marta waved. " + "The rain went on. " * 60 + thing

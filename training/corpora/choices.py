@@ -66,7 +66,7 @@ def _question(record: Any) -> ChoiceQuestion:
 def questions_about(document: RelationDocument) -> list[ChoiceQuestion]:
     """For a few facts that have only one right tail. The candidates are the other entities of the tail's type."""
     tails = Counter((fact.head, fact.relation) for fact in document.facts)
-    names = [document.names(entity)[0].lower() for entity in range(len(document.clusters))]
+    names = [document.names(entity)[0] for entity in range(len(document.clusters))]
     questions = []
     for head, tail, relation, label in document.facts:
         of_type = {name for name, kind in zip(names, document.types, strict=True) if kind == document.types[tail]}

@@ -1,7 +1,7 @@
 """Labels any amount of text in constant memory, in several processes."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 from torch.utils.data import DataLoader
 
 from ...configuration.errors import AnaphorError, first_line
-from ..corpora.files import error_at, stream_lines
+from ..corpora.files import LINE_BREAK, error_at, stream_lines
 from ..corpora.relation_records import RelationDocument
 from ..corpora.sources import is_hub_id
 
@@ -18,20 +18,20 @@ Labeller = Callable[[str], RelationDocument]
 
 
 def label_files(sources: Sequence[str], label: Labeller, workers: int, encoding: str) -> Iterator[RelationDocument]:
-    """A source is a file, whose order is kept, or a dataset on the Hub: `owner/name` or `owner/name:config`."""
+    """Each paragraph of each source: a file, whose order is kept, or a Hub dataset as `owner/name[:config]`."""
     for source in sources:
         labelled = _stream(source, workers, encoding).map(partial(_labelled, label))
         processes = min(workers, labelled.num_shards) if workers > 1 else 0
         for row in DataLoader(labelled, batch_size=None, num_workers=processes, collate_fn=dict):
             if row.get("error"):
                 raise AnaphorError(row["error"])
-            yield row["document"]
+            yield from row["documents"]
 
 
 def _labelled(label: Labeller, row: dict[str, Any]) -> dict[str, Any]:
     if not row.get("error") and not isinstance(row.get("text"), str):
         return {"error": f'a row has no "text"; its columns are {", ".join(row)}'}
-    return {} if row.get("error") else {"document": label(row["text"])}
+    return {} if row.get("error") else {"documents": list(map(label, _paragraphs(LINE_BREAK.split(row["text"]))))}
 
 
 def _stream(source: str, workers: int, encoding: str) -> Any:
@@ -43,6 +43,7 @@ def _stream(source: str, workers: int, encoding: str) -> Any:
             return load_dataset(name, config or None, split="train", streaming=True)
         except (OSError, ValueError) as error:
             raise AnaphorError(f"{source}: cannot open the dataset: {first_line(error)}") from None
+    workers = workers if Path(source).is_file() else 1  # each would get only a part of a pipe
     shares = {"path": source, "encoding": encoding, "workers": workers, "shares": list(range(workers))}
     return IterableDataset.from_generator(_share_of, gen_kwargs=shares)
 
@@ -61,8 +62,12 @@ def read_plain_texts(path: str, encoding: str) -> Iterator[str]:
     lines = stream_lines(path, encoding)
     if Path(path).suffix.lower() in (".json", ".jsonl"):
         yield from (_text_of(path, number, line) for number, line in lines if line.strip())
-        return
-    for has_text, run in groupby((line for _, line in lines), key=lambda line: bool(line.strip())):
+    else:
+        yield from _paragraphs(line for _, line in lines)
+
+
+def _paragraphs(lines: Iterable[str]) -> Iterator[str]:
+    for has_text, run in groupby(lines, key=lambda line: bool(line.strip())):
         if has_text:
             yield "\n".join(line.rstrip() for line in run)
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from .scores import score_of
 
-_NO_RELATION = {"Other", "no_relation", "NA"}
+NO_RELATION = {"Other", "no_relation", "NA"}
 _DIRECTION = re.compile(r"\((e1,e2|e2,e1)\)$")
 
 
@@ -35,7 +35,7 @@ def classification_f1(gold: Sequence[str], found: Sequence[str]) -> dict[str, fl
     def f1(counted: Set[str]) -> float:
         return fact_f1(*({each for each in enumerate(labels) if each[1] in counted} for labels in (gold, found)))
 
-    labels = {*gold, *found} - _NO_RELATION
+    labels = {*gold, *found} - NO_RELATION
     if relations := {_DIRECTION.sub("", label) for label in gold if _DIRECTION.search(label)}:
         return {"macro-F1": fmean(f1({f"{each}(e1,e2)", f"{each}(e2,e1)"}) for each in sorted(relations))}
     return {"micro-F1": f1(labels)}

@@ -14,7 +14,13 @@ train: [redocred, fewrel]
 dev: redocred
 pretraining:
   distant: squad
-  exclude: [redocred, semeval, {corpus: semeval, split: dev}, xquad, {corpus: squad, split: dev}]
+  exclude:
+    - redocred
+    - {corpus: redocred, split: dev}
+    - semeval
+    - {corpus: semeval, split: dev}
+    - xquad
+    - {corpus: squad, split: dev}
   # FewRel's sentences have two entities, so they serve relation discrimination only.
   entity_documents: {tokens: [64, 490], entities: [4, 40], facts: [2, 200]}
   relation_documents: {tokens: [1, 490], entities: [2, 40], facts: [1, 200]}

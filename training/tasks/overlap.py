@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 
 from ..corpora.relation_records import RelationDocument
 
-_COPIED_WORDS = 13  # two texts that share so long a run have one source
+_COPIED_WORDS = 13  # two texts that share so long a run have one source; a shorter text must be equal
 
 
 class ScoredTexts:
@@ -21,7 +21,7 @@ class ScoredTexts:
 
 def _runs(text: str) -> Iterator[int]:
     words = re.findall(r"\w+", text.lower())
-    return map(hash, zip(*(words[shift:] for shift in range(_COPIED_WORDS)), strict=False))
+    return map(hash, zip(*(words[shift:] for shift in range(min(_COPIED_WORDS, len(words)))), strict=False))
 
 
 class ScoredPairs:
@@ -48,5 +48,5 @@ class ScoredPairs:
 
 
 def _names(document: RelationDocument, entity: int) -> set[str]:
-    """Without case, spaces and punctuation, which corpora treat differently."""
-    return {re.sub(r"\W", "", name.casefold()) for name in document.names(entity)}
+    """Without case, article, spaces and punctuation, which corpora treat differently."""
+    return {re.sub(r"^the\s|\W", "", name.casefold()) for name in document.names(entity)}

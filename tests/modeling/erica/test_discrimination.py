@@ -47,9 +47,10 @@ def test_without_a_query_the_loss_is_zero():
     assert entity_loss(tail_scores(torch.ones(3, 2), nobody, torch.ones(0, 3, dtype=torch.bool), 1), nobody) == 0
 
 
-def test_a_pair_that_shares_the_anchors_relation_head_or_tail_is_no_negative():
-    own = pairs(torch.ones(5, 2), [0], [0, 1], [], [], [], entities=[[0, 1], [0, 1], [0, 2], [3, 1], [1, 0]])
+def test_a_pair_that_shares_the_anchors_head_or_tail_is_neither_negative_nor_positive():
+    own = pairs(torch.ones(5, 2), [0], [0, 1], [], [], [], entities=[[0, 1], [2, 3], [0, 3], [2, 1], [1, 0]])
     assert relation_loss(own, [], 1, 64).item() == pytest.approx(math.log(2))
+    assert relation_loss(pairs(torch.ones(3, 2), [0], [0], [], entities=[[0, 1], [2, 1], [4, 5]]), [], 1, 64) == 0
 
 
 def test_other_processes_add_negatives_only():

@@ -73,7 +73,7 @@ def test_errors_have_file_and_line(tmp_path, content, name, cause):
 
 def test_a_built_question_has_rivals_of_its_answers_type(tmp_path):
     (question,) = questions_about(*read(tmp_path, DOCRED))
-    assert (question.query, question.candidates, question.answer) == ("P2 marta", ["lena", "omar", "ravi"], 1)
+    assert (question.query, question.candidates, question.answer) == ("P2 Marta", ["Lena", "Omar", "Ravi"], 1)
 
 
 def test_wikihop(tmp_path):

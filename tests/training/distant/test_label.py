@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from anaphor.cli import main
@@ -31,11 +33,16 @@ def written():
 @pytest.mark.parametrize("workers", ["1", "2"])
 def test_texts_get_their_facts_in_order(label, workers, capsys):
     assert label("--workers", workers, triples="\ufeff" + TRIPLES.replace("\n", " \r\n\r\n")) == 0
-    assert "5 of 6 texts have a fact, and were written: 10 facts, 10 within a sentence" in capsys.readouterr().err
+    assert "5 of 6 paragraphs have a fact, and were written: 10 facts, 10 within a sentence" in capsys.readouterr().err
     assert [document.text for document in written()] == TEXTS
     first = written()[0]
     assert [first.names(entity) for entity in range(3)] == [["Marta Silva", "Marta"], ["New Town"], ["Ravi"]]
     assert first.facts == [(0, 1, "P19", "place of birth"), (0, 2, "P26", "P26")]
+
+
+def test_an_article_is_cut_into_paragraphs(label):
+    assert label(texts="a.jsonl", **{"a.jsonl": json.dumps({"text": "\n\n".join(TEXTS)})}) == 0
+    assert [document.text for document in written()] == TEXTS
 
 
 def test_the_pairs_of_an_evaluation_set_get_no_label(label, tmp_path):
@@ -45,9 +52,17 @@ def test_the_pairs_of_an_evaluation_set_get_no_label(label, tmp_path):
     assert [(len(each.facts), each.unlabelled) for each in written()] == [(1, [(0, 2)])] * 5
 
 
+def test_names_match_however_a_file_quotes_spaces_and_composes_them(label):
+    triples = '"Le\u0301na"\t"P1"\t"New\u00a0Town"\n"Red" Omar\tP2\tLéna\n'
+    assert label(triples=triples, **{"texts.txt": '"Red" Omar met Léna in New\r\nTown.'}) == 0
+    assert [fact[:3] for fact in written()[0].facts] == [(0, 1, "P2"), (1, 2, "P1")]
+
+
 def test_names_match_as_whole_words_and_a_shared_one_means_the_best_known():
     triples = [Triple("Q1", "r", "Ann"), Triple("Q2", "s", "Ann"), Triple("Q2", "s", "Omar")]
-    document = KnowledgeGraph(triples, [("Q1", "Paris"), ("Q2", "Paris")]).label("Anne and ann saw Ann’s Paris 😀.")
+    document = KnowledgeGraph(triples, [("Q1", "Paris"), ("Q2", "Paris")]).label(
+        "Anne and ann saw Ann’s Paris in Q1 😀."
+    )
     assert (document.clusters, document.facts) == ([[(17, 20)], [(23, 28)]], [(1, 0, "s", "s")])
 
 

@@ -73,6 +73,24 @@ def test_an_adapter_goes_on_from_another_and_stands_alone(train_erica, tiny_enco
     assert "an adapter of that rank" in refusal(capsys)
 
 
+def test_one_kind_of_extraction_starts_from_the_other(train_erica, toy_erica, tmp_path):
+    assert train_erica(tmp_path, "sentence-relations", "--model", toy_erica("document-relations"), "--epochs", 3) == 0
+    assert progress(tmp_path)["best_score"] > 0.9
+
+
+def test_a_corpus_of_other_relations_is_refused(toy_erica, tmp_path, capsys):
+    record = toy.fact_story(0) | {"relations": [{"head": 0, "tail": 1, "relation": "P19"}]}
+    options = [
+        "--model",
+        toy_erica("document-relations"),
+        "--corpus",
+        toy.write_records(tmp_path / "a.jsonl", [record]),
+    ]
+    capsys.readouterr()
+    assert main(["evaluate", *map(str, options)]) == 1
+    assert "none of the model's relations" in refusal(capsys)
+
+
 def test_it_serves_as_the_encoder_of_a_coreference_model(train, toy_erica, tmp_path):
     folder = toy_erica("erica-pretraining")
     assert train(tmp_path, "--encoder", folder, "--freeze", "encoder", *FEW) == 0
@@ -128,14 +146,14 @@ def test_masked_words_alone_read_the_same_text(pretraining):
 
 def test_scored_pairs_stay_out_also_of_distant_labels(pretraining, tmp_path):
     relations = [{"head": 0, "tail": 1, "relation": "R1"}]
-    scored = {"text": "Lena has a map", "entities": [[[0, 4]], [[11, 14]]], "relations": relations}
-    (tmp_path / "plain.txt").write_text("A map for Lena.\n\nA map for Marta.\n\nNo one.", encoding="utf-8")
+    scored = {"text": "the Lena saw Omar", "entities": [[[0, 8]], [[13, 17]]], "relations": relations}
+    (tmp_path / "plain.txt").write_text("Omar saw Lena.\n\nOmar saw Marta.\n\nNo one.", encoding="utf-8")
     task, *_ = pretraining(
         str(toy.write_records(tmp_path / "dev.jsonl", [scored])), distant=str(tmp_path / "plain.txt")
     )
     pairs = {(each.names(fact.head)[0], each.names(fact.tail)[0]) for each in task.train_items for fact in each.facts}
-    assert ("Marta", "map") in pairs and ("Lena", "map") not in pairs
-    assert [each.text for each in task.corpora["train"][1].items] == ["A map for Marta."]
+    assert ("Omar", "Marta") in pairs and ("Omar", "Lena") not in pairs
+    assert [each.text for each in task.corpora["train"][1].items] == ["Omar saw Marta."]
 
 
 @pytest.mark.parametrize(

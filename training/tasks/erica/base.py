@@ -20,6 +20,7 @@ from ...corpora.relations import RELATION_CORPORA
 from ...evaluation import public_name
 from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage
 from ..base import Task, shared_out
+from ..overlap import ScoredTexts
 from ..start import load_start
 
 DOWNLOADS = {name: each.download for name, each in (RELATION_CORPORA | QUESTION_CORPORA).items()}
@@ -57,6 +58,10 @@ class EricaTask(Task):
         """By metric, the main one first. `train` has the training items, if they are known."""
 
     @classmethod
+    def check_fit(cls, config: Any, corpus: Corpus) -> None:
+        """Refuses a corpus on which a trained model cannot be scored."""
+
+    @classmethod
     def corpus(cls, source: Source, split: str, data_dir: str | None, encoding: str) -> Corpus:
         split = source.split or split
         if not (items := cls.read(source.corpus, split, data_dir, encoding)[: source.documents]):
@@ -73,6 +78,14 @@ class EricaTask(Task):
         if not recipe.dev:
             train, dev = zip(*map(self._hold_out, self.corpora["train"]), strict=True)
             self.corpora |= {"train": list(train), "dev": list(dev)}
+        scored = ScoredTexts(
+            {self.text_of(item) for each in self.corpora["dev"] + self.corpora["test"] for item in each.items}
+        )
+        for index, corpus in enumerate(self.corpora["train"]):
+            if corpus.name in DOWNLOADS:  # their splits share a few texts
+                copied = set(filter(scored.overlap, set(map(self.text_of, corpus.items))))
+                kept = [item for item in corpus.items if self.text_of(item) not in copied]
+                self.corpora["train"][index] = replace(corpus, items=kept)
 
     @property
     def train_items(self) -> list[Any]:
@@ -134,10 +147,15 @@ class EricaTask(Task):
             terms = DOWNLOADS[corpus.name].terms if corpus.name in DOWNLOADS else ("", "")
             words = sum(len(text.split()) for text in texts)
             data.append(TrainingData(corpus.name, corpus.labels, len(texts), words, *terms))
+        limits = [f"The encoder reads {model.config.window_size} tokens at a time.", *self._limits(model.config)]
+        if any(stage.max_examples for stage in self.recipe.plan()):
+            limits.append("Training drew its max_examples from the data below, and may not have seen all of it.")
+        if self.recipe.model:
+            limits.append(f"The card of {public_name(self.recipe.model)} lists the data that the encoder saw before.")
         return {
             "data": data,
             "schemes": [],
-            "limits": [f"The encoder reads {model.config.window_size} tokens at a time.", *self._limits(model.config)],
+            "limits": limits,
             "stages": [stage.model_dump(mode="json", exclude=COREFERENCE_FIELDS) for stage in self.recipe.plan()],
             "use": use_of(self.model_class.__name__),
         }

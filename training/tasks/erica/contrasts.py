@@ -32,15 +32,11 @@ def draw_contrasts(
     group_size: int,
     random: np.random.Generator,
 ) -> Iterator[Contrast]:
-    """An epoch, in which each document of the longer list leads one example. Either list may be empty."""
+    """Each fact `for_entities` is asked, and each document `for_relations` leads a group. One may be empty."""
     having = defaultdict(list)  # the documents with each relation
     for index, document in enumerate(for_relations):
         for relation in dict.fromkeys(fact.relation for fact in document.facts):
             having[relation].append(index)
-
-    def query(index: int) -> Query:
-        document = for_entities[index]
-        return document, document.facts[random.integers(len(document.facts))]
 
     def group(index: int) -> list[RelationDocument]:
         facts = for_relations[index].facts
@@ -52,11 +48,10 @@ def draw_contrasts(
         while True:
             yield from random.permutation(size).tolist()
 
-    asked, leading = in_turn(len(for_entities)), in_turn(len(for_relations))
-    for seed in random.integers(2**31, size=max(len(for_entities), len(for_relations))).tolist():
-        yield Contrast(
-            query(next(asked)) if for_entities else None, group(next(leading)) if for_relations else [], seed
-        )
+    queries = [(document, fact) for document in for_entities for fact in document.facts]
+    asked, leading = in_turn(len(queries)), in_turn(len(for_relations))
+    for seed in random.integers(2**31, size=max(len(queries), len(for_relations))).tolist():
+        yield Contrast(queries[next(asked)] if queries else None, group(next(leading)) if for_relations else [], seed)
 
 
 def read_queries(queries: Sequence[Query], featurizer: EntityFeaturizer) -> list[Any]:

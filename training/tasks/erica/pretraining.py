@@ -18,6 +18,7 @@ from ...corpora.relation_records import RelationDocument
 from ...distant.graph import graph_of
 from ...distant.stream import read_plain_texts
 from ...evaluation import public_name
+from ...metrics.relations import NO_RELATION
 from ...recipe import DocumentFilter, Recipe, Source, Stage
 from ..overlap import ScoredPairs, ScoredTexts
 from .base import Corpus, in_batches, run
@@ -75,17 +76,21 @@ class PreTrainingTask(RelationTask):
 
         def cleaned(corpus: Corpus) -> Corpus:
             documents = (
-                pairs.unlabelled_in(each) for each in corpus.items if each.facts and not texts.overlap(each.text)
+                pairs.unlabelled_in(
+                    replace(each, facts=[fact for fact in each.facts if fact.relation not in NO_RELATION])
+                )
+                for each in corpus.items
+                if each.facts and not texts.overlap(each.text)
             )
             return replace(corpus, items=[document for document in documents if document.facts])
 
         self.corpora["train"] = list(map(cleaned, self.corpora["train"]))
         if not self.train_items:
             raise AnaphorError("no training fact is left without the texts and entity pairs of the scored data")
-        graph = graph_of(self.train_items)
+        labelled = self.train_items
         for source in settings.distant:
             name = source.corpus if source.corpus in QUESTION_CORPORA else public_name(source.corpus)
-            documents = [graph.label(text) for text in passages(source, "train")]
+            documents = list(map(graph_of(labelled).label, passages(source, "train")))
             self.corpora["train"].append(cleaned(Corpus(name, "train", documents, labels="distant")))
 
     def build_model(self) -> Any:

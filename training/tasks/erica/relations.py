@@ -13,7 +13,7 @@ from ...corpora.relation_records import Fact, RelationDocument
 from ...corpora.relations import read_relations
 from ...metrics.relations import best_threshold, classification_f1, fact_f1
 from ...recipe import Recipe, Stage
-from .base import EricaTask, in_batches, run
+from .base import Corpus, EricaTask, in_batches, run
 
 _LOWEST_THRESHOLD = 0.02
 
@@ -30,7 +30,17 @@ class RelationTask(EricaTask):
         self.rows = {relation: row for row, relation in enumerate(self.names)}
 
 
-class DocumentRelationTask(RelationTask):
+class _ExtractionTask(RelationTask):
+    @classmethod
+    def check_fit(cls, config: Any, corpus: Corpus) -> None:
+        if not any(fact.relation in config.id2label.values() for document in corpus.items for fact in document.facts):
+            raise AnaphorError(f"{corpus.name} has none of the model's relations, such as {config.id2label[0]}")
+
+    def _prepare(self, model: Any) -> None:
+        model.set_relations(self.names)
+
+
+class DocumentRelationTask(_ExtractionTask):
     model_class = EricaForDocumentRelationExtraction
     conditions = "given entities"
 
@@ -50,9 +60,6 @@ class DocumentRelationTask(RelationTask):
         known = {named for document in train for fact in document.facts for named in _by_names(document, *fact[:3])}
         seen = {fact for fact in gold if not known.isdisjoint(_by_names(items[fact[0]], *fact[1:]))}
         return {"F1": fact_f1(gold, found)} | ({"Ign F1": fact_f1(gold, found, seen)} if train else {})
-
-    def _prepare(self, model: Any) -> None:
-        model.set_relations(self.names)
 
     def _encode(self, item: RelationDocument) -> list[Any]:
         request = relation_request(item, self.featurizer)
@@ -104,7 +111,7 @@ def _by_names(document: RelationDocument, head: int, tail: int, relation: str) -
     return {(first, second, relation) for first in document.names(head) for second in document.names(tail)}
 
 
-class SentenceRelationTask(RelationTask):
+class SentenceRelationTask(_ExtractionTask):
     """Each fact is an example, so having no relation must be a relation too."""
 
     model_class = EricaForRelationClassification
@@ -123,9 +130,6 @@ class SentenceRelationTask(RelationTask):
     ) -> dict[str, float]:
         gold = [fact.relation for document in items for fact in document.facts]
         return classification_f1(gold, [relation for relations in predictions for relation in relations])
-
-    def _prepare(self, model: Any) -> None:
-        model.set_relations(self.names)
 
     def _encode(self, item: RelationDocument) -> list[Any]:
         return [(_marked(item, fact, self.featurizer), self.rows[fact.relation]) for fact in item.facts]
