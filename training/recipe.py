@@ -34,6 +34,10 @@ TaskName = Literal[
     "multiple-choice",
     "extractive-qa",
 ]
+STACKED_ADAPTER = (
+    "`weights: adapter` needs `lora_rank` and `encoder`, or a `model` that is an adapter of that rank: "
+    "an adapter stacks on nothing else"
+)
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -166,12 +170,9 @@ class Recipe(Stage):
             raise AnaphorError("give either `encoder` (a Hub encoder) or `model` (a trained one) to start from")
         if not self.train:
             raise AnaphorError("no training data: give --train-file, or `train` in the recipe")
-        is_bare = self.encoder and not is_adapter(self.encoder)
-        if self.weights == "adapter" and not (self.lora_rank and (is_bare or self.continues_adapter)):
-            raise AnaphorError(
-                "`weights: adapter` needs `lora_rank` and `encoder`, or a `model` that is an adapter of that rank: "
-                "an adapter stacks on nothing else"
-            )
+        # Whether a `model` is such an adapter shows once it is found.
+        if self.weights == "adapter" and (not self.lora_rank or (self.encoder and is_adapter(self.encoder))):
+            raise AnaphorError(STACKED_ADAPTER)
         if self.tokenizer and (self.model or self.weights == "adapter"):
             raise AnaphorError("`tokenizer` cannot go with `model` or `weights: adapter`, which bring their own")
         return self

@@ -19,7 +19,7 @@ from .arguments import parse_arguments
 from .command_line import run_command
 from .export import Exporter
 from .loop import Loop
-from .recipe import Recipe, load_recipe
+from .recipe import STACKED_ADAPTER, Recipe, load_recipe
 from .run_folder import LOG_FOLDER, Progress, RunFolder
 from .tasks.base import Task
 from .tasks.registry import TASKS, tasks_for
@@ -57,6 +57,8 @@ def _with_task(recipe: Recipe) -> Recipe:
         tasks = tasks_for(AnaphorConfig.of_checkpoint(locate(recipe.model)))
         if (task := recipe.task or tasks[0]) not in tasks:
             raise AnaphorError(f"{recipe.model} is a {tasks[0]} model, but the task is {recipe.task}")
+        if recipe.weights == "adapter" and not recipe.continues_adapter:
+            raise AnaphorError(STACKED_ADAPTER)
     return recipe.model_copy(update={"task": task})
 
 
