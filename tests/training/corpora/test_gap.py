@@ -34,7 +34,7 @@ def test_a_quotation_mark_is_text_and_line_ends_do_not_matter(read):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("\t", " ", ":1: a GAP file has tab-separated columns"),
+        ("\t", " ", ":1: a GAP file has unquoted, tab-separated columns"),
         ("\t30\t", "\t31\t", ":3: Pronoun is 'his', but the text does not have that at offset 31"),
         ("\tTomas\t10\tTRUE\t", "", ":4: no value for B;"),
         ("FALSE", "0", ":2: B-coref is '0'"),
