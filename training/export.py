@@ -95,7 +95,7 @@ class Exporter:
             language=recipe.language,
             license=recipe.license,
             encoder=model.config.encoder_name,
-            started_from=public_name(recipe.model or str(recipe.encoder)),
+            started_from=public_name(recipe.model or recipe.warm_start or str(recipe.encoder)),
             scores=scores,
             settings=recipe.model_dump(include={"seed", "lora_rank", "weights"})
             | recipe.model_dump(include={"scoring_dtype"}, exclude_defaults=True),

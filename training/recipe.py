@@ -87,6 +87,7 @@ class Recipe(Stage):
     encoder: str | None = None
     tokenizer: str | None = None  # for an encoder that comes without a usable one
     model: str | None = None
+    warm_start: str | None = None  # a trained model over `encoder`, of any family
     config: dict[str, Any] = {}
     lora_rank: NonNegativeInt = 0
     lora_learning_rate: PositiveFloat = 5e-4
@@ -119,6 +120,8 @@ class Recipe(Stage):
             raise AnaphorError("`weights: adapter` needs `lora_rank` and `encoder`: an adapter stacks on nothing else")
         if self.tokenizer and (self.model or self.weights == "adapter"):
             raise AnaphorError("`tokenizer` cannot go with `model` or `weights: adapter`, which bring their own")
+        if self.warm_start and self.model:
+            raise AnaphorError("`warm_start` goes with `encoder`; `model` is trained already")
         return self
 
     def plan(self) -> list[Stage]:
@@ -141,8 +144,8 @@ def load_recipe(name_or_path: str, overrides: Mapping[str, Any] | None = None) -
     if not isinstance(values, dict):
         raise AnaphorError(f"{name_or_path}: a recipe is a mapping of `key: value` lines")
     values.setdefault("stages", [{}])
-    # A new encoder comes first, as it drops the recipe's tokenizer.
-    for key, value in sorted((overrides or {}).items(), key=lambda item: item[0] != "encoder"):
+    # A new start comes first, as it drops the recipe's tokenizer and warm start.
+    for key, value in sorted((overrides or {}).items(), key=lambda item: item[0] not in ("encoder", "model")):
         try:
             _override(values, key, value)
         except (LookupError, TypeError, ValueError, AttributeError):
@@ -169,5 +172,5 @@ def _override(values: dict[str, Any], dotted_key: str, value: Any) -> None:
         for stage in values["stages"]:
             stage.pop(key, None)
     if dotted_key in ("encoder", "model") and value is not None:  # a new start replaces all of the old one
-        for old in {"encoder", "tokenizer", "model"} - {key}:
+        for old in {"encoder", "tokenizer", "model", "warm_start"} - {key}:
             values.pop(old, None)

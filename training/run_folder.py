@@ -19,7 +19,17 @@ from .recipe import Recipe
 STATE_FOLDER = "training-state"
 LOG_FOLDER = "logs"
 _STATE_FORMAT = 1
-_SETUP_FIELDS = {"task", "encoder", "tokenizer", "model", "config", "lora_rank", "lora_learning_rate", "seed"}
+_SETUP_FIELDS = {
+    "task",
+    "encoder",
+    "tokenizer",
+    "model",
+    "warm_start",
+    "config",
+    "lora_rank",
+    "lora_learning_rate",
+    "seed",
+}
 
 
 @dataclass

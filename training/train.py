@@ -24,6 +24,7 @@ from .tasks.base import Task
 from .tasks.corefqa import CorefQATask
 from .tasks.span import SpanTask
 from .trainable import add_lora
+from .warm_start import warm_start
 
 TASKS = {"span": SpanTask, "corefqa": CorefQATask}
 
@@ -105,12 +106,16 @@ def _build_model(recipe: Recipe, task: Task) -> Any:
         model = task.build_model()
         if recipe.gradient_checkpointing:
             model.encoder.activation_checkpointing_enable()
+        if recipe.lora_rank:
+            add_lora(model, recipe.lora_rank)
+        if recipe.warm_start:
+            warm_start(model, recipe.warm_start)
     except AnaphorError:
         raise
     except (OSError, RuntimeError, ValueError) as error:
-        raise AnaphorError(f"cannot start from {recipe.model or recipe.encoder}: {first_line(error)}") from None
-    if recipe.lora_rank:
-        add_lora(model, recipe.lora_rank)
+        raise AnaphorError(
+            f"cannot start from {recipe.model or recipe.warm_start or recipe.encoder}: {first_line(error)}"
+        ) from None
     return model
 
 

@@ -44,6 +44,7 @@ TYPED = {
     "encoder": ("other/encoder", "other/encoder"),
     "tokenizer": ("other/tokenizer", "other/tokenizer"),
     "model": ("my/model", "my/model"),
+    "warm_start": ("my/model", "my/model"),
     "config": ("{head_dropout: 1e-1}", {"head_dropout": 0.1}),
     "lora_rank": ("8", 8),
     "lora_learning_rate": ("1e-3", 1e-3),

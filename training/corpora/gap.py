@@ -42,7 +42,9 @@ def read_gap(
         return []
     header = [column.strip() for column in rows[0][1]]
     if missing := [column for column in _COLUMNS if column not in header]:
-        raise error_at(path, rows[0][0], f"a GAP file has unquoted, tab-separated columns; this lacks {', '.join(missing)}")
+        raise error_at(
+            path, rows[0][0], f"a GAP file has unquoted, tab-separated columns; this lacks {', '.join(missing)}"
+        )
     documents: list[Document] = []
     for number, values in rows[1:]:
         try:

@@ -1,0 +1,51 @@
+"""Gives a new model what a trained one has learned, though they be of different families."""
+
+from typing import Any
+
+import torch
+from peft.tuners.lora import LoraLayer
+from transformers import AutoModel
+
+from ..checkpoints import locate
+from ..configuration.base import AnaphorConfig
+from ..configuration.entities import EntityCorefConfig
+from ..configuration.errors import AnaphorError
+
+
+@torch.no_grad()
+def warm_start(model: Any, name: str) -> None:
+    """Takes the encoder and each scheme's mention detector. Other heads stay new."""
+    configs = model.config, AnaphorConfig.of_checkpoint(locate(name))
+    if not all(isinstance(config, EntityCorefConfig) for config in configs):
+        raise AnaphorError(f"a warm start from {name} needs both models to be of entity coreference")
+    trained = AutoModel.from_pretrained(locate(name), dtype=torch.float32, trust_remote_code=False)
+    if _identity(trained) != _identity(model):
+        raise AnaphorError(f"{name} has another encoder, so it cannot give a warm start")
+    for field in ("mention_detector", "head_size", "max_mention_width"):
+        if (theirs := getattr(trained.config, field)) != (ours := getattr(model.config, field)):
+            raise AnaphorError(f"for a warm start, {field} must be {name}'s {theirs!r}, not {ours!r}")
+    if hasattr(model.encoder, "peft_config"):
+        _fit_adapters(model.encoder.get_base_model(), trained.encoder)
+    else:
+        model.encoder.load_state_dict(trained.encoder.state_dict())
+    shared = min(model.reader.mark_count, trained.reader.mark_count)  # a family's own marks come last
+    model.reader.mark_embeddings[:shared] = trained.reader.mark_embeddings[:shared]
+    for scheme in set(model.config.schemes) & set(trained.config.schemes):
+        model._head(scheme).detector.load_state_dict(trained._head(scheme).detector.state_dict())
+
+
+def _identity(model: Any) -> list[Any]:
+    """An encoder from a folder has no name, so its kind and sizes count too."""
+    fields = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers")
+    return [model.config.encoder_name, *(getattr(model.config.encoder_config, field, None) for field in fields)]
+
+
+def _fit_adapters(encoder: Any, trained: Any) -> None:
+    """Each adapter becomes the closest one of its rank to the change that training made (Eckart and Young 1936)."""
+    for name, layer in encoder.named_modules():
+        if isinstance(layer, LoraLayer):
+            change = trained.get_submodule(name).weight - layer.get_base_layer().weight  # [outputs, inputs]
+            left, sizes, right = torch.linalg.svd(change, full_matrices=False)
+            rank = min(layer.r["default"], len(sizes))
+            layer.lora_A["default"].weight[:rank] = right[:rank]
+            layer.lora_B["default"].weight[:, :rank] = left[:, :rank] * sizes[:rank] / layer.scaling["default"]
