@@ -24,6 +24,7 @@ _SETUP_FIELDS = {
     "encoder",
     "tokenizer",
     "model",
+    "warm_start",
     "config",
     "lora_rank",
     "lora_learning_rate",
