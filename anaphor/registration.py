@@ -26,7 +26,7 @@ class _Default(UserDict):
 
 def register() -> None:
     """Registers the same classes that a config names as its remote code."""
-    pipelines = {}
+    pipelines: dict[str, tuple[str, str]] = {}
     for config in _CONFIGS:
         AutoConfig.register(config.model_type, config, exist_ok=True)
         for auto_class, name in config.model_classes.items():

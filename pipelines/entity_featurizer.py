@@ -102,7 +102,8 @@ class EntityFeaturizer:
 
     def collate(self, passages: Sequence[tuple[Passage, np.ndarray]], same_entities: bool = False) -> dict[str, Tensor]:
         """Unless they have the `same_entities`, each passage's are numbered on from those of the one before."""
-        ids, segments, mentions, first_entity = [], [], [], 0
+        ids: list[Tensor] = []
+        segments, mentions, first_entity = [], [], 0
         for passage, own in passages:
             mentions.append(own + np.array([len(ids), 0, 0, first_entity]))
             first_entity += 0 if same_entities else own[:, 3].max(initial=-1) + 1

@@ -47,7 +47,8 @@ class RelationExtractionPipeline(DocumentPipeline):
         for name, value in options.items():
             if name != "threshold":
                 raise unknown_name("option", name, ["batch_size", "threshold"])
-            if value is not None and (isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value <= 1):
+            is_number = isinstance(value, Real) and not isinstance(value, bool)
+            if value is not None and not (is_number and 0 <= value <= 1):
                 raise AnaphorError(f"threshold must be a number from 0 to 1, not {value!r}")
         return {}, options, {}
 

@@ -33,10 +33,13 @@ class MaskedWordHead(nn.Module):
         if [part.weight.shape for part in parts] != [self.dense.weight.shape, self.norm.weight.shape]:
             return False
         for own, theirs in zip([self.dense, self.norm], parts, strict=True):
-            own.weight.copy_(theirs.weight)
-            own.bias.copy_(0 if theirs.bias is None else theirs.bias)
-        self.word_biases.copy_(0 if decoder.bias is None else decoder.bias)
+            own.load_state_dict({"weight": theirs.weight, "bias": _bias(theirs)})
+        self.word_biases.copy_(_bias(decoder))
         return True
+
+
+def _bias(layer: Any) -> Tensor:
+    return torch.zeros(len(layer.weight)) if layer.bias is None else layer.bias
 
 
 def mask_tokens(

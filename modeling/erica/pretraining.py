@@ -41,7 +41,7 @@ class EricaForPreTraining(EricaBase):
         """Also takes the encoder's own head for masked words."""
         model = super().from_encoder(name_or_path, **settings)
         if type(AutoConfig.from_pretrained(name_or_path, trust_remote_code=False)) in MODEL_FOR_MASKED_LM_MAPPING:
-            options = {"output_loading_info": True, "trust_remote_code": False}
+            options: dict[str, Any] = {"output_loading_info": True, "trust_remote_code": False}
             masked_lm, loading = AutoModelForMaskedLM.from_pretrained(name_or_path, **options)
             if not loading["missing_keys"] and model.masked_words.copy_from(masked_lm):
                 return model

@@ -44,7 +44,7 @@ class EricaForDocumentRelationExtraction(_RelationModel):
         self.distances = nn.Embedding(2 * DISTANCE_BUCKETS - 1, _DISTANCE_SIZE)
         self.dropout = nn.Dropout(config.head_dropout)
         # A matrix product is many times faster than `nn.Bilinear` on a CPU.
-        self.bilinear = nn.Linear((config.head_size + _DISTANCE_SIZE) ** 2, config.num_labels)
+        self.bilinear = nn.Linear((config.head_size + _DISTANCE_SIZE) ** 2, self.config.num_labels)
         self.post_init()
 
     def forward(
@@ -99,7 +99,7 @@ class EricaForRelationClassification(_RelationModel):
     def __init__(self, config: EricaConfig) -> None:
         super().__init__(config)
         self.dropout = nn.Dropout(config.head_dropout)
-        self.classifier = nn.Linear(2 * config.encoder_config.hidden_size, config.num_labels)
+        self.classifier = nn.Linear(2 * config.encoder_config.hidden_size, self.config.num_labels)
         self.post_init()
 
     def forward(
