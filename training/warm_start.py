@@ -47,5 +47,7 @@ def _fit_adapters(encoder: Any, trained: Any) -> None:
             change = trained.get_submodule(name).weight - layer.get_base_layer().weight  # [outputs, inputs]
             left, sizes, right = torch.linalg.svd(change, full_matrices=False)
             rank = min(layer.r["default"], len(sizes))
-            layer.lora_A["default"].weight[:rank] = right[:rank]
-            layer.lora_B["default"].weight[:, :rank] = left[:, :rank] * sizes[:rank] / layer.scaling["default"]
+            layer.get_parameter("lora_A.default.weight")[:rank] = right[:rank]
+            layer.get_parameter("lora_B.default.weight")[:, :rank] = (
+                left[:, :rank] * sizes[:rank] / layer.scaling["default"]
+            )
