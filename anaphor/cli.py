@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from . import __version__, commands, erica_commands
 from .checkpoints import DEFAULT_MODEL
+from .pipelines.inputs import MAX_CHARACTERS
 from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
 from .training.corpora import CORPORA
 
@@ -37,6 +38,9 @@ def _parser() -> ArgumentParser:
     predict.add_argument("--singletons", action="store_true", help="keep mentions that join no cluster")
     predict.add_argument("--format", choices=["json", "conll", "conllu"], help="default: by --output's suffix, or json")
     predict.add_argument("--output", metavar="PATH", help="default: standard output")
+    predict.add_argument(
+        "--max-characters", type=int, default=MAX_CHARACTERS, help="in one document (default: %(default)s)"
+    )
     add_encoding_option(predict)
 
     score = add_command(commands.score)

@@ -21,7 +21,7 @@ from .configuration.errors import AnaphorError, first_line
 from .configuration.hub import push_folder
 from .erica_commands import evaluate_task
 from .pipelines.document import Document
-from .pipelines.inputs import Request, request_for
+from .pipelines.inputs import Request, check_length, request_for
 from .pipelines.results import spans_of
 from .training.corpora import format_document, format_of, read_located, read_text, replacing
 from .training.corpora.files import decode, error_at
@@ -35,14 +35,15 @@ def predict(arguments: Namespace) -> None:
     if not arguments.files and not requests and sys.stdin.isatty():
         raise AnaphorError("give a file, --text, or text on standard input")
     for file in arguments.files or ([] if requests else ["-"]):
-        requests += _read_input(file, arguments.encoding)
+        requests += _read_input(file, arguments.encoding, arguments.max_characters)
     if arguments.output and any(Path(file).resolve() == Path(arguments.output).resolve() for file in arguments.files):
         raise AnaphorError(f"{arguments.output} is an input file; choose another --output")
     file_format = arguments.format or format_of(arguments.output or "") or "json"
     with replacing(arguments.output) if arguments.output else nullcontext(sys.stdout) as output:
         if output is sys.stdout:
             sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        results = _load_pipeline(arguments)(iter(requests), scheme=arguments.scheme, singletons=arguments.singletons)
+        options = {name: getattr(arguments, name) for name in ("scheme", "singletons", "max_characters")}
+        results = _load_pipeline(arguments)(iter(requests), **options)
         # None shows the bar only on a terminal; printed results are their own progress.
         shown = tqdm(requests, unit="document", leave=False, disable=True if output.isatty() else None)
         for number, (request, result) in enumerate(zip(shown, results, strict=True), 1):
@@ -91,14 +92,19 @@ def push(arguments: Namespace) -> None:
     print(push_folder(folder, arguments.repo_id, **options))
 
 
-def _read_input(file: str, encoding: str) -> list[Request]:
-    if file == "-":
-        return [Request(Document.from_text(decode(sys.stdin.buffer.read(), "standard input", encoding)))]
+def _read_input(file: str, encoding: str, max_characters: int) -> list[Request]:
     if not format_of(file):
-        return [Request(replace(Document.from_text(read_text(file, encoding)), id=file))]
+        name = "standard input" if file == "-" else file
+        text = decode(sys.stdin.buffer.read(), name, encoding) if file == "-" else read_text(file, encoding)
+        try:
+            check_length(text, max_characters)
+        except AnaphorError as error:
+            raise AnaphorError(f"{name}: {error}") from None
+        return [Request(replace(Document.from_text(text), id="" if file == "-" else file))]
     requests = []
     for found in read_located(file, encoding=encoding, annotated=False):
         try:
+            check_length(found.document.text, max_characters)
             requests.append(request_for(found.document, found.has_words, found.record or {}))
         except AnaphorError as error:
             raise error_at(found.path, found.line, error) from None

@@ -3,6 +3,9 @@
 from typing import ClassVar, Literal
 
 from .entities import EntityCorefConfig
+from .errors import AnaphorError
+
+SMALLEST_PART = 512
 
 
 class SpanCorefConfig(EntityCorefConfig):
@@ -16,3 +19,9 @@ class SpanCorefConfig(EntityCorefConfig):
     max_antecedent_distance: int = 4096  # mentions; it keeps time linear in the text
     pair_scorer: Literal["feed_forward"] = "feed_forward"
     cluster_decoder: Literal["cluster_sum", "best_antecedent"] = "cluster_sum"
+    words_per_part: int = 4096  # a longer document is read part by part
+
+    def check(self) -> None:
+        super().check()
+        if self.words_per_part < SMALLEST_PART:
+            raise AnaphorError(f"words_per_part is {self.words_per_part}, but must be at least {SMALLEST_PART}")

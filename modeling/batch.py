@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 TOKEN_MARKS = 4  # capitalised, all capitals, inside quotes, opens a speaker's turn
+CAPITALISED = 0
 TEXT_MARKS = TOKEN_MARKS + 2  # in a QueryBatch, also: comes before, and after, a speaker's name
 WORD_CLASSES = 24
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, ClassVar
 
@@ -48,9 +49,12 @@ class EntityCorefModel(AnaphorModel, ABC):
         self, batch: Any, scheme: str, queries: Tensor, mentions: Tensor | None = None
     ) -> list[Cluster]:
         """The cluster of each of `queries` [queries, 2], which holds at least that span."""
-        clusters = self.predict(batch, scheme, singletons=False, mentions=mentions)
-        by_span = {(start, end): cluster for cluster in clusters for start, end, _ in cluster}
-        return [by_span.get((start, end), [(start, end, 1.0)]) for start, end in queries.tolist()]
+        return clusters_of(queries, self.predict(batch, scheme, singletons=False, mentions=mentions))
+
+    def worth_keeping(self, clusters: Iterable[Cluster], scheme: str, singletons: bool) -> list[Cluster]:
+        """With `singletons`, those that are likely enough to be a mention stay."""
+        threshold = self.config.singleton_thresholds.get(scheme, 0.5)
+        return [cluster for cluster in clusters if len(cluster) > 1 or (singletons and cluster[0][2] >= threshold)]
 
     def set_schemes(self, schemes: list[str]) -> None:
         """Reorders, adds or drops schemes. A new one starts as a copy of the default."""
@@ -94,7 +98,10 @@ class EntityCorefModel(AnaphorModel, ABC):
         for index, (cluster, confidence) in enumerate(zip(*decoded, strict=True)):
             score = probabilities[index] if cluster == index else confidence
             clusters[cluster].append((spans[index][0], spans[index][1], score))
-        threshold = self.config.singleton_thresholds.get(scheme, 0.5)
-        return [
-            cluster for cluster in clusters.values() if len(cluster) > 1 or (singletons and cluster[0][2] >= threshold)
-        ]
+        return self.worth_keeping(clusters.values(), scheme, singletons)
+
+
+def clusters_of(queries: Tensor, clusters: list[Cluster]) -> list[Cluster]:
+    """For each of `queries` [queries, 2], its cluster, or itself alone."""
+    by_span = {(start, end): cluster for cluster in clusters for start, end, _ in cluster}
+    return [by_span.get((start, end), [(start, end, 1.0)]) for start, end in queries.tolist()]

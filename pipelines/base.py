@@ -1,7 +1,8 @@
 """What every pipeline shares: the ways to give documents, batching and options."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from functools import partial
 from typing import Any, ClassVar
 
 from transformers import Pipeline
@@ -57,24 +58,26 @@ class DocumentPipeline(Pipeline):
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
     ) -> Any:
         # The stock method takes tuples and datasets for one input, and fails on an empty list.
-        options = {**self._forward_params, **self._sanitize_parameters(**options)[1]}
+        for_reading, for_model, _ = self._sanitize_parameters(**options)
+        read = partial(self.preprocess, **self._preprocess_params | for_reading)
         batch_size = next(size for size in (batch_size, self._batch_size, _DEFAULT_BATCH_SIZE) if size is not None)
         if not isinstance(batch_size, int) or batch_size < 1:
             raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
-        if isinstance(inputs, str | bytes | bytearray | Mapping) or not _is_collection(inputs):
-            return next(self._results([inputs], batch_size, options))
-        results = self._results(inputs, batch_size, options)
+        is_one = isinstance(inputs, str | bytes | bytearray | Mapping) or not _is_collection(inputs)
+        results = self._results(self._batches([inputs] if is_one else inputs, read, batch_size), for_model)
+        if is_one:
+            return next(results)
         return list(results) if isinstance(inputs, Sized) else results
 
-    def _results(self, inputs: Iterable[Any], batch_size: int, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        for requests in self._batches(inputs, batch_size):
-            yield from map(self.postprocess, requests, self.forward(requests, **options))
+    def _results(self, batches: Iterable[list[Any]], options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        for requests in batches:
+            yield from map(self.postprocess, requests, self.forward(requests, **self._forward_params | options))
 
-    def _batches(self, inputs: Iterable[Any], batch_size: int) -> Iterator[list[Any]]:
+    def _batches(self, inputs: Iterable[Any], read: Callable[..., Any], batch_size: int) -> Iterator[list[Any]]:
         requests: list[Any] = []
         characters = 0
         for position, given in enumerate(inputs):
-            requests.append(self.preprocess(given, position=position))
+            requests.append(read(given, position=position))
             characters += len(requests[-1].document.text)
             if len(requests) == batch_size or characters >= _CHARACTERS_PER_BATCH:
                 yield requests

@@ -34,9 +34,9 @@ class EncodedWords:
         columns = {name: column[words] for name, column in self.columns.items()}
         return replace(self, tokens=self.tokens[words], marks=self.marks[words], columns=columns)
 
-    def cut(self, capacity: int) -> list[Span]:
-        """Word ranges of about equal size and at most `capacity` tokens, ending with sentences where they can."""
-        offsets = np.cumsum([0, *map(len, self.tokens)])  # [words + 1]
+    def cut(self, capacity: int, count_words: bool = False) -> list[Span]:
+        """Word ranges of about equal size and at most `capacity` tokens, or words, ending with sentences if any."""
+        offsets = np.arange(len(self) + 1) if count_words else np.cumsum([0, *map(len, self.tokens)])  # [words + 1]
         sentence_ends = np.flatnonzero(np.diff(self.columns["sentences"], append=-1)) + 1
         cuts = [0]
         while (start := cuts[-1]) < len(self):

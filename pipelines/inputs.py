@@ -12,6 +12,8 @@ from ..configuration.errors import AnaphorError
 from .document import Document
 from .segmentation import Span
 
+MAX_CHARACTERS = 20_000_000  # six times the length of War and Peace
+
 
 @dataclass(frozen=True)
 class Request:
@@ -49,9 +51,21 @@ def at_position(position: int) -> Iterator[None]:
         raise AnaphorError(f"document {position}: {error}") from None
 
 
-def parse_request(given: Any, position: int) -> Request:
+def parse_request(given: Any, position: int, max_characters: int = MAX_CHARACTERS) -> Request:
     with at_position(position):
-        return _parse(given)
+        if isinstance(text := given.get("text") if isinstance(given, Mapping) else given, str):
+            check_length(text, max_characters)  # before the time that finding its words would take
+        request = _parse(given)
+        check_length(request.document.text, max_characters)
+        return request
+
+
+def check_length(text: str, max_characters: int) -> None:
+    if len(text) > max_characters:
+        raise AnaphorError(
+            f"it has {len(text):,} characters, and the limit is {max_characters:,}; "
+            "raise max_characters (--max-characters), or split it"
+        )
 
 
 def parse_entities(given: Any) -> Document:

@@ -1,7 +1,7 @@
 """Turns link scores into clusters, from left to right. A cluster is named by its first mention's index."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from torch.nn import functional
 
@@ -25,14 +25,20 @@ def cluster_sum(unlinked: float, probabilities: list[float], clusters: list[int]
     return best_antecedent(unlinked, list(totals.values()), list(totals))
 
 
-def decode(links: Links, decoder: Decoder, link_bias: float = 0.0) -> tuple[list[int], list[float]]:
-    """Each mention's cluster, and the probability of its links into it (1 for a first mention)."""
-    table = functional.pad(links.scores + link_bias, (1, 0)).softmax(1).cpu()  # [mentions, 1 + candidates]
-    clusters = list(range(len(table)))
+def decode(
+    links: Links, decoder: Decoder, link_bias: float = 0.0, settled: Sequence[int] = ()
+) -> tuple[list[int], list[float]]:
+    """Each mention's cluster, and the probability of its links into it (1 for a first mention).
+
+    `settled` has the clusters of the first so many mentions, whose links then do not count.
+    """
+    table = functional.pad(links.scores + link_bias, (1, 0)).softmax(1).cpu().numpy()  # [mentions, 1 + candidates]
+    clusters = [*settled, *range(len(settled), len(table))]
     confidences = [1.0] * len(table)
-    for mention, (row, candidates) in enumerate(zip(table.numpy(), links.candidates.cpu().numpy(), strict=True)):
-        unlinked, *probabilities = row.tolist()
-        offered = [clusters[candidate] for candidate in candidates.tolist()]
+    candidates = links.candidates.cpu().numpy()
+    for mention in range(len(settled), len(table)):
+        unlinked, *probabilities = table[mention].tolist()
+        offered = [clusters[candidate] for candidate in candidates[mention].tolist()]
         chosen = decoder(unlinked, probabilities, offered)
         if chosen is not None:
             clusters[mention] = chosen

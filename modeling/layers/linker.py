@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from ..batch import WORD_CLASSES, DocumentBatch
 from .blocks import DISTANCE_BUCKETS, bucket, projection, rows
-from .mentions import Mentions
-from .pair_features import MentionFacts, describe
+from .mention_table import MentionTable
+from .pair_features import MentionFacts
 
 _ANAPHORS_PER_BLOCK = 256  # bounds the memory that pairs take
 
@@ -47,11 +47,10 @@ class AntecedentLinker(nn.Module):
         super().__init__()
         self.mention_encoder, self.pruner, self.pair_scorer = mention_encoder, pruner, pair_scorer
 
-    def forward(self, tokens: Tensor, mentions: Mentions, batch: DocumentBatch, scheme: Tensor) -> Links:
-        if not len(mentions.starts):
-            return Links(mentions.starts[:, None], mentions.priors[:, None])
-        facts = describe(mentions, batch)
-        vectors = self.mention_encoder(tokens, facts, batch, scheme)  # [mentions, size]
+    def forward(self, mentions: MentionTable) -> Links:
+        vectors, facts = mentions.vectors, mentions.facts
+        if not len(mentions):
+            return Links(facts.starts[:, None], mentions.priors[:, None])
         blocks = []
         for anaphors in torch.arange(len(vectors), device=vectors.device).split(_ANAPHORS_PER_BLOCK):
             candidates, scores = self.pruner(vectors, mentions.priors, facts, anaphors)

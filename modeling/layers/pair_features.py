@@ -1,6 +1,6 @@
 """Cheap facts about mentions and their pairs. With little training data they carry much of the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -30,6 +30,11 @@ class MentionFacts:
     sentences: Tensor
     speakers: Tensor
     quotes: Tensor
+
+    def shifted(self, words: int, sentences: int) -> "MentionFacts":
+        """As they would be after so much more text."""
+        places = {name: getattr(self, name) + words for name in ("starts", "ends", "heads")}
+        return replace(self, sentences=self.sentences + sentences, **places)
 
 
 def head_words(mentions: Mentions, batch: DocumentBatch) -> Tensor:

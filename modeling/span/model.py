@@ -1,6 +1,6 @@
 """Span-based entity coreference: detect mentions, rank each one's antecedents, follow the links."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -13,7 +13,9 @@ from ..entities import Cluster, EntityCorefModel, SchemeHead
 from ..layers.decoders import CLUSTER_DECODERS, decode
 from ..layers.linker import AntecedentLinker, Links, MentionEncoder
 from ..layers.losses import LINK_LOSSES
+from ..layers.mention_table import MentionTable
 from ..layers.mentions import Mentions
+from ..layers.pair_features import describe
 from ..layers.pair_scorers import PAIR_SCORERS
 from ..layers.pruners import ANTECEDENT_PRUNERS
 
@@ -50,17 +52,12 @@ class SpanCorefModel(EntityCorefModel):
         labels: Mapping[str, GoldMentions] | None = None,
     ) -> SpanCorefOutput:
         """`mentions` [mentions, 2], in text order, replace the detector's. `labels` are keyed by scheme."""
-        tokens = self.reader(self.encoder, batch)  # [tokens, hidden]
         if labels is not None:
+            tokens = self.reader(self.encoder, batch)  # [tokens, hidden]
             losses = [self._loss(tokens, batch, self._head(name), gold) for name, gold in labels.items()]
             return SpanCorefOutput(loss=torch.stack(losses).sum() / len(batch.documents))
-        head = self._head(scheme)
-        if mentions is None:
-            logits = self._detect(tokens, batch, head)  # [words, max_width]
-            found = self._mentions(logits, self._propose(logits, batch))
-        else:
-            found = Mentions.given(mentions)
-        links = self.linker(tokens, found, batch, head.embedding)
+        found, table = self.find_mentions(batch, scheme, mentions)
+        links = self.linker(table)
         return SpanCorefOutput(
             mention_spans=torch.stack([found.starts, found.ends], dim=1),
             mention_probabilities=found.probabilities,
@@ -73,16 +70,31 @@ class SpanCorefModel(EntityCorefModel):
         self, batch: DocumentBatch, scheme: str, singletons: bool, mentions: Tensor | None = None
     ) -> list[Cluster]:
         output = self(batch, scheme, mentions)
-        decoded = decode(
-            Links(output.antecedents, output.antecedent_scores),
-            CLUSTER_DECODERS[self.config.cluster_decoder],
-            self.config.link_biases.get(scheme, 0.0),
-        )
+        decoded = self.decode(Links(output.antecedents, output.antecedent_scores), scheme)
         return self._clusters(output, decoded, scheme, singletons)
+
+    def find_mentions(
+        self, batch: DocumentBatch, scheme: str | None, given: Tensor | None = None
+    ) -> tuple[Mentions, MentionTable]:
+        head, tokens = self._head(scheme), self.reader(self.encoder, batch)  # [tokens, hidden]
+        if given is None:
+            logits = self._detect(tokens, batch, head)  # [words, max_width]
+            found = self._mentions(logits, self._propose(logits, batch))
+        else:
+            found = Mentions.given(given)
+        return found, self._table(tokens, found, batch, head)
+
+    def decode(self, links: Links, scheme: str, settled: Sequence[int] = ()) -> tuple[list[int], list[float]]:
+        config = self.config
+        return decode(links, CLUSTER_DECODERS[config.cluster_decoder], config.link_biases.get(scheme, 0.0), settled)
+
+    def _table(self, tokens: Tensor, mentions: Mentions, batch: DocumentBatch, head: SchemeHead) -> MentionTable:
+        facts = describe(mentions, batch)
+        return MentionTable(self.linker.mention_encoder(tokens, facts, batch, head.embedding), mentions.priors, facts)
 
     def _loss(self, tokens: Tensor, batch: DocumentBatch, head: SchemeHead, gold: GoldMentions) -> Tensor:
         logits, clusters, detector_loss = self._detect_labelled(tokens, batch, head, gold)
         # Gold mentions teach the linker from the first step; the detector's false ones, to leave those alone.
         chosen = self._propose(logits, batch) | (clusters > 0)
-        links = self.linker(tokens, self._mentions(logits, chosen), batch, head.embedding)
+        links = self.linker(self._table(tokens, self._mentions(logits, chosen), batch, head))
         return detector_loss + LINK_LOSSES[self.config.link_loss](links, clusters[chosen])

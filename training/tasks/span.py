@@ -28,5 +28,6 @@ class SpanTask(EntityTask):
     def _reach(self, config: Any) -> str:
         return (
             f"The encoder reads {config.window_size} tokens at a time; a link reaches back at most "
-            f"{config.max_antecedent_distance:,} candidate mentions."
+            f"{config.max_antecedent_distance:,} candidate mentions. A text of over {config.words_per_part:,} words "
+            "is read in parts, and an entity that has been long absent is then recalled only by its name."
         )

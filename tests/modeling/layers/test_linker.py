@@ -3,6 +3,7 @@ import torch
 from torch.nn import functional
 
 from anaphor.modeling.layers.linker import AntecedentLinker, MentionEncoder
+from anaphor.modeling.layers.mention_table import MentionTable
 from anaphor.modeling.layers.mentions import Mentions
 from anaphor.modeling.layers.pair_features import describe
 from anaphor.modeling.layers.pair_scorers import FeedForwardPairScorer
@@ -17,7 +18,9 @@ def link(pruner, batch):
     words = torch.arange(len(batch.documents))
     mentions = Mentions(words, words, torch.ones(len(words)), -torch.rand(len(words)))
     linker = AntecedentLinker(MentionEncoder(SIZE, SIZE, dropout=0), pruner, FeedForwardPairScorer(SIZE))
-    return linker(torch.randn(len(batch.input_ids), SIZE), mentions, batch, torch.zeros(SIZE))
+    facts = describe(mentions, batch)
+    vectors = linker.mention_encoder(torch.randn(len(batch.input_ids), SIZE), facts, batch, torch.zeros(SIZE))
+    return linker(MentionTable(vectors, mentions.priors, facts))
 
 
 def scores_by_pair(links):

@@ -1,0 +1,52 @@
+"""Time and peak memory on LitBank's texts joined into one, and what reading in parts costs in accuracy.
+
+python benchmarks/books.py --texts 10 --data-dir corpora    # each size in a process of its own
+python benchmarks/books.py --texts 500 --data-dir corpora   # they repeat after 100
+python benchmarks/books.py --split dev --data-dir corpora
+"""
+
+from argparse import ArgumentParser, Namespace
+from itertools import cycle, islice
+from typing import Any
+
+from common import add_model_options, describe_peak_memory, load_pipeline, seconds
+
+from anaphor.checkpoints import DEFAULT_MODEL
+from anaphor.configuration.span import SMALLEST_PART
+from anaphor.training.corpora import read_corpus
+from anaphor.training.evaluation import read_labelled
+from anaphor.training.recipe import SPLITS
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    add_model_options(parser, DEFAULT_MODEL)
+    job = parser.add_mutually_exclusive_group(required=True)
+    job.add_argument("--texts", type=int, help="joins so many")
+    job.add_argument("--split", choices=SPLITS, help="scores it whole, and in the smallest parts")
+    arguments = parser.parse_args()
+    (measure if arguments.texts else compare)(load_pipeline(arguments), arguments)
+
+
+def measure(coref: Any, arguments: Namespace) -> None:
+    documents = [each for split in SPLITS for each in read_corpus("litbank", split, data_dir=arguments.data_dir)]
+    documents = list(islice(cycle(documents), arguments.texts))
+    text, words = "\n\n".join(each.text for each in documents), sum(len(each.words) for each in documents)
+    coref("A first call sets things up.")
+    result: dict[str, Any] = {}
+    time = seconds(lambda: result.update(coref(text)))
+    last = max(cluster["mentions"][-1]["end"] for cluster in result["clusters"])
+    print(f"{words:,} words: {time:.1f} s; {describe_peak_memory()}")
+    print(f"the last mention ends {len(text) - last:,} characters before the text does")
+
+
+def compare(coref: Any, arguments: Namespace) -> None:
+    corpus = read_labelled("litbank", arguments.split, arguments.data_dir, "utf-8")
+    for size in (max(len(each.words) for each in corpus.documents), SMALLEST_PART):
+        coref.model.config.words_per_part = size
+        scores = corpus.score(corpus.predict(coref, corpus.documents))
+        print(f"parts of {size:,} words: CoNLL F1 {100 * scores['conll']:.1f} ({corpus.conditions})")
+
+
+if __name__ == "__main__":
+    main()
