@@ -28,9 +28,12 @@ def load_pipeline(arguments: Namespace, task: str = "coreference") -> Any:
     return pipeline(task, **options)  # type: ignore[call-overload]
 
 
+def peak_gigabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
 def describe_peak_memory() -> str:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return f"peak memory of this process: {peak / 1e9:.2f} GB"
+    return f"peak memory of this process: {peak_gigabytes():.2f} GB"
 
 
 def seconds(work: Callable[[], Any]) -> float:

@@ -26,6 +26,7 @@ class CorefQAConfig(EntityCorefConfig):
     max_answers: int = 20  # kept for each query: the paper's C
     bidirectional: bool = True
     max_backward_queries: int | None = 2  # for each query, on answers that were not proposed
+    link_loss: Literal["marginal_likelihood"] = "marginal_likelihood"
     cluster_decoder: Literal["cluster_sum", "best_antecedent", "best_edge"] = "cluster_sum"
 
     @property

@@ -14,12 +14,12 @@ class EntityCorefConfig(AnaphorConfig):
     # Each scheme is one corpus's idea of a mention and has its own detector. The first is the default.
     schemes: list[str] = field(default_factory=lambda: ["ontonotes"])
 
-    mention_detector: Literal["start_end", "feed_forward"] = "start_end"
+    mention_detector: Literal["start_end", "feed_forward", "enumeration", "bio", "io", "start_lengths"] = "start_end"
     max_mention_width: int = 40  # words
     proposal_threshold: float = 0.1  # the mention probability that a span needs to reach the linker
     mentions_per_word: float = 0.6  # at most this many proposals: the papers' λ
+    may_cross: bool = True  # whether proposals may overlap without nesting
     mention_prior: Literal["log_probability", "logit"] = "log_probability"
-    link_loss: Literal["marginal_likelihood"] = "marginal_likelihood"
 
     head_size: int = 256
     head_dropout: float = 0.2

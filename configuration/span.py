@@ -7,6 +7,32 @@ from .errors import AnaphorError
 
 SMALLEST_PART = 512
 
+# A field and its values, another field and the values that it then needs, and why.
+_NEEDS: list[tuple[str, list, str, list, str]] = [
+    ("end_to_end", [True], "mention_prior", ["logit"], "links reach the detector only through its logits"),
+    ("end_to_end", [True], "proposal_threshold", [0], "no span would pass a threshold at first"),
+    (
+        "end_to_end",
+        [True],
+        "mention_detector",
+        ["start_end", "feed_forward", "enumeration"],
+        "a tagger learns from tags, not from links",
+    ),
+    ("linker", ["entities"], "pair_scorer", ["feed_forward"], "nothing else scores an entity"),
+    ("linker", ["entities"], "higher_order", ["none"], "it scores each mention once"),
+    ("linker", ["entities"], "link_loss", ["latest_entity", "marginal_likelihood"], "it has no pairs of mentions"),
+    ("linker", ["entities"], "cluster_decoder", ["cluster_sum", "best_antecedent"], "it has no pairs of mentions"),
+    ("pair_scorer", ["none"], "antecedent_pruner", ["bilinear", "coarse_to_fine"], "nothing else would score a pair"),
+    ("pair_scorer", ["none"], "higher_order", ["none"], "only the pair scorer reads the refined vectors"),
+    (
+        "cluster_decoder",
+        ["greedy_grouping"],
+        "link_loss",
+        ["pair_classification"],
+        "it needs a yes or no for each pair",
+    ),
+]
+
 
 class SpanCorefConfig(EntityCorefConfig):
     """Picks the method for each step of `SpanCorefModel`, and holds its sizes and thresholds."""
@@ -14,14 +40,36 @@ class SpanCorefConfig(EntityCorefConfig):
     model_type = "anaphor-span"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "SpanCorefModel"}
 
-    antecedent_pruner: Literal["coarse_to_fine", "nearest"] = "coarse_to_fine"
+    end_to_end: bool = False  # the detector learns from the links' loss alone
+    mention_encoder: Literal["head_word", "attention", "start_end"] = "head_word"
+    linker: Literal["antecedents", "entities"] = "antecedents"
+    pair_scorer: Literal["feed_forward", "none"] = "feed_forward"
+    link_loss: Literal["marginal_likelihood", "latest_entity", "pair_classification"] = "marginal_likelihood"
+    cluster_decoder: Literal["cluster_sum", "best_antecedent", "greedy_grouping"] = "cluster_sum"
+    words_per_part: int = 4096  # a longer document is read part by part
+
+    # For the linker of antecedents.
+    antecedent_pruner: Literal["coarse_to_fine", "bilinear", "nearest"] = "coarse_to_fine"
     max_antecedents: int = 40
     max_antecedent_distance: int = 4096  # mentions; it keeps time linear in the text
-    pair_scorer: Literal["feed_forward"] = "feed_forward"
-    cluster_decoder: Literal["cluster_sum", "best_antecedent"] = "cluster_sum"
-    words_per_part: int = 4096  # a longer document is read part by part
+    higher_order: Literal["none", "attended_antecedent", "entity_equalization", "span_clustering"] = "none"
+    higher_order_depth: int = 2  # times that pairs are scored
+
+    # For the linker of entities, in words: how often it forgets, and how long ago what it keeps was last seen.
+    segment_words: int = 400
+    singleton_lifetime: int = 600
+    entity_lifetime: int = 1200
+
+    @property
+    def refinements(self) -> int:
+        return 0 if self.higher_order == "none" else self.higher_order_depth - 1
 
     def check(self) -> None:
         super().check()
         if self.words_per_part < SMALLEST_PART:
             raise AnaphorError(f"words_per_part is {self.words_per_part}, but must be at least {SMALLEST_PART}")
+        for field, values, other, needed, reason in _NEEDS:
+            if getattr(self, field) in values and getattr(self, other) not in needed:
+                raise AnaphorError(
+                    f"with {field} {getattr(self, field)}, {other} must be {' or '.join(map(str, needed))}: {reason}"
+                )

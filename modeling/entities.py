@@ -13,8 +13,8 @@ from ..configuration.entities import EntityCorefConfig
 from ..configuration.errors import unknown_name
 from .base import AnaphorModel
 from .batch import GoldMentions
-from .layers.losses import detection_loss
-from .layers.mentions import MENTION_DETECTORS, MENTION_PRIORS, Mentions, gold_band, propose, within_sentences
+from .layers.detectors import MENTION_DETECTORS
+from .layers.mentions import MENTION_PRIORS, Mentions, gold_band, propose, within_sentences
 from .layers.windows import WindowReader
 
 Cluster = list[tuple[int, int, float]]  # first word, last word and score, in text order
@@ -26,7 +26,7 @@ class SchemeHead(nn.Module):
     def __init__(self, config: EntityCorefConfig) -> None:
         super().__init__()
         hidden_size = config.encoder_config.hidden_size
-        self.detector = MENTION_DETECTORS[config.mention_detector](
+        self.detector: Any = MENTION_DETECTORS[config.mention_detector](
             hidden_size, config.head_size, config.max_mention_width, config.head_dropout
         )
         self.embedding = nn.Parameter(torch.zeros(hidden_size))
@@ -79,10 +79,11 @@ class EntityCorefModel(AnaphorModel, ABC):
         """Logits and gold clusters, both [words, max_width], and the detector's loss."""
         logits = self._detect(tokens, batch, head).masked_fill(~gold.labelled[batch.documents, None], -torch.inf)
         clusters = gold_band(gold, *logits.shape) * (logits > -torch.inf)
-        return logits, clusters, detection_loss(logits, clusters > 0)
+        return logits, clusters, head.detector.loss(tokens, batch, logits, clusters > 0)
 
     def _propose(self, logits: Tensor, batch: Any) -> Tensor:
-        return propose(logits.detach(), batch, self.config.proposal_threshold, self.config.mentions_per_word)
+        config = self.config
+        return propose(logits.detach(), batch, config.proposal_threshold, config.mentions_per_word, config.may_cross)
 
     def _mentions(self, logits: Tensor, chosen: Tensor) -> Mentions:
         starts, widths = chosen.nonzero(as_tuple=True)

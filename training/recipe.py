@@ -199,13 +199,7 @@ def shipped_recipes() -> dict[str, Path]:
 
 def load_recipe(name_or_path: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
     """`overrides` replace fields, in every stage. A dotted key, such as `config.head_size`, reaches inside one."""
-    shipped = shipped_recipes()
-    path = shipped.get(name_or_path, Path(name_or_path))
-    if not path.is_file():
-        raise AnaphorError(f"{path}: no such file; the shipped recipes are {', '.join(shipped)}")
-    values = parse_yaml(path.read_bytes(), name_or_path)
-    if not isinstance(values, dict):
-        raise AnaphorError(f"{name_or_path}: a recipe is a mapping of `key: value` lines")
+    values = _read(name_or_path)
     values.setdefault("stages", [{}])
     # A new start comes first, as it drops the recipe's tokenizer and warm start.
     for key, value in sorted((overrides or {}).items(), key=lambda item: item[0] not in ("encoder", "model")):
@@ -223,6 +217,34 @@ def load_recipe(name_or_path: str, overrides: Mapping[str, Any] | None = None) -
         raise AnaphorError(": ".join(filter(None, [name_or_path, place, cause]))) from None
 
 
+def _read(name_or_path: str) -> dict[str, Any]:
+    shipped = shipped_recipes()
+    path = shipped.get(name_or_path, Path(name_or_path))
+    if not path.is_file():
+        raise AnaphorError(f"{path}: no such file; the shipped recipes are {', '.join(shipped)}")
+    values = parse_yaml(path.read_bytes(), name_or_path)
+    if not isinstance(values, dict):
+        raise AnaphorError(f"{name_or_path}: a recipe is a mapping of `key: value` lines")
+    if (name := values.pop("extends", None)) is None:
+        return values
+    if str(name) not in shipped:
+        raise AnaphorError(f"{name_or_path}: {unknown_name('recipe to extend', str(name), shipped)}")
+    base = _read(name)
+    for key in sorted(values, key=lambda key: key not in ("encoder", "model")):
+        if key == "config" and isinstance(values[key], dict):
+            base[key] = base.get(key, {}) | values[key]
+        else:
+            _replace(base, key, values[key])
+    return base
+
+
+def _replace(values: dict[str, Any], key: str, value: Any) -> None:
+    values[key] = value
+    if key in ("encoder", "model") and value is not None:  # a new start replaces all of the old one
+        for old in {"encoder", "tokenizer", "model", "warm_start"} - {key}:
+            values.pop(old, None)
+
+
 def _override(values: dict[str, Any], dotted_key: str, value: Any) -> None:
     *parents, key = dotted_key.split(".")
     if parents and parents[0] in SPLITS:
@@ -234,6 +256,5 @@ def _override(values: dict[str, Any], dotted_key: str, value: Any) -> None:
     if dotted_key in Stage.model_fields:
         for stage in values["stages"]:
             stage.pop(key, None)
-    if dotted_key in ("encoder", "model") and value is not None:  # a new start replaces all of the old one
-        for old in {"encoder", "tokenizer", "model", "warm_start"} - {key}:
-            values.pop(old, None)
+    if not parents:
+        _replace(values, key, value)

@@ -14,24 +14,23 @@ from ..configuration.errors import AnaphorError
 
 @torch.no_grad()
 def warm_start(model: Any, name: str) -> None:
-    """Takes the encoder and each scheme's mention detector. Other heads stay new."""
+    """Takes the encoder, and each scheme's mention detector if it is of the same kind and size. All else stays new."""
     configs = model.config, AnaphorConfig.of_checkpoint(locate(name))
     if not all(isinstance(config, EntityCorefConfig) for config in configs):
         raise AnaphorError(f"a warm start from {name} needs both models to be of entity coreference")
     trained = AutoModel.from_pretrained(locate(name), dtype=torch.float32, trust_remote_code=False)
     if _identity(trained) != _identity(model):
         raise AnaphorError(f"{name} has another encoder, so it cannot give a warm start")
-    for field in ("mention_detector", "head_size", "max_mention_width"):
-        if (theirs := getattr(trained.config, field)) != (ours := getattr(model.config, field)):
-            raise AnaphorError(f"for a warm start, {field} must be {name}'s {theirs!r}, not {ours!r}")
     if hasattr(model.encoder, "peft_config"):
         _fit_adapters(model.encoder.get_base_model(), trained.encoder)
     else:
         model.encoder.load_state_dict(trained.encoder.state_dict())
     shared = min(model.reader.mark_count, trained.reader.mark_count)  # a family's own marks come last
     model.reader.mark_embeddings[:shared] = trained.reader.mark_embeddings[:shared]
-    for scheme in set(model.config.schemes) & set(trained.config.schemes):
-        model._head(scheme).detector.load_state_dict(trained._head(scheme).detector.state_dict())
+    fields = ("mention_detector", "head_size", "max_mention_width")
+    if all(getattr(model.config, field) == getattr(trained.config, field) for field in fields):
+        for scheme in set(model.config.schemes) & set(trained.config.schemes):
+            model._head(scheme).detector.load_state_dict(trained._head(scheme).detector.state_dict())
 
 
 def _identity(model: Any) -> list[Any]:

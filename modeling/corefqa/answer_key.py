@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ..layers.mentions import Mentions
-from .answers import BEGIN, INSIDE, OUTSIDE, tagging_loss
+from ..layers.taggers import BEGIN, INSIDE, OUTSIDE, tagging_loss
 
 # A partly labelled text has two or three judgements, where a fully labelled one has dozens.
 _PARTIAL_WEIGHT = 3.0

@@ -1,14 +1,11 @@
 """Tags the words that a query read as B, I or O, and scores spans as its answers."""
 
-from collections.abc import Iterable, Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ..layers.blocks import BoundaryScorer, rows
-
-OUTSIDE, BEGIN, INSIDE = range(3)
+from ..layers.taggers import BEGIN, INSIDE, OUTSIDE
 
 
 class Tagger(nn.Module):
@@ -63,22 +60,6 @@ def _inside_sum(tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
     spans = torch.repeat_interleave(ends - starts)  # [inside words] whose each is
     words = torch.arange(len(spans), device=tags.device) + (ends + 1 - (ends - starts).cumsum(0))[spans]
     return tags.new_zeros(len(starts)).index_add(0, spans, rows(tags[:, INSIDE], words))
-
-
-def gold_tags(words: Tensor, answers: Iterable[Sequence[int]]) -> Tensor:
-    """[words], for answers given as first and last word. Of two that overlap, the outer or earlier is tagged."""
-    tags = torch.full_like(words, OUTSIDE)
-    tagged_until = -1
-    for start, end in sorted(answers, key=lambda span: (span[0], -span[1])):
-        if start > tagged_until:
-            tags[(words > start) & (words <= end)] = INSIDE
-            tags[words == start] = BEGIN
-            tagged_until = end
-    return tags
-
-
-def tagging_loss(tags: Tensor, words: Tensor, answers: Iterable[Sequence[int]]) -> Tensor:
-    return functional.nll_loss(tags, gold_tags(words, answers), reduction="sum")
 
 
 def tagged_words(tags: Tensor) -> list[int]:

@@ -7,7 +7,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..entities import Cluster
 from ..layers.decoders import CLUSTER_DECODERS, decode
-from ..layers.linker import Links
+from ..layers.links import Links
 
 Edge = tuple[int, int, float]  # a query, its answer and their score
 

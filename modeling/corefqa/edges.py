@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...configuration.corefqa import CorefQAConfig
 from ..layers.blocks import rows
-from ..layers.linker import Links
+from ..layers.links import Links
 
 _DOUBT = 3.0  # a one-way score further from 0 is seldom overturned, so it is not worth an extra query
 

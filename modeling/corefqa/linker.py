@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..entities import SchemeHead
 from ..layers.blocks import rows
-from ..layers.linker import Links
+from ..layers.links import Links
 from ..layers.mentions import Mentions
 from ..layers.pair_features import describe
 from .edges import Answers, score_edges

@@ -3,9 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from torch.nn import functional
-
-from .linker import Links
+from .links import Links
 
 # Takes the probability of no antecedent, and of each candidate with its cluster; None opens a cluster.
 Decoder = Callable[[float, list[float], list[int]], int | None]
@@ -32,7 +30,7 @@ def decode(
 
     `settled` has the clusters of the first so many mentions, whose links then do not count.
     """
-    table = functional.pad(links.scores + link_bias, (1, 0)).softmax(1).cpu().numpy()  # [mentions, 1 + candidates]
+    table = links.probabilities(link_bias).detach().cpu().numpy()  # [mentions, 1 + candidates]
     clusters = [*settled, *range(len(settled), len(table))]
     confidences = [1.0] * len(table)
     candidates = links.candidates.cpu().numpy()

@@ -1,61 +1,57 @@
 """Gives each mention its candidate antecedents, with scores."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from ..batch import WORD_CLASSES, DocumentBatch
-from .blocks import DISTANCE_BUCKETS, bucket, projection, rows
+from .higher_order import HIGHER_ORDER
+from .links import Links
+from .mention_encoders import MENTION_ENCODERS
 from .mention_table import MentionTable
 from .pair_features import MentionFacts
+from .pair_scorers import PAIR_SCORERS
+from .pruners import ANTECEDENT_PRUNERS
 
 _ANAPHORS_PER_BLOCK = 256  # bounds the memory that pairs take
 
 
-@dataclass(frozen=True)
-class Links:
-    candidates: Tensor  # [mentions, candidates] indices of earlier mentions
-    scores: Tensor  # [mentions, candidates] against 0 for having no antecedent; -inf in unused slots
+class Linker(nn.Module):
+    """Its `forward` turns a `MentionTable`, with the vectors of its `mention_encoder`, into `Links`."""
 
-
-class MentionEncoder(nn.Module):
-    """A mention's vector, from its first, last and head words, its width and its kind of pronoun."""
-
-    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+    def __init__(self, config: Any) -> None:
         super().__init__()
-        self.widths = nn.Embedding(DISTANCE_BUCKETS, input_size)
-        self.pronouns = nn.Embedding(WORD_CLASSES, input_size)
-        self.projection = projection(4 * input_size, size, dropout)
-
-    def forward(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch, scheme: Tensor) -> Tensor:
-        """[mentions, size]"""
-        words = [
-            batch.first_tokens[facts.starts],
-            batch.last_tokens[facts.ends],
-            batch.first_tokens[facts.heads],
-        ]
-        kind = self.widths(bucket(facts.ends - facts.starts)) + self.pronouns(facts.pronouns) + scheme
-        # Embeddings start far smaller than token vectors.
-        return self.projection(torch.cat([*(rows(tokens, indices) for indices in words), 8 * kind], dim=1))
+        sizes = config.encoder_config.hidden_size, config.head_size, config.head_dropout
+        self.mention_encoder = MENTION_ENCODERS[config.mention_encoder](*sizes)
+        self.pair_scorer: Any = PAIR_SCORERS[config.pair_scorer](config.head_size)
 
 
-class AntecedentLinker(nn.Module):
-    """Ranks antecedents: a pruner picks candidates, and a pair scorer adds to their scores."""
+class AntecedentLinker(Linker):
+    """Ranks antecedents: a pruner picks candidates, a pair scorer adds to their scores, and refiners go again."""
 
-    def __init__(self, mention_encoder: nn.Module, pruner: nn.Module, pair_scorer: nn.Module) -> None:
-        super().__init__()
-        self.mention_encoder, self.pruner, self.pair_scorer = mention_encoder, pruner, pair_scorer
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)
+        limits = config.max_antecedents, config.max_antecedent_distance
+        self.pruner = ANTECEDENT_PRUNERS[config.antecedent_pruner](config.head_size, *limits)
+        self.refiner: Any = HIGHER_ORDER[config.higher_order](config.head_size) if config.refinements else None
+        self.refinements = config.refinements
 
     def forward(self, mentions: MentionTable) -> Links:
         vectors, facts = mentions.vectors, mentions.facts
         if not len(mentions):
             return Links(facts.starts[:, None], mentions.priors[:, None])
-        blocks = []
-        for anaphors in torch.arange(len(vectors), device=vectors.device).split(_ANAPHORS_PER_BLOCK):
-            candidates, scores = self.pruner(vectors, mentions.priors, facts, anaphors)
-            used = scores > -torch.inf
-            later = anaphors[:, None].expand_as(candidates)[used]
-            pair_scores = self.pair_scorer(vectors, facts, later, candidates[used])
-            blocks.append((candidates, scores + torch.zeros_like(scores).masked_scatter(used, pair_scores)))
-        return Links(*(torch.cat(parts) for parts in zip(*blocks, strict=True)))
+        blocks = torch.arange(len(vectors), device=vectors.device).split(_ANAPHORS_PER_BLOCK)
+        pruned = [Links(*self.pruner(vectors, mentions.priors, facts, anaphors)) for anaphors in blocks]
+        links = self._score(vectors, facts, pruned)
+        for _ in range(self.refinements):  # candidates and their first scores stay
+            vectors = self.refiner(vectors, links)
+            links = self._score(vectors, facts, pruned)
+        return links
+
+    def _score(self, vectors: Tensor, facts: MentionFacts, blocks: list[Links]) -> Links:
+        scores = []
+        for number, block in enumerate(blocks):
+            later = block.owners[block.used] + number * _ANAPHORS_PER_BLOCK
+            pair_scores = self.pair_scorer(vectors, facts, later, block.candidates[block.used])
+            scores.append(block.scores + torch.zeros_like(block.scores).masked_scatter(block.used, pair_scores))
+        return Links(torch.cat([block.candidates for block in blocks]), torch.cat(scores))

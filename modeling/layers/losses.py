@@ -1,10 +1,13 @@
 """Training losses. Each is a sum, which the model scales."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .linker import Links
+from .decoders import best_antecedent, decode
+from .links import Links
 
 
 def detection_loss(logits: Tensor, is_mention: Tensor) -> Tensor:
@@ -21,12 +24,39 @@ def marginal_likelihood(links: Links, clusters: Tensor, linked: Tensor | None = 
 
     `linked` names the mention of each row of `links`, where not all mentions have one.
     """
+    return _any_of(links, _coreferent(links, clusters, linked))
+
+
+def latest_entity(links: Links, clusters: Tensor) -> Tensor:
+    """Toward the predicted entity that holds a mention's last gold antecedent, else none (Xia et al. 2020)."""
+    entities = decode(links, best_antecedent)[0]
+    latest: dict[int, int] = {}
+    wanted = []
+    for cluster, entity in zip(clusters.tolist(), entities, strict=True):
+        wanted.append(latest.get(cluster, -1) if cluster else -1)
+        latest[cluster] = entity
+    return _any_of(links, clusters.new_tensor(entities)[links.candidates] == clusters.new_tensor(wanted)[:, None])
+
+
+def pair_classification(links: Links, clusters: Tensor) -> Tensor:
+    """Each pair is a yes or a no of its own."""
+    return detection_loss(links.scores, _coreferent(links, clusters))
+
+
+def _coreferent(links: Links, clusters: Tensor, linked: Tensor | None = None) -> Tensor:
     own = (clusters if linked is None else clusters[linked])[:, None]
-    gold = (clusters[links.candidates] == own) & (own > 0)
-    gold &= links.scores > -torch.inf
+    return (clusters[links.candidates] == own) & (own > 0)
+
+
+def _any_of(links: Links, gold: Tensor) -> Tensor:
+    gold = gold & links.used
     gold = torch.cat([~gold.any(1, keepdim=True), gold], dim=1)  # [mentions, 1 + candidates]
     scores = functional.pad(links.scores, (1, 0))
     return (scores.logsumexp(1) - scores.masked_fill(~gold, -torch.inf).logsumexp(1)).sum()
 
 
-LINK_LOSSES = {"marginal_likelihood": marginal_likelihood}
+LINK_LOSSES: dict[str, Callable[..., Tensor]] = {
+    "marginal_likelihood": marginal_likelihood,
+    "latest_entity": latest_entity,
+    "pair_classification": pair_classification,
+}

@@ -25,15 +25,28 @@ class FeedForwardPairScorer(nn.Module):
             distinct, places = indices.unique(return_inverse=True)
             return rows(layer(rows(vectors, distinct)), places)
 
+        each_alone = per_mention(self.later, later) + per_mention(self.earlier, earlier)
+        products = rows(vectors, later) * rows(vectors, earlier)
+        return self._score(each_alone, products, pair_features(facts, later, earlier))
+
+    def compare(self, mention: Tensor, entities: Tensor, features: Tensor) -> Tensor:
+        """[entities], for one vector against several."""
+        return self._score(self.later(mention) + self.earlier(entities), mention * entities, features)
+
+    def _score(self, each_alone: Tensor, products: Tensor, features: Tensor) -> Tensor:
         # A few ones must weigh as much as whole vectors do, from the first step.
-        features = 8 * pair_features(facts, later, earlier).to(vectors.dtype)
-        hidden = (
-            per_mention(self.later, later)
-            + per_mention(self.earlier, earlier)
-            + self.product(rows(vectors, later) * rows(vectors, earlier))
-            + self.features(features)
-        )  # [pairs, size]
+        hidden = each_alone + self.product(products) + self.features(8 * features.to(products.dtype))  # [pairs, size]
         return self.output(hidden).squeeze(1).float()
 
 
-PAIR_SCORERS = {"feed_forward": FeedForwardPairScorer}
+class NoPairScorer(nn.Module):
+    """Leaves the pruner's score as the whole score."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+
+    def forward(self, vectors: Tensor, facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
+        return later.new_zeros(len(later)).float()
+
+
+PAIR_SCORERS = {"feed_forward": FeedForwardPairScorer, "none": NoPairScorer}

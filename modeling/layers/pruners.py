@@ -16,7 +16,7 @@ class NearestPruner(nn.Module):
 
     def forward(self, vectors: Tensor, priors: Tensor, facts: MentionFacts, anaphors: Tensor) -> tuple[Tensor, Tensor]:
         """Candidates [anaphors, count] and their scores so far, -inf in unused slots."""
-        candidates = anaphors[:, None] - torch.arange(1, self.count + 1, device=anaphors.device)
+        candidates = anaphors[:, None] - torch.arange(1, min(self.count, len(vectors)) + 1, device=anaphors.device)
         usable = candidates >= 0
         candidates = candidates.clamp(min=0)
         usable &= facts.documents[candidates] == facts.documents[anaphors, None]
@@ -24,15 +24,12 @@ class NearestPruner(nn.Module):
         return candidates, scores.masked_fill(~usable, -torch.inf)
 
 
-class CoarseToFinePruner(NearestPruner):
-    """The best mentions by a bilinear score (Lee et al. 2018), with terms for distance and a shared head."""
+class BilinearPruner(NearestPruner):
+    """The best mentions by a bilinear score (Lee et al. 2018; Kirstain et al. 2021)."""
 
     def __init__(self, size: int, count: int, max_distance: int) -> None:
         super().__init__(size, count, max_distance)
         self.bilinear = nn.Linear(size, size, bias=False)
-        # How much these count depends on the anaphor: a name looks far back, a pronoun does not.
-        self.distance_scores = nn.Linear(size, DISTANCE_BUCKETS)
-        self.same_head_score = nn.Linear(size, 1)
 
     def forward(self, vectors: Tensor, priors: Tensor, facts: MentionFacts, anaphors: Tensor) -> tuple[Tensor, Tensor]:
         """The scores stay part of the final ones: top-k passes no gradient, so nothing else trains them."""
@@ -42,18 +39,33 @@ class CoarseToFinePruner(NearestPruner):
         usable = (distances > 0) & (distances <= self.max_distance)
         usable &= facts.documents[anaphors, None] == facts.documents[first:last]
         own = rows(vectors, anaphors)
-        scores = (
-            (self.bilinear(own) * own.shape[1] ** -0.5) @ vectors[first:last].T
-            + self.distance_scores(own).gather(1, bucket(distances))
-            + self.same_head_score(own) * (facts.head_forms[anaphors, None] == facts.head_forms[first:last])
-        )
+        same_head = facts.head_forms[anaphors, None] == facts.head_forms[first:last]
+        scores = self._score(own, vectors[first:last], distances, same_head)
         scores = scores.float() + rows(priors, anaphors)[:, None] + priors[first:last]
         best = scores.masked_fill(~usable, -torch.inf).topk(min(self.count, last - first), dim=1)
-        unused = (0, self.count - best.indices.shape[1])
+        unused = (0, min(self.count, len(vectors)) - best.indices.shape[1])
         return (
             nn.functional.pad(best.indices + first, unused),
             nn.functional.pad(best.values, unused, value=-torch.inf),
         )
 
+    def _score(self, own: Tensor, pool: Tensor, distances: Tensor, same_head: Tensor) -> Tensor:
+        """[anaphors, pool]"""
+        return (self.bilinear(own) * own.shape[1] ** -0.5) @ pool.T
 
-ANTECEDENT_PRUNERS = {"nearest": NearestPruner, "coarse_to_fine": CoarseToFinePruner}
+
+class CoarseToFinePruner(BilinearPruner):
+    """The same, with terms for distance and a shared head."""
+
+    def __init__(self, size: int, count: int, max_distance: int) -> None:
+        super().__init__(size, count, max_distance)
+        # How much these count depends on the anaphor: a name looks far back, a pronoun does not.
+        self.distance_scores = nn.Linear(size, DISTANCE_BUCKETS)
+        self.same_head_score = nn.Linear(size, 1)
+
+    def _score(self, own: Tensor, pool: Tensor, distances: Tensor, same_head: Tensor) -> Tensor:
+        scores = super()._score(own, pool, distances, same_head)
+        return scores + self.distance_scores(own).gather(1, bucket(distances)) + self.same_head_score(own) * same_head
+
+
+ANTECEDENT_PRUNERS = {"nearest": NearestPruner, "bilinear": BilinearPruner, "coarse_to_fine": CoarseToFinePruner}

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,13 +13,18 @@ from ...configuration.span import SpanCorefConfig
 from ..batch import DocumentBatch, GoldMentions
 from ..entities import Cluster, EntityCorefModel, SchemeHead
 from ..layers.decoders import CLUSTER_DECODERS, decode
-from ..layers.linker import AntecedentLinker, Links, MentionEncoder
+from ..layers.grouping import group_greedily
+from ..layers.incremental import IncrementalLinker
+from ..layers.linker import AntecedentLinker
+from ..layers.links import Links
 from ..layers.losses import LINK_LOSSES
 from ..layers.mention_table import MentionTable
 from ..layers.mentions import Mentions
 from ..layers.pair_features import describe
-from ..layers.pair_scorers import PAIR_SCORERS
-from ..layers.pruners import ANTECEDENT_PRUNERS
+
+_LINKERS = {"antecedents": AntecedentLinker, "entities": IncrementalLinker}
+_DECODERS: dict[str, Any] = {name: partial(decode, decoder=each) for name, each in CLUSTER_DECODERS.items()}
+_DECODERS["greedy_grouping"] = group_greedily
 
 
 @dataclass
@@ -36,12 +43,7 @@ class SpanCorefModel(EntityCorefModel):
 
     def __init__(self, config: SpanCorefConfig) -> None:
         super().__init__(config)
-        size = config.head_size
-        self.linker = AntecedentLinker(
-            MentionEncoder(config.encoder_config.hidden_size, size, config.head_dropout),
-            ANTECEDENT_PRUNERS[config.antecedent_pruner](size, config.max_antecedents, config.max_antecedent_distance),
-            PAIR_SCORERS[config.pair_scorer](size),
-        )
+        self.linker = _LINKERS[config.linker](config)
         self.post_init()
 
     def forward(
@@ -85,8 +87,8 @@ class SpanCorefModel(EntityCorefModel):
         return found, self._table(tokens, found, batch, head)
 
     def decode(self, links: Links, scheme: str, settled: Sequence[int] = ()) -> tuple[list[int], list[float]]:
-        config = self.config
-        return decode(links, CLUSTER_DECODERS[config.cluster_decoder], config.link_biases.get(scheme, 0.0), settled)
+        link_bias = self.config.link_biases.get(scheme, 0.0)
+        return _DECODERS[self.config.cluster_decoder](links, link_bias=link_bias, settled=settled)
 
     def _table(self, tokens: Tensor, mentions: Mentions, batch: DocumentBatch, head: SchemeHead) -> MentionTable:
         facts = describe(mentions, batch)
@@ -95,6 +97,7 @@ class SpanCorefModel(EntityCorefModel):
     def _loss(self, tokens: Tensor, batch: DocumentBatch, head: SchemeHead, gold: GoldMentions) -> Tensor:
         logits, clusters, detector_loss = self._detect_labelled(tokens, batch, head, gold)
         # Gold mentions teach the linker from the first step; the detector's false ones, to leave those alone.
-        chosen = self._propose(logits, batch) | (clusters > 0)
+        taught = not self.config.end_to_end
+        chosen = self._propose(logits, batch) | ((clusters > 0) & taught)
         links = self.linker(self._table(tokens, self._mentions(logits, chosen), batch, head))
-        return detector_loss + LINK_LOSSES[self.config.link_loss](links, clusters[chosen])
+        return taught * detector_loss + LINK_LOSSES[self.config.link_loss](links, clusters[chosen])

@@ -81,10 +81,21 @@ def from_command_line(recipe, *words):
 
 @pytest.mark.parametrize("name", shipped_recipes())
 def test_shipped_recipe_validates(name):
-    own_data = re.search("^train:", shipped_recipes()[name].read_text(encoding="utf-8"), re.MULTILINE)
+    own_data = re.search("^(train|extends):", shipped_recipes()[name].read_text(encoding="utf-8"), re.MULTILINE)
     recipe = load_recipe(name, {} if own_data else {"train": "a.conll"})
     TASKS[recipe.task or "span"].model_class.config_class.check_settings(recipe.config)
     assert recipe.plan()
+
+
+def test_a_recipe_extends_a_shipped_one(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("extends: lee-2018\nencoder: other/encoder\nconfig: {max_antecedents: 7}", encoding="utf-8")
+    recipe, base = load_recipe(str(path)), load_recipe("lee-2018")
+    assert recipe.config == base.config | {"max_antecedents": 7}
+    assert (recipe.encoder, recipe.warm_start, recipe.train) == ("other/encoder", None, base.train)
+    path.write_text("extends: lee-2019", encoding="utf-8")
+    with pytest.raises(AnaphorError, match=r"mine.yaml: .*recipe to extend 'lee-2019'"):
+        load_recipe(str(path))
 
 
 @pytest.mark.parametrize("name", Recipe.model_fields)

@@ -41,14 +41,13 @@ def test_an_adapter_leaves_out_only_the_smallest_part_of_the_change(tiny_encoder
 
 
 def test_the_card_names_the_start(train, toy_model, tmp_path):
-    assert train(tmp_path, "--task", "corefqa", "--set", "config.window_size=80", "--warm-start", toy_model, *FEW) == 0
+    assert train(tmp_path, "--task", "corefqa", "--config", "{window_size: 80}", "--warm-start", toy_model, *FEW) == 0
     assert "from toy-model" in (tmp_path / "README.md").read_text(encoding="utf-8").replace("\\", "")
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--set", "config.head_size=16"], "for a warm start, head_size must be"),
         (["--encoder", "ROBERTA"], "has another encoder"),
         (["--model", "TOY"], "`warm_start` goes with `encoder`"),
         (["--warm-start", "./absent"], "absent: no such folder"),

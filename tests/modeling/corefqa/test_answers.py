@@ -1,9 +1,11 @@
 import pytest
 import torch
 
-from anaphor.modeling.corefqa.answers import ANSWER_SCORERS, BEGIN, INSIDE, OUTSIDE, gold_tags, tagged_words
+from anaphor.modeling.corefqa.answers import ANSWER_SCORERS, tagged_words
 from anaphor.modeling.corefqa.linker import spans_within
-from anaphor.modeling.layers.mentions import FeedForwardDetector, Mentions
+from anaphor.modeling.layers.detectors import FeedForwardDetector
+from anaphor.modeling.layers.mentions import Mentions
+from anaphor.modeling.layers.taggers import BEGIN, INSIDE, OUTSIDE, gold_tags
 
 TAGS = torch.tensor([[0.1, 0.8, 0.1], [0.25, 0.25, 0.5], [0.9, 0.05, 0.05]]).log()  # O, B and I for three words
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from anaphor.modeling.layers.decoders import CLUSTER_DECODERS, best_antecedent, cluster_sum, decode
-from anaphor.modeling.layers.linker import Links
+from anaphor.modeling.layers.links import Links
 
 
 def links_of(scores):

@@ -2,22 +2,24 @@ import pytest
 import torch
 from torch.nn import functional
 
-from anaphor.modeling.layers.linker import AntecedentLinker, MentionEncoder
+from anaphor import SpanCorefConfig
+from anaphor.modeling.layers.linker import AntecedentLinker
 from anaphor.modeling.layers.mention_table import MentionTable
 from anaphor.modeling.layers.mentions import Mentions
 from anaphor.modeling.layers.pair_features import describe
-from anaphor.modeling.layers.pair_scorers import FeedForwardPairScorer
 from anaphor.modeling.layers.pruners import ANTECEDENT_PRUNERS, CoarseToFinePruner, NearestPruner
 
 SIZE = 8
 
 
-def link(pruner, batch):
+def link(pruner, batch, **settings):
     """Every word is a mention. All but the pruner is the same in each call."""
     torch.manual_seed(1)
     words = torch.arange(len(batch.documents))
     mentions = Mentions(words, words, torch.ones(len(words)), -torch.rand(len(words)))
-    linker = AntecedentLinker(MentionEncoder(SIZE, SIZE, dropout=0), pruner, FeedForwardPairScorer(SIZE))
+    encoder = {"model_type": "bert", "hidden_size": SIZE, "num_attention_heads": 1}
+    linker = AntecedentLinker(SpanCorefConfig(encoder_config=encoder, head_size=SIZE, head_dropout=0.0, **settings))
+    linker.pruner = pruner
     facts = describe(mentions, batch)
     vectors = linker.mention_encoder(torch.randn(len(batch.input_ids), SIZE), facts, batch, torch.zeros(SIZE))
     return linker(MentionTable(vectors, mentions.priors, facts))
@@ -63,6 +65,23 @@ def test_the_coarse_score_picks_the_best_and_learns(featurize):
     assert (links.scores > -torch.inf).sum(1).tolist() == [0, 1, *[2] * 7]
     links.scores[2:].sum().backward()
     assert pruner.bilinear.weight.grad.abs().sum() > 0
+
+
+def test_higher_order_of_depth_one_is_coarse_to_fine(featurize):
+    batch, pruner = featurize("Marta lost her key."), CoarseToFinePruner(SIZE, 3, 100)
+    scores = [link(pruner, batch, higher_order="attended_antecedent", higher_order_depth=n).scores for n in (1, 2)]
+    assert torch.equal(scores[0], link(pruner, batch).scores)
+    assert not torch.equal(*scores)
+
+
+def test_the_start_to_end_score_is_the_sum_of_four_blocks(featurize):
+    batch, pruner = featurize("Marta met Ravi"), ANTECEDENT_PRUNERS["bilinear"](SIZE, 9, 9)
+    facts = describe(Mentions.given(torch.tensor([[0, 0], [1, 2]])), batch)
+    vectors = torch.randn(2, SIZE)
+    halves = slice(SIZE // 2), slice(SIZE // 2, None)
+    blocks = [vectors[0, one] @ pruner.bilinear.weight[one, two] @ vectors[1, two] for one in halves for two in halves]
+    _, scores = pruner(vectors, torch.zeros(2), facts, torch.tensor([1]))
+    assert scores[0, 0].item() == pytest.approx(sum(blocks).item() * SIZE**-0.5, abs=1e-5)
 
 
 def test_a_mention_s_head_is_its_last_content_word_before_a_preposition(featurize):

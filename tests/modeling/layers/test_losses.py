@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from anaphor.modeling.layers.linker import Links
+from anaphor.modeling.layers.links import Links
 from anaphor.modeling.layers.losses import detection_loss, marginal_likelihood
 
 

@@ -2,7 +2,8 @@ import pytest
 import torch
 
 from anaphor.modeling.batch import GoldMentions
-from anaphor.modeling.layers.mentions import StartEndDetector, gold_band, propose, within_sentences
+from anaphor.modeling.layers.detectors import EnumeratingDetector, StartEndDetector
+from anaphor.modeling.layers.mentions import gold_band, propose, within_sentences
 
 
 def test_the_band_equals_a_loop_over_spans(featurize):
@@ -21,6 +22,30 @@ def test_the_band_equals_a_loop_over_spans(featurize):
             by_width = detector.width_scores[width] - 2 - 1.5 * torch.tensor(1.0 + width).log()
             expected = detector.start_score(start) + bilinear + by_width
             assert band[first, width].item() == pytest.approx(expected.item(), abs=1e-4)
+
+
+@pytest.mark.parametrize(("max_width", "count"), [(3, 12), (9, 15)])
+def test_enumeration_equals_a_loop_over_spans(featurize, max_width, count):
+    batch, detector = featurize("Marta met Ravi and Lena"), EnumeratingDetector(8, 4, max_width, dropout=0)
+    tokens = torch.randn(len(batch.input_ids), 8)
+    words, band = tokens[batch.first_tokens], detector(tokens, batch)
+    spans = within_sentences(batch, max_width).nonzero().tolist()
+    assert len(spans) == count
+    for first, width in spans:
+        inside = words[first : first + width + 1]
+        pooled = detector.attention(inside).softmax(0).T @ inside
+        parts = detector.parts(torch.cat([inside[[0, -1]], pooled])).view(3, 3, 4)
+        expected = detector.output(parts.diagonal().sum(1).relu()) - 2 - 1.5 * torch.tensor(1.0 + width).log()
+        assert band[first, width].item() == pytest.approx(expected.item(), abs=1e-5)
+
+
+def test_proposals_that_may_not_cross_may_still_nest(featurize):
+    logits = torch.full((6, 4), -9.0)
+    ranked = [(1, 2), (2, 2), (0, 1), (2, 1), (0, 3), (1, 0), (5, 0)]  # start, and width - 1
+    for rank, place in enumerate(ranked):
+        logits[place] = 9 - rank
+    chosen = propose(logits, featurize("a b c d e f"), threshold=0.5, mentions_per_word=0.1, may_cross=False)
+    assert chosen.nonzero().tolist() == [[0, 3], [1, 0], [1, 2], [2, 1]]
 
 
 def test_no_span_crosses_a_sentence_or_a_document(featurize):

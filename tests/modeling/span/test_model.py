@@ -1,15 +1,28 @@
+from itertools import cycle
+
 import pytest
 import torch
 from transformers import AutoModel
 
 from anaphor import AnaphorError, SpanCorefModel
 from anaphor.modeling.batch import GoldMentions
+from anaphor.modeling.layers.detectors import MENTION_DETECTORS
+from anaphor.training.recipe import load_recipe
 from tests import toy
 
 TEXT = "Marta met Ravi. She thanked him."
 CLUSTERS = [[(0, 0), (4, 4)], [(2, 2), (6, 6)]]
 GOLD = GoldMentions(torch.tensor([[0, 0], [2, 2], [4, 4], [6, 6]]), torch.tensor([1, 2, 1, 2]), torch.tensor([True]))
-OTHER_METHODS = {"antecedent_pruner": "nearest", "cluster_decoder": "best_antecedent", "mention_prior": "logit"}
+PAPERS = ["lee-2017", "lee-2018", "joshi-2020", "kantor-2019", "xu-2020", "xia-2020", "kirstain-2021", "ors-2020"]
+LINKERS = [{"linker": "entities"}, {"link_loss": "pair_classification", "cluster_decoder": "greedy_grouping"}, {}]
+METHODS = [
+    # In so short a text, the papers' share of the words would leave no room to explore.
+    *(pytest.param(load_recipe(name).config | {"mentions_per_word": 3.0}, id=name) for name in PAPERS),
+    *(
+        pytest.param({"mention_detector": name, **linker}, id=name)
+        for name, linker in zip(MENTION_DETECTORS, cycle(LINKERS))
+    ),
+]
 
 
 @pytest.fixture
@@ -24,10 +37,25 @@ def spans(model, batch):
     return [[mention[:2] for mention in cluster] for cluster in model.predict(batch, "ontonotes", singletons=False)]
 
 
-@pytest.mark.parametrize(
-    ("architecture", "methods"), [*((name, {}) for name in toy.ARCHITECTURES), ("bert", OTHER_METHODS)]
-)
-def test_it_learns_saves_and_reloads(architecture, methods, untrained, featurize, tmp_path):
+@pytest.mark.parametrize("architecture", toy.ARCHITECTURES[1:])
+def test_it_learns_over_other_encoders(architecture, untrained, featurize, tmp_path):
+    test_it_learns_saves_and_reloads({}, untrained, featurize, tmp_path, architecture)
+
+
+@pytest.mark.parametrize("methods", METHODS)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_each_method_takes_no_mention_and_half_precision(methods, dtype, untrained, featurize):
+    model, batch = untrained(**methods), featurize(TEXT, "Hi")
+    gold = GoldMentions(GOLD.spans, GOLD.clusters, torch.tensor([True, False]))
+    with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
+        model(batch, labels={"ontonotes": gold}).loss.backward()
+    assert all(each.grad is None or each.grad.isfinite().all() for each in model.parameters())
+    for given in (GOLD.spans[:0], GOLD.spans[:1], GOLD.spans):
+        assert sum(map(len, model.to(dtype).predict(batch, "ontonotes", True, given))) == len(given)
+
+
+@pytest.mark.parametrize("methods", METHODS)
+def test_it_learns_saves_and_reloads(methods, untrained, featurize, tmp_path, architecture="bert"):
     model, batch = untrained(architecture, **methods), featurize(TEXT, architecture=architecture)
     assert spans(model, batch) != CLUSTERS
     optimizer = torch.optim.Adam(model.parameters(), lr=3e-3)
@@ -54,7 +82,8 @@ def test_a_document_scores_the_same_alone_as_in_a_batch(architecture, untrained,
     own = (together.mention_spans[:, 0] >= offset).nonzero()[: len(alone.mention_spans), 0]
     assert len(own) > 20
     assert torch.equal(together.mention_spans[own] - offset, alone.mention_spans)
-    torch.testing.assert_close(together.antecedent_scores[own].sort().values, alone.antecedent_scores.sort().values)
+    best = together.antecedent_scores[own].topk(alone.antecedent_scores.shape[1]).values
+    torch.testing.assert_close(best, alone.antecedent_scores.sort(descending=True).values)
 
 
 @pytest.mark.parametrize("architecture", toy.ARCHITECTURES)
@@ -84,7 +113,10 @@ def test_a_new_scheme_starts_as_a_copy_of_the_default(untrained, featurize):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"antecedent_pruner": "best"}, "the valid ones are: coarse_to_fine, nearest"),
+        ({"antecedent_pruner": "best"}, "the valid ones are: coarse_to_fine, bilinear, nearest"),
+        ({"end_to_end": True}, "with end_to_end True, mention_prior must be logit: links reach"),
+        ({"linker": "entities", "higher_order": "span_clustering"}, "higher_order must be none"),
+        ({"words_per_part": 100}, "at least 512"),
         ({"max_antecedent": 5}, "did you mean 'max_antecedents'"),
         ({"max_mention_width": 0}, "above 0"),
         ({"window_size": 600}, "this encoder's 520 tokens"),

@@ -1,0 +1,58 @@
+"""Trains each paper's recipe, and prints a table of them on LitBank dev.
+
+python benchmarks/methods.py --data-dir corpora --output-dir methods
+
+Finished runs are kept in the output folder, so the command resumes.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from common import load_pipeline, peak_gigabytes, seconds
+
+from anaphor.training import train
+from anaphor.training.command_line import add_data_dir_option
+from anaphor.training.evaluation import read_labelled
+
+PAPERS = ["lee-2017", "lee-2018", "joshi-2020", "kantor-2019", "xu-2020", "xia-2020", "kirstain-2021", "ors-2020"]
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("recipes", nargs="*", default=["litbank-heads", *PAPERS])
+    parser.add_argument("--output-dir", type=Path, required=True)
+    add_data_dir_option(parser)
+    arguments = parser.parse_args()
+
+    print("| recipe | with singletons | without | words/s | peak memory |\n| --- | ---: | ---: | ---: | ---: |")
+    for recipe in arguments.recipes:
+        folder = str(arguments.output_dir.resolve() / Path(recipe).stem)
+        data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []
+        if alone(train.main, ["--recipe", recipe, "--output-dir", folder, *data]):
+            raise SystemExit(1)
+        print(f"| `{recipe}` | {alone(measure, folder, arguments.data_dir)} |", flush=True)
+
+
+def alone(function: Callable[..., Any], *arguments: Any) -> Any:
+    """In a process of its own, so that no peak of memory counts for another job."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def measure(folder: str, data_dir: str | None) -> str:
+    coref = load_pipeline(Namespace(model=folder, dtype="float32", threads=2))
+    corpus, found = read_labelled("litbank", "dev", data_dir, "utf-8"), []
+    coref("A first call sets things up.")
+    time = seconds(lambda: found.extend(corpus.predict(coref, corpus.documents)))
+    scores = [100 * replace(corpus, singletons=kept).score(found)["conll"] for kept in (True, False)]
+    words = sum(len(document.words) for document in corpus.documents)
+    return f"{scores[0]:.1f} | {scores[1]:.1f} | {words / time:,.0f} | {peak_gigabytes():.2f} GB"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""Mixes into each mention's vector those of the mentions that it seems to corefer with."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from .blocks import rows
+from .decoders import best_antecedent, decode
+from .links import Links
+
+
+class Refiner(nn.Module):
+    """A gate between a mention's vector and its context."""
+
+    context: Callable[[Tensor, Links], Tensor]  # [mentions, size]
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.gate = nn.Linear(2 * size, size)
+
+    def forward(self, vectors: Tensor, links: Links) -> Tensor:
+        with torch.autocast(vectors.device.type, enabled=False):  # a CPU solves no system in half precision
+            context = self.context(vectors.float(), links).to(vectors.dtype)
+        kept = self.gate(torch.cat([vectors, context], dim=1)).sigmoid()
+        return kept * vectors + (1 - kept) * context
+
+
+class AttendedAntecedent(Refiner):
+    """The expected antecedent, which is the mention itself if it has none (Lee et al. 2018)."""
+
+    def context(self, vectors: Tensor, links: Links) -> Tensor:
+        probabilities = links.probabilities()
+        antecedents = probabilities[:, None, 1:] @ rows(vectors, links.candidates)  # [mentions, 1, size]
+        return probabilities[:, :1] * vectors + antecedents[:, 0]
+
+
+class EntityEqualization(Refiner):
+    """The expected sum of its entity's mentions so far (Kantor and Globerson 2019)."""
+
+    def context(self, vectors: Tensor, links: Links) -> Tensor:
+        belongs = memberships(links)
+        return (belongs @ belongs.T).tril() @ vectors
+
+
+class SpanClustering(Refiner):
+    """The attended mean of its decoded cluster (Xu and Choi 2020)."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        self.attention = nn.Parameter(torch.zeros(size))
+
+    def context(self, vectors: Tensor, links: Links) -> Tensor:
+        clusters = links.candidates.new_tensor(decode(links, best_antecedent)[0])
+        logits = (vectors @ self.attention.float()).expand(len(vectors), -1)
+        return logits.masked_fill(clusters[:, None] != clusters, -torch.inf).softmax(1) @ vectors
+
+
+def memberships(links: Links) -> Tensor:
+    """[mentions, mentions] the probability that a mention is of the entity that another opens."""
+    probabilities = links.probabilities()
+    unlinked = probabilities[:, 0].diag()
+    linked = torch.zeros_like(unlinked).scatter_add(1, links.candidates, probabilities[:, 1:])
+    return torch.linalg.solve_triangular(-linked, unlinked, upper=False, unitriangular=True)
+
+
+HIGHER_ORDER = {
+    "attended_antecedent": AttendedAntecedent,
+    "entity_equalization": EntityEqualization,
+    "span_clustering": SpanClustering,
+}

@@ -1,0 +1,26 @@
+"""What a linker gives."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+@dataclass(frozen=True)
+class Links:
+    candidates: Tensor  # [mentions, candidates] indices of earlier mentions
+    scores: Tensor  # [mentions, candidates] against 0 for having no antecedent; -inf in unused slots
+
+    @property
+    def used(self) -> Tensor:
+        return self.scores > -torch.inf
+
+    @property
+    def owners(self) -> Tensor:
+        """[mentions, candidates] the mention of each row."""
+        return torch.arange(len(self.scores), device=self.scores.device)[:, None].expand_as(self.scores)
+
+    def probabilities(self, bias: float = 0.0) -> Tensor:
+        """[mentions, 1 + candidates], with that of having no antecedent first."""
+        return functional.pad(self.scores + bias, (1, 0)).softmax(1)

@@ -1,0 +1,68 @@
+"""Gives each mention a vector [mentions, size]. `scheme` [hidden] tells whose rules hold."""
+
+import torch
+from torch import Tensor, nn
+
+from ..batch import WORD_CLASSES, DocumentBatch
+from .blocks import DISTANCE_BUCKETS, bucket, projection, rows
+from .pair_features import MentionFacts
+
+_EMBEDDING_GAIN = 8  # embeddings start far smaller than token vectors
+
+
+class HeadWordEncoder(nn.Module):
+    """From its first, last and head words, its width and its kind of pronoun."""
+
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.widths = nn.Embedding(DISTANCE_BUCKETS, input_size)
+        self.pronouns = nn.Embedding(WORD_CLASSES, input_size)
+        self.projection = projection(4 * input_size, size, dropout)
+
+    def forward(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch, scheme: Tensor) -> Tensor:
+        kind = self.widths(bucket(facts.ends - facts.starts)) + self.pronouns(facts.pronouns) + scheme
+        parts = [*_ends(tokens, facts, batch), self._head(tokens, facts, batch), _EMBEDDING_GAIN * kind]
+        return self.projection(torch.cat(parts, dim=1))
+
+    def _head(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch) -> Tensor:
+        return rows(tokens, batch.first_tokens[facts.heads])
+
+
+class AttentionEncoder(HeadWordEncoder):
+    """The same, but attention over its words finds the head (Lee et al. 2017)."""
+
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__(input_size, size, dropout)
+        self.attention = nn.Linear(input_size, 1)
+
+    def _head(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch) -> Tensor:
+        widths = facts.ends - facts.starts + 1
+        owners = torch.repeat_interleave(widths)  # [words in mentions]
+        places = torch.arange(len(owners), device=tokens.device) + (facts.ends + 1 - widths.cumsum(0))[owners]
+        words = rows(tokens, batch.first_tokens[places])
+        logits = self.attention(words).float()[:, 0]
+        highest = logits.new_full(widths.shape, -torch.inf).scatter_reduce(0, owners, logits.detach(), "amax")
+        weights = (logits - highest[owners]).exp()[:, None]
+        totals = weights.new_zeros(len(widths), 1).index_add(0, owners, weights)
+        sums = weights.new_zeros(len(widths), words.shape[1]).index_add(0, owners, weights * words)
+        return (sums / totals).to(tokens.dtype)
+
+
+class StartEndEncoder(nn.Module):
+    """A projection of its first token, followed by one of its last (Kirstain et al. 2021)."""
+
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.start = projection(input_size, size // 2, dropout)
+        self.end = projection(input_size, size - size // 2, dropout)
+
+    def forward(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch, scheme: Tensor) -> Tensor:
+        first, last = _ends(tokens, facts, batch)
+        return torch.cat([self.start(first + _EMBEDDING_GAIN * scheme), self.end(last)], dim=1)
+
+
+def _ends(tokens: Tensor, facts: MentionFacts, batch: DocumentBatch) -> tuple[Tensor, Tensor]:
+    return rows(tokens, batch.first_tokens[facts.starts]), rows(tokens, batch.last_tokens[facts.ends])
+
+
+MENTION_ENCODERS = {"head_word": HeadWordEncoder, "attention": AttentionEncoder, "start_end": StartEndEncoder}

@@ -1,0 +1,11 @@
+extends: litbank-heads
+config:
+  end_to_end: true
+  proposal_threshold: 0.0
+  mentions_per_word: 0.4
+  mention_prior: logit
+  mention_encoder: start_end
+  antecedent_pruner: bilinear
+  max_antecedents: 4096  # all
+  pair_scorer: none
+  cluster_decoder: best_antecedent

@@ -1,0 +1,2 @@
+extends: joshi-2020
+config: {higher_order: span_clustering}
