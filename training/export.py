@@ -19,7 +19,6 @@ from .evaluation import public_name
 from .recipe import Recipe
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task
-from .trainable import cached_encoder
 
 ADAPTER_FOLDER = "adapter"
 
@@ -44,7 +43,7 @@ class Exporter:
         self.accelerator.wait_for_everyone()
         saved = type(self.model).from_pretrained(self.staging, dtype=self.recipe.scoring_dtype)
         saved.to(self.accelerator.device)
-        with cached_encoder(saved):
+        with self.task.while_tuning(saved):
             self.task.tune(saved)
             scores = self.task.evaluate(saved, "dev")
         scores += self.task.evaluate(saved, "test")

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
 
 import numpy as np
@@ -40,6 +41,10 @@ class Task(ABC):
     def validate(self, model: Any, stage: Stage) -> list[Score]:
         """The dev scores that pick a stage's best epoch."""
         return self.evaluate(model, "dev")
+
+    def while_tuning(self, model: Any) -> AbstractContextManager[None]:
+        """Holds from `tune` until dev is scored, so that a task can reuse what the model computed."""
+        return nullcontext()
 
     @abstractmethod
     def tune(self, model: Any) -> None:

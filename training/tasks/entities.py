@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -21,6 +22,7 @@ from ..corpora.gap import GAP, GAP_TERMS
 from ..evaluation import LabelledCorpus, read_labelled
 from ..recipe import Recipe, Source, Stage
 from .base import Task, shared_out
+from .cached_outputs import cached_outputs
 from .pieces import Piece, collate_pieces, merge_schemes
 from .start import load_start
 
@@ -120,6 +122,9 @@ class EntityTask(Task):
             Score(corpus.name, corpus.split, corpus.conditions, corpus.metric, self._score(model, corpus))
             for corpus in self.corpora[split]
         ]
+
+    def while_tuning(self, model: Any) -> AbstractContextManager[None]:
+        return cached_outputs(model)
 
     def tune(self, model: Any) -> None:
         def choose(setting: dict[str, float], values: list[float], corpora: list[LabelledCorpus]) -> None:
