@@ -1,7 +1,7 @@
 # What pre-training on questions is worth to a short CorefQA run. Compare the dev score of the last stage:
 #
 # python -m anaphor.training.train --recipe benchmarks/corefqa-short.yaml --data-dir corpora --output-dir with
-# and again without the first stage.
+# and again with --stages set to the last two.
 task: corefqa
 encoder: sentence-transformers/all-MiniLM-L12-v2
 warm_start: span-small-en  # it has seen no question

@@ -9,6 +9,7 @@ import pytest
 from huggingface_hub import ModelCard
 from transformers import pipeline
 
+from anaphor import AnaphorError, checkpoint
 from anaphor.checkpoints import SHIPPED, shipped_names
 from anaphor.cli import main
 from anaphor.training.recipe import load_recipe
@@ -65,6 +66,20 @@ def test_the_shared_cases(coref):
     for text in cases["valid"]:
         assert_well_formed(coref(text, singletons=True), text)
     assert [case for case in cases["same"] if not in_one_cluster(coref(case["text"]), case["phrases"])] == []
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="cases.json is absent")
+def test_the_shipped_corefqa_answers_a_query_and_takes_the_shared_cases():
+    try:
+        corefqa = pipeline("coreference", model=checkpoint("corefqa-small-en"), device="cpu")
+    except AnaphorError as error:
+        if "it needs the encoder" not in str(error):
+            raise
+        pytest.skip(str(error))
+    text = "Marta lost her key. She looked for it everywhere."
+    assert phrases(corefqa({"text": text, "query": [20, 23]})) == [["Marta", "her", "She"]]
+    for text in json.loads((SHARED / "cases.json").read_text(encoding="utf-8"))["valid"]:
+        assert_well_formed(corefqa(text, singletons=True), text)
 
 
 def test_the_readme_shows_real_output(capsys):

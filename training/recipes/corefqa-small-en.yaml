@@ -16,10 +16,10 @@ train:
   - gum
   - litbank
   - gap
-# Each mention is a pass of the encoder, so only a part of dev is scored.
+# Each mention is a pass of the encoder, so of two corpora only a part of dev is scored.
 dev:
   - {corpus: ontogum, singletons_from: gum, documents: 6}
-  - {corpus: litbank, documents: 3}
+  - litbank
   - {corpus: gap, documents: 200}
 test: [ontogum, litbank, gap]
 
