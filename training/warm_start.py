@@ -42,12 +42,12 @@ def _identity(model: Any) -> list[Any]:
 
 def _fit_adapters(encoder: Any, trained: Any) -> None:
     """Each adapter becomes the closest one of its rank to the change that training made (Eckart and Young 1936)."""
-    for name, layer in encoder.named_modules():
-        if isinstance(layer, LoraLayer):
-            change = trained.get_submodule(name).weight - layer.get_base_layer().weight  # [outputs, inputs]
-            left, sizes, right = torch.linalg.svd(change, full_matrices=False)
-            rank = min(layer.r["default"], len(sizes))
-            layer.get_parameter("lora_A.default.weight")[:rank] = right[:rank]
-            layer.get_parameter("lora_B.default.weight")[:, :rank] = (
-                left[:, :rank] * sizes[:rank] / layer.scaling["default"]
-            )
+    layers: dict[str, Any] = {name: each for name, each in encoder.named_modules() if isinstance(each, LoraLayer)}
+    for name, layer in layers.items():
+        change = trained.get_submodule(name).weight - layer.get_base_layer().weight  # [outputs, inputs]
+        left, sizes, right = torch.linalg.svd(change, full_matrices=False)
+        rank = min(layer.r["default"], len(sizes))
+        layer.get_parameter("lora_A.default.weight")[:rank] = right[:rank]
+        layer.get_parameter("lora_B.default.weight")[:, :rank] = (
+            left[:, :rank] * sizes[:rank] / layer.scaling["default"]
+        )
