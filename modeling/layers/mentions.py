@@ -52,7 +52,7 @@ def propose(
         limit = max(int(mentions_per_word * len(document_logits)), 4)
         if (passing := int(document_chosen.sum())) > limit or not may_cross:
             best = document_logits.flatten().topk(limit if may_cross else passing).indices
-            best = best if may_cross else _without_crossing(best, *document_logits.shape, limit)
+            best = best if may_cross else _without_crossing(best, len(document_logits), logits.shape[1], limit)
             document_chosen.zero_().view(-1)[best] = True
     return chosen
 
