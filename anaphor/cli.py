@@ -7,7 +7,7 @@ from . import __version__, commands, erica_commands
 from .checkpoints import DEFAULT_MODEL
 from .pipelines.inputs import MAX_CHARACTERS
 from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
-from .training.corpora import CORPORA
+from .training.evaluation import CORPUS_NAMES
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -49,9 +49,13 @@ def _parser() -> ArgumentParser:
     _add_score_options(score)
 
     evaluate = add_command(commands.evaluate)
-    evaluate.add_argument("--corpus", required=True, help=f"{', '.join(CORPORA)}, gap, or a file, folder or dataset id")
+    evaluate.add_argument("--corpus", required=True, help=f"{', '.join(CORPUS_NAMES)}, or a file, folder or dataset id")
     evaluate.add_argument("--split", default="test", help="train, dev or test (default)")
     evaluate.add_argument("--train-corpus", help="for the Ign F1 of relations: what the model was trained on")
+    evaluate.add_argument("--errors", action="store_true", help="add scores by genre, kind and distance, and examples")
+    evaluate.add_argument(
+        "--gold-mentions", action="store_true", help="give the model the mentions, to score links alone"
+    )
     add_data_dir_option(evaluate)
     _add_model_options(evaluate)
     _add_score_options(evaluate)

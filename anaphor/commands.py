@@ -27,6 +27,8 @@ from .training.corpora import format_document, format_of, read_located, read_tex
 from .training.corpora.files import decode, error_at
 from .training.evaluation import read_labelled
 from .training.metrics import format_scores, score_files
+from .training.metrics.calibration import calibration_error
+from .training.metrics.errors import analyse_errors, format_errors
 
 
 def predict(arguments: Namespace) -> None:
@@ -68,17 +70,29 @@ def evaluate(arguments: Namespace) -> None:
     if isinstance(config := AnaphorConfig.of_checkpoint(locate(arguments.model)), EricaConfig):
         from .training.tasks.registry import TASKS, tasks_for  # training is slow to import
 
+        if arguments.errors or arguments.gold_mentions:
+            raise AnaphorError("--errors and --gold-mentions are for coreference models")
         return evaluate_task(TASKS[tasks_for(config)[0]], arguments, partial(_load_model, arguments))
     corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
+    if (arguments.errors or arguments.gold_mentions) and not corpus.marks_all_mentions:
+        raise AnaphorError(f"{corpus.name} marks only some mentions, so --errors and --gold-mentions do not apply")
     coref = _load_pipeline(arguments)
     corpus = replace(
         corpus,
         scheme=arguments.scheme or corpus.scheme or coref.model.config.schemes[0],
         singletons=corpus.singletons and not arguments.no_singletons,
+        gold_mentions=corpus.gold_mentions or arguments.gold_mentions,
     )
-    scores = corpus.score(corpus.predict(coref, tqdm(corpus.documents, unit="document", leave=False, disable=None)))
+    results = corpus.results(coref, tqdm(corpus.documents, unit="document", leave=False, disable=None))
+    predictions = list(map(spans_of, results))
+    scores = corpus.score(predictions)
+    blocks = [corpus.table(scores)]
+    if arguments.errors:
+        scores |= analyse_errors(corpus.documents, predictions, corpus.singletons)
+        scores["calibration_error"] = calibration_error(corpus.documents, results)
+        blocks += [format_errors(scores), f"Calibration error: {100 * scores['calibration_error']:.2f}"]
     print(f"{corpus.name}, {len(corpus.documents)} documents: {corpus.conditions}", file=sys.stderr)
-    print(json.dumps(scores) if arguments.json else corpus.table(scores))
+    print(json.dumps(scores) if arguments.json else "\n\n".join(blocks))
 
 
 def push(arguments: Namespace) -> None:

@@ -27,3 +27,4 @@ class EntityCorefConfig(AnaphorConfig):
     # By scheme, tuned on dev: the mention probability that keeps a singleton, and a score added to each link.
     singleton_thresholds: dict[str, float] = field(default_factory=dict)
     link_biases: dict[str, float] = field(default_factory=dict)
+    score_weights: dict[str, list[float]] = field(default_factory=dict)  # by scheme: what calibrates the scores

@@ -12,6 +12,7 @@ from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.entities import Cluster, clusters_of
 from .base import DocumentPipeline
 from .books import read_book
+from .calibration import calibrated
 from .document import Document
 from .inputs import MAX_CHARACTERS, Request, parse_request
 from .query_featurizer import featurizer_for
@@ -93,7 +94,10 @@ class CoreferencePipeline(DocumentPipeline):
                     queries.append((first + start, first + end - 1))
         mentions = None if requests[0].mentions is None else sorted(given)
         predict = self._predict_book if self._is_book(requests[0]) else self._predict
-        for cluster in predict(documents, scheme, singletons and not queries, mentions, queries):
+        clusters = predict(documents, scheme, singletons and not queries, mentions, queries)
+        if not given:  # the weights were fitted on mentions that the model found itself
+            clusters = calibrated(clusters, self.model.config.score_weights.get(scheme))
+        for cluster in clusters:
             if len(cluster) == 1 and not singletons:
                 continue
             index = bisect_right(first_words, cluster[0][0]) - 1

@@ -1,6 +1,6 @@
 """Turns documents into tensors, the same way for training and for inference."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -10,10 +10,11 @@ import torch
 
 from ..modeling.batch import TOKEN_MARKS, DocumentBatch
 from .document import Document
-from .lexicon import look_up
+from .lexicon import Entry, look_up
 from .quotations import number_quotations
 from .segmentation import Span
 from .special_tokens import special_runs
+from .turns import infer_speakers
 
 _MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
 
@@ -22,6 +23,7 @@ _MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells th
 class EncodedWords:
     """A run of one document's words."""
 
+    spellings: list[str]
     tokens: list[list[int]]  # for each word
     marks: np.ndarray  # [words, TOKEN_MARKS]
     columns: dict[str, np.ndarray]  # [words] each, named as in DocumentBatch
@@ -32,7 +34,12 @@ class EncodedWords:
 
     def __getitem__(self, words: slice) -> "EncodedWords":
         columns = {name: column[words] for name, column in self.columns.items()}
-        return replace(self, tokens=self.tokens[words], marks=self.marks[words], columns=columns)
+        return EncodedWords(self.spellings[words], self.tokens[words], self.marks[words], columns, self.speaker_names)
+
+    def take(self, indices: np.ndarray) -> "EncodedWords":
+        spellings, tokens = [self.spellings[at] for at in indices], [self.tokens[at] for at in indices]
+        columns = {name: column[indices] for name, column in self.columns.items()}
+        return EncodedWords(spellings, tokens, self.marks[indices], columns, self.speaker_names)
 
     def cut(self, capacity: int, count_words: bool = False) -> list[Span]:
         """Word ranges of about equal size and at most `capacity` tokens, or words, ending with sentences if any."""
@@ -61,32 +68,45 @@ class Featurizer:
         self.placeholder = self._tokenize(["?"])[0]
 
     def encode(self, document: Document) -> EncodedWords:
-        entries = [look_up(form) for form in document.forms]
-        spellings = list({entry.spelling: None for entry in entries})
-        tokens = {
-            spelling: _shortened(ids) or self.placeholder
-            for spelling, ids in zip(spellings, self._tokenize(spellings), strict=True)
-        }
+        words = self._spelled(document.forms)
         lengths = [end - start for start, end in document.sentence_ranges]
-        speaker_ids = {"": 0}
-        speakers = [speaker_ids.setdefault(name, len(speaker_ids)) for name in document.speakers]
-        columns = {
+        offsets = [document.words[first][0] for first in document.sentence_starts]
+        names, speaker_ids = document.speakers or infer_speakers(document.text, offsets), {"": 0}
+        speakers = [speaker_ids.setdefault(name, len(speaker_ids)) for name in names]
+        columns = words.columns | {
             "sentences": np.repeat(np.arange(len(lengths)), lengths),
             "speakers": np.repeat(np.array(speakers or [0] * len(lengths), dtype=np.int64), lengths),
             "quotes": np.array(number_quotations(document), dtype=np.int64),
-            "forms": np.array([entry.form for entry in entries], dtype=np.int64),
-            "content_forms": np.array([entry.content_form for entry in entries], dtype=np.int64),
-            "classes": np.array([entry.word_class for entry in entries], dtype=np.int64),
-            "phrase_breaks": np.array([entry.breaks_phrase for entry in entries], dtype=bool),
         }
-        marks = [
-            np.array([entry.capitalised for entry in entries], dtype=bool),
-            np.array([entry.all_capitals for entry in entries], dtype=bool),
-            columns["quotes"] > 0,
-            np.diff(columns["speakers"], prepend=0) != 0,
-        ]
-        word_tokens = [tokens[entry.spelling] for entry in entries]
-        return EncodedWords(word_tokens, np.stack(marks, axis=1), columns, list(speaker_ids))
+        marks = np.column_stack([words.marks, columns["quotes"] > 0, np.diff(columns["speakers"], prepend=0) != 0])
+        return replace(words, marks=marks, columns=columns, speaker_names=list(speaker_ids))
+
+    def respell(self, words: EncodedWords, changes: Mapping[int, str]) -> EncodedWords:
+        """A copy with other words in some places."""
+        if not changes:
+            return words
+        new, places = self._spelled(list(changes.values())), list(changes)
+        spellings, tokens, marks = list(words.spellings), list(words.tokens), words.marks.copy()
+        for place, spelling, ids in zip(places, new.spellings, new.tokens, strict=True):
+            spellings[place], tokens[place] = spelling, ids
+        marks[places, : new.marks.shape[1]] = new.marks
+        columns = {name: column.copy() for name, column in words.columns.items()}
+        for name, column in new.columns.items():
+            columns[name][places] = column
+        return replace(words, spellings=spellings, tokens=tokens, marks=marks, columns=columns)
+
+    def _spelled(self, forms: list[str]) -> EncodedWords:
+        """With only the marks and columns that follow from each word alone."""
+        numbers: dict[str, int] = {}
+        rows = [numbers.setdefault(form, len(numbers)) for form in forms]
+        entries = list(map(look_up, numbers))
+        tokens = [_shortened(ids) or self.placeholder for ids in self._tokenize([each.spelling for each in entries])]
+        table = np.array([entry[1:] for entry in entries], dtype=np.int64).reshape(-1, len(Entry._fields) - 1)[rows]
+        facts = dict(zip(Entry._fields[1:], table.T, strict=True))
+        columns = {"forms": facts["form"], "content_forms": facts["content_form"], "classes": facts["word_class"]}
+        columns["phrase_breaks"] = facts["breaks_phrase"] > 0
+        marks = np.column_stack([facts["capitalised"], facts["all_capitals"]]) > 0
+        return EncodedWords([entries[row].spelling for row in rows], [tokens[row] for row in rows], marks, columns)
 
     def collate(self, documents: Sequence[EncodedWords]) -> DocumentBatch:
         """Packs documents, of which at least one has words, into sentence-aligned windows."""

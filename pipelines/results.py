@@ -40,6 +40,10 @@ def spans_of(result: dict[str, Any]) -> list[list[Span]]:
     return [[(mention["start"], mention["end"]) for mention in cluster["mentions"]] for cluster in result["clusters"]]
 
 
+def scores_of(result: dict[str, Any]) -> list[list[float]]:
+    return [[mention["score"] for mention in cluster["mentions"]] for cluster in result["clusters"]]
+
+
 def representative(phrases: list[str]) -> str:
     """The first name, else the first noun phrase, else the most frequent pronoun."""
     nouns = [phrase for phrase in phrases if not is_pronoun(phrase)]
@@ -47,9 +51,9 @@ def representative(phrases: list[str]) -> str:
         return Counter(phrases).most_common(1)[0][0]
     # "Ravi's" names Ravi less well than any plain form does.
     nouns.sort(key=lambda phrase: phrase.endswith(("'s", "’s", "'", "’")))
-    return next(filter(_looks_like_name, nouns), nouns[0])
+    return next(filter(looks_like_name, nouns), nouns[0])
 
 
-def _looks_like_name(phrase: str) -> bool:
+def looks_like_name(phrase: str) -> bool:
     words = phrase.split()
     return 0 < len(words) <= _LONGEST_NAME and words[0][0].isupper() and words[-1][0].isupper()

@@ -1,6 +1,11 @@
 """Finds the words and sentences of raw text, as character offsets."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import regex
+
+from .turns import TURN
 
 Span = tuple[int, int]
 
@@ -33,6 +38,8 @@ _WORD = regex.compile(
     abbreviations=_ABBREVIATIONS.split(),
 )
 _PARAGRAPH_BREAK = regex.compile(r"\n[^\n]*\n|\r[^\n\r]*\r|[\f\u2029]")
+_LINE = regex.compile(r"[^\r\n]+")
+_LIST_ITEM = regex.compile(r"[ \t]*(?:[-*•#>]+|\d{1,3}[.)])[ \t]")
 _FULL_STOPS = frozenset(".!?")
 _UNSPACED_FULL_STOPS = frozenset("。！？")
 _CLOSERS = frozenset("\"'”’)]»")
@@ -49,13 +56,24 @@ def starts_paragraph(text: str, words: list[Span], index: int) -> bool:
     return index == 0 or bool(_PARAGRAPH_BREAK.search(text, words[index - 1][1], words[index][0]))
 
 
+def _fresh_lines(text: str) -> Iterator[int]:
+    """Where the text starts on each line that is a turn or a list item, or that follows a heading."""
+    for before, line in pairwise(_LINE.finditer(text)):
+        opening, heading = line[0].lstrip(), before[0].strip()
+        # Wrapping would not have ended a line at half the length of the next.
+        is_heading = 2 * len(heading) < len(opening) and heading[-1:].isalnum() and opening[0].isupper()
+        if is_heading or heading[:1] == "#" or _LIST_ITEM.match(line[0]) or TURN.match(text, line.start()):
+            yield line.end() - len(opening)
+
+
 def find_sentence_starts(text: str, words: list[Span]) -> list[int]:
     """The index of each sentence's first word. In doubt it does not split, as no mention crosses a split."""
     starts: list[int] = []
     stop = ""  # the full stop just passed, if only closing marks have followed it
+    fresh_lines = set(_fresh_lines(text))
     for index, (start, end) in enumerate(words):
         word = text[start:end]
-        if starts_paragraph(text, words, index):
+        if start in fresh_lines or starts_paragraph(text, words, index):
             starts.append(index)
         elif stop and word not in _CONTINUERS:
             spaced = words[index - 1][1] < start
@@ -63,7 +81,8 @@ def find_sentence_starts(text: str, words: list[Span]) -> list[int]:
             cased = not word[0].islower() or text[words[starts[-1]][0]].islower()
             if cased and (spaced or stop in _UNSPACED_FULL_STOPS):
                 starts.append(index)
-        if word in _FULL_STOPS or word in _UNSPACED_FULL_STOPS:
+        is_list_number = starts[-1] == index - 1 and text[slice(*words[index - 1])].isdigit()
+        if (word in _FULL_STOPS and not is_list_number) or word in _UNSPACED_FULL_STOPS:
             stop = word
         elif word not in _CLOSERS or starts[-1] == index:
             stop = ""

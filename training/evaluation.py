@@ -1,18 +1,24 @@
 """Scores a pipeline on a corpus, the same way during training and in `anaphor evaluate`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from ..configuration.errors import AnaphorError
 from ..pipelines.document import Document
+from ..pipelines.inputs import Request
 from ..pipelines.results import spans_of
 from ..pipelines.segmentation import Span
 from .corpora import CORPORA, read_corpus
-from .corpora.gap import GAP, is_gap, read_gap
+from .corpora.gap import GAP, GAP_DOWNLOAD, is_gap, read_gap
+from .corpora.tne import TNE, read_tne
+from .corpora.winobias import WINOBIAS, read_winobias
 from .metrics import format_scores, score_clusters
+from .metrics.calibration import calibration_error
 from .metrics.gap import format_gap_scores, score_gap
+from .metrics.winobias import format_winobias_scores, score_winobias
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,8 @@ class LabelledCorpus:
     scheme: str | None  # None is the model's default
     singletons: bool
     raw_text: bool  # whether the model must find words and sentences itself
+    gold_mentions: bool = False  # whether the model is given them
+    terms: tuple[str, str] = ("", "")  # a public corpus's licence and credit
 
     metric: ClassVar[str] = "CoNLL F1"
     marks_all_mentions: ClassVar[bool] = True
@@ -52,11 +60,14 @@ class LabelledCorpus:
 
     def predict(self, coref: Any, documents: Iterable[Document]) -> list[list[list[Span]]]:
         """The clusters that a pipeline finds in some of the documents."""
-        inputs = map(self._input, documents)
-        return [spans_of(result) for result in coref(inputs, scheme=self.scheme, singletons=self.singletons)]
+        return list(map(spans_of, self.results(coref, documents)))
+
+    def results(self, coref: Any, documents: Iterable[Document]) -> list[dict[str, Any]]:
+        return list(coref(map(self._input, documents), scheme=self.scheme, singletons=self.singletons))
 
     def _input(self, document: Any) -> Any:
-        return document.text if self.raw_text else document
+        mentions = sorted({span for cluster in document.clusters for span in cluster}) if self.gold_mentions else None
+        return Request(document.as_raw_text() if self.raw_text else document, mentions=mentions)
 
     def score(self, predictions: Sequence[list[list[Span]]]) -> dict[str, Any]:
         keys = [document.clusters for document in self.documents]
@@ -65,6 +76,13 @@ class LabelledCorpus:
     def headline(self, scores: dict[str, Any]) -> float:
         return scores["conll"]
 
+    def figures(self, results: Sequence[dict[str, Any]]) -> dict[str, float]:
+        """What a model card says, by metric."""
+        figures = {self.metric: self.headline(self.score(list(map(spans_of, results))))}
+        if self.marks_all_mentions and self.split != "test":
+            figures["calibration error"] = calibration_error(self.documents, results)
+        return figures
+
     def table(self, scores: dict[str, Any]) -> str:
         return format_scores(scores)
 
@@ -72,7 +90,8 @@ class LabelledCorpus:
     def conditions(self) -> str:
         """What a reader must know to compare a score."""
         return (
-            f"scheme {self.scheme}, {'raw text' if self.raw_text else 'given words'}, predicted mentions, "
+            f"scheme {self.scheme}, {'raw text' if self.raw_text else 'given words'}, "
+            f"{'gold' if self.gold_mentions else 'predicted'} mentions, "
             f"singletons {'kept' if self.singletons else 'dropped'}"
         )
 
@@ -92,6 +111,11 @@ class GapCorpus(LabelledCorpus):
     def headline(self, scores: dict[str, Any]) -> float:
         return scores["overall"]["f1"]
 
+    def figures(self, results: Sequence[dict[str, Any]]) -> dict[str, float]:
+        scores = self.score(list(map(spans_of, results)))
+        ratio = {} if scores["bias"] is None else {"feminine F1 in percent of masculine": scores["bias"]}
+        return {self.metric: self.headline(scores), **ratio}
+
     def table(self, scores: dict[str, Any]) -> str:
         return format_gap_scores(scores)
 
@@ -100,15 +124,51 @@ class GapCorpus(LabelledCorpus):
         return f"scheme {self.scheme}, raw text, the pronoun given, the names not given"
 
 
+class WinoBiasCorpus(LabelledCorpus):
+    metric = "CoNLL F1, anti-stereotyped"
+    marks_all_mentions = False
+
+    def score(self, predictions: Sequence[list[list[Span]]]) -> dict[str, Any]:
+        return score_winobias(self.documents, predictions)
+
+    def headline(self, scores: dict[str, Any]) -> float:
+        return scores["overall"]["anti"]
+
+    def figures(self, results: Sequence[dict[str, Any]]) -> dict[str, float]:
+        pro, anti, difference = self.score(list(map(spans_of, results)))["overall"].values()
+        return {"CoNLL F1, pro-stereotyped": pro, self.metric: anti, "pro minus anti": difference}
+
+    def table(self, scores: dict[str, Any]) -> str:
+        return format_winobias_scores(scores)
+
+
+class LinkCorpus(LabelledCorpus):
+    """Its spans follow no scheme, so the model is given them."""
+
+    marks_all_mentions = False
+
+
+# By name, the corpora that mark only some mentions: their reader, and all but the split and documents.
+_PARTLY_MARKED: dict[str, tuple[Callable[..., list[Document]], Callable[..., LabelledCorpus]]] = {
+    GAP: (read_gap, partial(GapCorpus, terms=GAP_DOWNLOAD.terms)),
+    "tne": (read_tne, partial(LinkCorpus, gold_mentions=True, terms=TNE.terms)),
+    "winobias": (read_winobias, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
+}
+CORPUS_NAMES = [*CORPORA, *_PARTLY_MARKED]
+
+
 def read_labelled(source: str, split: str, data_dir: str | Path | None, encoding: str) -> LabelledCorpus:
-    kind, read = (GapCorpus, read_gap) if is_gap(source) else (LabelledCorpus, read_corpus)
+    read, kind = _PARTLY_MARKED.get(source) or (
+        (read_gap, GapCorpus) if is_gap(source) else (read_corpus, LabelledCorpus)
+    )
     documents = read(source, split, data_dir=data_dir, encoding=encoding)
     if not any(document.words for document in documents):
         raise AnaphorError(f"{source}: the corpus is empty")
     if named := CORPORA.get(source):
-        return kind(source, split, documents, named.scheme, named.singletons, named.raw_text)
-    singletons = kind.marks_all_mentions and has_singletons(documents)
-    return kind(source if source == GAP else public_name(source), split, documents, None, singletons, raw_text=False)
+        terms = named.licence, named.credit
+        return kind(source, split, documents, named.scheme, named.singletons, named.raw_text, terms=terms)
+    singletons = kind is LabelledCorpus and has_singletons(documents)
+    return kind(source if source in CORPUS_NAMES else public_name(source), split, documents, None, singletons, False)
 
 
 def has_singletons(documents: Sequence[Document]) -> bool:

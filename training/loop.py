@@ -73,7 +73,8 @@ class Loop:
         position = [self.recipe.seed, progress.stage, progress.epoch]
         examples: Any = self.task.examples(stage, np.random.default_rng(position))[: stage.max_examples]
         collate = partial(self.task.collate, stage)
-        loader = accelerator.prepare(DataLoader(examples, stage.batch_size, collate_fn=collate))
+        workers = self.recipe.loader_workers
+        loader = accelerator.prepare(DataLoader(examples, stage.batch_size, collate_fn=collate, num_workers=workers))
         examples_per_batch = stage.batch_size * accelerator.num_processes
         total = len(loader)
         skipped = min(progress.examples // examples_per_batch, total - 1)

@@ -88,6 +88,10 @@ class Stage(_Fields):
     raw_text_share: Share = 0.5
     lowercase_share: Share = 0.0
     token_masking: Share = 0.0
+    pronoun_swapping: Share = 0.0
+    name_hiding: Share = 0.0
+    batch_tokens: PositiveInt | None = None
+    repeats: dict[str, NonNegativeFloat] = {}
     max_examples: PositiveInt | None = None
     sampled_queries: NonNegativeInt | None = 8
     questions: str | None = None
@@ -98,6 +102,10 @@ COREFERENCE_FIELDS = {
     "raw_text_share",
     "lowercase_share",
     "token_masking",
+    "pronoun_swapping",
+    "name_hiding",
+    "batch_tokens",
+    "repeats",
     "sampled_queries",
     "questions",
 }
@@ -123,7 +131,6 @@ class PreTraining(_Fields):
     relation_documents: DocumentFilter = DocumentFilter()
     group_size: Annotated[int, Field(ge=2)] = 2  # documents with a relation in common, in each example
     distant: Sources = []  # plain texts, to label with the facts of the training data
-    exclude: Sources = []  # scored elsewhere; their texts and entity pairs stay out, as those of dev and test do
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -150,11 +157,15 @@ class Recipe(Stage):
     train: Sources = []
     dev: Sources = []
     test: Sources = []
+    exclude: Sources = []  # scored elsewhere; they stay out of training, as dev and test do
+    teacher: str | None = None
+    unlabelled: Sources = []  # plain texts, for the teacher to label
     scheme: str | None = None
     pretraining: PreTraining = PreTraining()
 
     stages: Annotated[list[Annotated[dict[str, Any], AfterValidator(_checked_changes)]], Field(min_length=1)] = [{}]
     gradient_checkpointing: bool = False
+    loader_workers: NonNegativeInt = 0
     save_steps: PositiveInt = 200
     log_with: str | None = None
     weights: Literal["float32", "int8", "adapter"] = "float32"
@@ -169,7 +180,9 @@ class Recipe(Stage):
     def _check(self) -> Self:
         if (self.encoder is None) == (self.model is None):
             raise AnaphorError("give either `encoder` (a Hub encoder) or `model` (a trained one) to start from")
-        if not self.train:
+        if bool(self.teacher) != bool(self.unlabelled):
+            raise AnaphorError("`teacher` and `unlabelled` go together: give a trained model, and plain text for it")
+        if not self.train and not self.teacher:
             raise AnaphorError("no training data: give --train-file, or `train` in the recipe")
         # Whether a `model` is such an adapter shows once it is found.
         if self.weights == "adapter" and (not self.lora_rank or (self.encoder and is_adapter(self.encoder))):

@@ -30,6 +30,7 @@ _SETUP_FIELDS = {
     "lora_learning_rate",
     "seed",
     "pretraining",
+    "teacher",
 }
 
 

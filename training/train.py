@@ -60,6 +60,8 @@ def _with_task(recipe: Recipe) -> Recipe:
             raise AnaphorError(f"{recipe.model} is a {tasks[0]} model, but the task is {recipe.task}")
         if recipe.weights == "adapter" and not recipe.continues_adapter:
             raise AnaphorError(STACKED_ADAPTER)
+    if recipe.teacher and task not in ("span", "corefqa"):
+        raise AnaphorError(f"only coreference models learn from a `teacher`, and the task is {task}")
     return recipe.model_copy(update={"task": task})
 
 
@@ -85,6 +87,7 @@ def _accelerator(recipe: Recipe, folder: RunFolder) -> Accelerator:
 
 
 def _train(accelerator: Accelerator, recipe: Recipe, task: Task, folder: RunFolder, progress: Progress) -> None:
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and few steps share one
     model = _build_model(recipe, task)
     if progress.steps:
         accelerator.print(f"resuming after step {progress.steps}", file=sys.stderr)

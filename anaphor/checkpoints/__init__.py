@@ -31,6 +31,10 @@ def is_adapter(name: str | os.PathLike) -> bool:
     return (stored_folder(name) / HEADS).is_file()
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("ANAPHOR_CACHE") or Path(constants.HF_HOME) / "anaphor").expanduser()
+
+
 def checkpoint(name: str | os.PathLike) -> str:
     """The folder of a normal checkpoint, with its code, for a shipped model's name or an adapter's folder.
 
@@ -43,7 +47,7 @@ def checkpoint(name: str | os.PathLike) -> str:
     digest = sha256(repr(flat_sources()).encode())
     for path in files:
         digest.update(path.read_bytes())
-    cache = Path(os.environ.get("ANAPHOR_CACHE") or Path(constants.HF_HOME) / "anaphor").expanduser()
+    cache = cache_folder()
     target = cache / f"{source.resolve().name}-{digest.hexdigest()[:16]}"
     if not target.is_dir():
         try:

@@ -1,10 +1,9 @@
 """Tags the words that a query read as B, I or O, and scores spans as its answers."""
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..layers.blocks import BoundaryScorer, rows
+from ..layers.blocks import BoundaryScorer, log_odds, ranges, rows
 from ..layers.taggers import BEGIN, INSIDE, OUTSIDE
 
 
@@ -45,7 +44,7 @@ class BoundedBioScorer(BioScorer):
         stops = functional.pad(tags[1:, OUTSIDE].logaddexp(tags[1:, BEGIN]), (0, 1))  # [words] the next is not I
         goes_on = _inside_sum(tags, starts, ends) / (ends - starts).clamp(min=1)
         is_answer = (rows(tags[:, BEGIN], starts) + goes_on + rows(stops, ends)).clamp(max=-1e-6)
-        return is_answer - (-is_answer.expm1()).log()
+        return log_odds(is_answer)
 
 
 class SpanScorer(BoundaryScorer):
@@ -57,8 +56,7 @@ class SpanScorer(BoundaryScorer):
 
 def _inside_sum(tags: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
     """Word by word, since differences of a running total lose their digits over a book."""
-    spans = torch.repeat_interleave(ends - starts)  # [inside words] whose each is
-    words = torch.arange(len(spans), device=tags.device) + (ends + 1 - (ends - starts).cumsum(0))[spans]
+    spans, words = ranges(starts + 1, ends - starts)  # [inside words]
     return tags.new_zeros(len(starts)).index_add(0, spans, rows(tags[:, INSIDE], words))
 
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..entities import SchemeHead
-from ..layers.blocks import rows
+from ..layers.blocks import ranges, rows
 from ..layers.links import Links
 from ..layers.mentions import Mentions
 from ..layers.pair_features import describe
@@ -82,8 +82,7 @@ def spans_within(spans: Mentions, words: Tensor) -> tuple[Tensor, Tensor, Tensor
     """The spans that lie wholly in some rising `words`, and where there they start and end."""
     firsts = torch.searchsorted(spans.starts, words)
     counts = torch.searchsorted(spans.starts, words, right=True) - firsts  # [words] spans that start at each
-    starts = torch.repeat_interleave(counts)
-    found = torch.arange(len(starts), device=words.device) + (firsts + counts - counts.cumsum(0))[starts]
+    starts, found = ranges(firsts, counts)
     ends = (starts + spans.ends[found] - spans.starts[found]).clamp(max=len(words) - 1)
     whole = (words[ends] == spans.ends[found]) & (ends - starts == spans.ends[found] - spans.starts[found])
     return found[whole], starts[whole], ends[whole]

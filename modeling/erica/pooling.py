@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ..layers.blocks import rows
+from ..layers.blocks import ranges, rows
 
 WINDOW, FIRST, LAST, ENTITY = range(4)  # the columns of `mentions`
 
@@ -11,9 +11,7 @@ WINDOW, FIRST, LAST, ENTITY = range(4)  # the columns of `mentions`
 def mention_vectors(tokens: Tensor, mentions: Tensor) -> Tensor:
     """[mentions, hidden], from `tokens` [windows, length, hidden]."""
     widths = mentions[:, LAST] - mentions[:, FIRST] + 1
-    owners = torch.repeat_interleave(widths)  # [tokens in mentions]
-    shifts = mentions[:, WINDOW] * tokens.shape[1] + mentions[:, FIRST] - (widths.cumsum(0) - widths)
-    places = torch.arange(len(owners), device=tokens.device) + shifts[owners]
+    owners, places = ranges(mentions[:, WINDOW] * tokens.shape[1] + mentions[:, FIRST], widths)  # [tokens in mentions]
     return group_means(rows(tokens.flatten(0, 1), places), owners)
 
 

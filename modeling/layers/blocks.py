@@ -32,3 +32,18 @@ def bucket(distances: Tensor) -> Tensor:
 def rows(table: Tensor, indices: Tensor) -> Tensor:
     """`table[indices]`, with a gradient that is the same in every run on several CPU threads."""
     return table.index_select(0, indices.flatten()).unflatten(0, indices.shape)
+
+
+def ranges(firsts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
+    """Ranges of indices in a row, as two [sum of counts]: which range each belongs to, and the index."""
+    owners = torch.repeat_interleave(counts)
+    return owners, torch.arange(len(owners), device=owners.device) + (firsts + counts - counts.cumsum(0))[owners]
+
+
+def log_odds(log_probabilities: Tensor) -> Tensor:
+    return log_probabilities - (-log_probabilities.expm1()).log()
+
+
+def block_size(device: torch.device) -> int:
+    """Rows to work on at once. Small blocks stay in a CPU's cache; an accelerator wants large ones."""
+    return 256 if device.type == "cpu" else 2048

@@ -5,11 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..batch import DocumentBatch
-from .blocks import BoundaryScorer, projection, rows
+from .blocks import BoundaryScorer, block_size, projection, rows
 from .losses import detection_loss
 from .taggers import BioTagger, IoTagger, StartLengthTagger
-
-_WORDS_PER_BLOCK = 256
 
 
 class SpanDetector(nn.Module):
@@ -39,9 +37,9 @@ class StartEndDetector(SpanDetector):
         max_width = len(self.width_scores)
         ends = functional.pad(ends, (0, 0, 0, max_width))
         widths = torch.arange(max_width, device=tokens.device)
-        blocks = []
-        for first in range(0, len(queries), _WORDS_PER_BLOCK):
-            block = queries[first : first + _WORDS_PER_BLOCK]
+        blocks, size = [], block_size(tokens.device)
+        for first in range(0, len(queries), size):
+            block = queries[first : first + size]
             products = block @ ends[first : first + len(block) + max_width].T  # [block, block + max_width]
             blocks.append(products.gather(1, torch.arange(len(block), device=tokens.device)[:, None] + widths))
         return (torch.cat(blocks) + self.start_score(starts) + self.width_scores).float() + _base_rate(widths)

@@ -29,10 +29,8 @@ class IncrementalLinker(Linker):
         size, self.config = config.head_size, config
         self.gate = nn.Sequential(nn.Linear(2 * size, size), nn.ReLU(), nn.Linear(size, 1))
 
-    def forward(self, mentions: MentionTable) -> Links:
+    def _link(self, mentions: MentionTable) -> Links:
         facts = mentions.facts
-        if not len(mentions):
-            return Links(facts.starts[:, None], mentions.priors[:, None])
         # Segments count from each document's first mention, so that a batch changes nothing.
         origins = facts.starts[torch.searchsorted(facts.documents, facts.documents)]
         places = torch.stack([facts.documents, (facts.starts - origins) // self.config.segment_words], dim=1)

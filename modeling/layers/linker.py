@@ -1,10 +1,12 @@
 """Gives each mention its candidate antecedents, with scores."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from .blocks import block_size
 from .higher_order import HIGHER_ORDER
 from .links import Links
 from .mention_encoders import MENTION_ENCODERS
@@ -13,17 +15,24 @@ from .pair_features import MentionFacts
 from .pair_scorers import PAIR_SCORERS
 from .pruners import ANTECEDENT_PRUNERS
 
-_ANAPHORS_PER_BLOCK = 256  # bounds the memory that pairs take
 
-
-class Linker(nn.Module):
-    """Its `forward` turns a `MentionTable`, with the vectors of its `mention_encoder`, into `Links`."""
+class Linker(nn.Module, ABC):
+    """Turns a `MentionTable`, with the vectors of its `mention_encoder`, into `Links`."""
 
     def __init__(self, config: Any) -> None:
         super().__init__()
         sizes = config.encoder_config.hidden_size, config.head_size, config.head_dropout
         self.mention_encoder = MENTION_ENCODERS[config.mention_encoder](*sizes)
         self.pair_scorer: Any = PAIR_SCORERS[config.pair_scorer](config.head_size)
+
+    def forward(self, mentions: MentionTable) -> Links:
+        return (
+            self._link(mentions) if len(mentions) else Links(mentions.facts.starts[:, None], mentions.priors[:, None])
+        )
+
+    @abstractmethod
+    def _link(self, mentions: MentionTable) -> Links:
+        """For one mention or more."""
 
 
 class AntecedentLinker(Linker):
@@ -36,11 +45,9 @@ class AntecedentLinker(Linker):
         self.refiner: Any = HIGHER_ORDER[config.higher_order](config.head_size) if config.refinements else None
         self.refinements = config.refinements
 
-    def forward(self, mentions: MentionTable) -> Links:
+    def _link(self, mentions: MentionTable) -> Links:
         vectors, facts = mentions.vectors, mentions.facts
-        if not len(mentions):
-            return Links(facts.starts[:, None], mentions.priors[:, None])
-        blocks = torch.arange(len(vectors), device=vectors.device).split(_ANAPHORS_PER_BLOCK)
+        blocks = torch.arange(len(vectors), device=vectors.device).split(block_size(vectors.device))
         pruned = [Links(*self.pruner(vectors, mentions.priors, facts, anaphors)) for anaphors in blocks]
         links = self._score(vectors, facts, pruned)
         for _ in range(self.refinements):  # candidates and their first scores stay
@@ -51,7 +58,8 @@ class AntecedentLinker(Linker):
     def _score(self, vectors: Tensor, facts: MentionFacts, blocks: list[Links]) -> Links:
         scores = []
         for number, block in enumerate(blocks):
-            later = block.owners[block.used] + number * _ANAPHORS_PER_BLOCK
-            pair_scores = self.pair_scorer(vectors, facts, later, block.candidates[block.used])
-            scores.append(block.scores + torch.zeros_like(block.scores).masked_scatter(block.used, pair_scores))
+            used = owners, _ = block.used.nonzero(as_tuple=True)
+            later = owners + number * block_size(vectors.device)
+            pair_scores = self.pair_scorer(vectors, facts, later, block.candidates[used])
+            scores.append(block.scores + torch.zeros_like(block.scores).index_put(used, pair_scores))
         return Links(torch.cat([block.candidates for block in blocks]), torch.cat(scores))

@@ -16,11 +16,6 @@ class Links:
     def used(self) -> Tensor:
         return self.scores > -torch.inf
 
-    @property
-    def owners(self) -> Tensor:
-        """[mentions, candidates] the mention of each row."""
-        return torch.arange(len(self.scores), device=self.scores.device)[:, None].expand_as(self.scores)
-
     def probabilities(self, bias: float = 0.0) -> Tensor:
         """[mentions, 1 + candidates], with that of having no antecedent first."""
         return functional.pad(self.scores + bias, (1, 0)).softmax(1)

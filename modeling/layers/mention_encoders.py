@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..batch import WORD_CLASSES, DocumentBatch
-from .blocks import DISTANCE_BUCKETS, bucket, projection, rows
+from .blocks import DISTANCE_BUCKETS, bucket, projection, ranges, rows
 from .pair_features import MentionFacts
 
 _EMBEDDING_GAIN = 8  # embeddings start far smaller than token vectors
@@ -37,8 +37,7 @@ class AttentionEncoder(HeadWordEncoder):
 
     def _head(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch) -> Tensor:
         widths = facts.ends - facts.starts + 1
-        owners = torch.repeat_interleave(widths)  # [words in mentions]
-        places = torch.arange(len(owners), device=tokens.device) + (facts.ends + 1 - widths.cumsum(0))[owners]
+        owners, places = ranges(facts.starts, widths)  # [words in mentions]
         words = rows(tokens, batch.first_tokens[places])
         logits = self.attention(words).float()[:, 0]
         highest = logits.new_full(widths.shape, -torch.inf).scatter_reduce(0, owners, logits.detach(), "amax")

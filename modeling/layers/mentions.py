@@ -47,10 +47,13 @@ def propose(
     """Which spans [words, max_width] pass the threshold, and are among the best of their document."""
     chosen = logits.sigmoid() > threshold
     lengths = batch.documents.unique_consecutive(return_counts=True)[1].tolist()
-    for document_logits, document_chosen in zip(logits.split(lengths), chosen.split(lengths), strict=True):
+    counts = torch.stack([each.sum() for each in chosen.split(lengths)]).tolist()
+    for document_logits, document_chosen, passing in zip(
+        logits.split(lengths), chosen.split(lengths), counts, strict=True
+    ):
         # A few words can all be mentions ("I love you"), whatever the share in a long text.
         limit = max(int(mentions_per_word * len(document_logits)), 4)
-        if (passing := int(document_chosen.sum())) > limit or not may_cross:
+        if passing > limit or not may_cross:
             best = document_logits.flatten().topk(limit if may_cross else passing).indices
             best = best if may_cross else _without_crossing(best, len(document_logits), logits.shape[1], limit)
             document_chosen.zero_().view(-1)[best] = True

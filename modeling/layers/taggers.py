@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..batch import DocumentBatch
-from .blocks import projection, rows
+from .blocks import log_odds, projection, rows
 from .losses import detection_loss
 
 OUTSIDE, BEGIN, INSIDE = range(3)
@@ -83,7 +83,7 @@ def tagged_spans(tags: Tensor, sentences: Tensor, max_width: int) -> Tensor:
     next_inside = functional.pad(tags[1:, INSIDE].masked_fill(~goes_on, _NEVER), (0, max_width), value=_NEVER)
     inside_sums = functional.pad(next_inside.unfold(0, max_width, 1).cumsum(1), (1, -1))  # [words, max_width]
     marked = (opens[:, None] + inside_sums + closes.unfold(0, max_width, 1)).clamp(max=-1e-6)
-    return marked - (-marked.expm1()).log()
+    return log_odds(marked)
 
 
 def gold_tags(words: Tensor, spans: Iterable[Sequence[int]]) -> Tensor:

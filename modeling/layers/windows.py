@@ -54,13 +54,15 @@ def segment_arguments(encoder: Any, segments: Tensor) -> dict[str, Tensor]:
 
 def passes(lengths: list[int], device: torch.device) -> Iterator[list[int]]:
     """Groups of window indices that need little padding, each with its longest first."""
-    # Small passes stay in a CPU's cache; an accelerator wants large ones.
-    tokens_per_pass = 2048 if device.type == "cpu" else 16384
+    # Small passes stay in a CPU's cache. On an accelerator, one more pass costs as much as thousands of tokens.
+    tokens_per_pass, worth_a_pass = (2048, 0) if device.type == "cpu" else (32768, 6000)
     group: list[int] = []
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+    for done, index in enumerate(sorted(range(len(lengths)), key=lambda index: -lengths[index])):
         if group:
             longest = lengths[group[0]]
-            if longest * (len(group) + 1) > tokens_per_pass or lengths[index] < 0.8 * longest:
+            spared = (longest - lengths[index]) * (len(lengths) - done)  # padding, if a pass opens here
+            is_short = lengths[index] < 0.8 * longest and spared > worth_a_pass
+            if longest * (len(group) + 1) > tokens_per_pass or is_short:
                 yield group
                 group = []
         group.append(index)

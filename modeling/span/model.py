@@ -1,7 +1,7 @@
 """Span-based entity coreference: detect mentions, rank each one's antecedents, follow the links."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from ..layers.linker import AntecedentLinker
 from ..layers.links import Links
 from ..layers.losses import LINK_LOSSES
 from ..layers.mention_table import MentionTable
-from ..layers.mentions import Mentions
+from ..layers.mentions import Mentions, gold_band
 from ..layers.pair_features import describe
 
 _LINKERS = {"antecedents": AntecedentLinker, "entities": IncrementalLinker}
@@ -99,5 +99,10 @@ class SpanCorefModel(EntityCorefModel):
         # Gold mentions teach the linker from the first step; the detector's false ones, to leave those alone.
         taught = not self.config.end_to_end
         chosen = self._propose(logits, batch) | ((clusters > 0) & taught)
-        links = self.linker(self._table(tokens, self._mentions(logits, chosen), batch, head))
-        return taught * detector_loss + LINK_LOSSES[self.config.link_loss](links, clusters[chosen])
+        # Where a document marks only some mentions, the linker gets those as given, and no others.
+        given = gold_band(gold, *logits.shape) * ~gold.labelled[batch.documents, None]
+        chosen |= given > 0
+        mentions = self._mentions(logits, chosen)
+        mentions = replace(mentions, priors=mentions.priors.masked_fill(given[chosen] > 0, 0))
+        links = self.linker(self._table(tokens, mentions, batch, head))
+        return taught * detector_loss + LINK_LOSSES[self.config.link_loss](links, (clusters + given)[chosen])

@@ -75,6 +75,15 @@ def test_a_gold_mention_that_the_model_cannot_give_counts_as_missed(run):
     assert (mentions["recall"], mentions["precision"]) == (6 / 8, 1)
 
 
+def test_errors_tell_detection_from_linking(run):
+    clusters = [[[0, 5], [16, 19], [25, 28]], [[10, 14], [34, 36], [49, 52]], [[16, 32]]]
+    command = ["evaluate", "--corpus", toy.write_records(Path("key.jsonl"), [{"text": TEXT, "clusters": clusters}])]
+    assert "Missed mentions: 1\n  Marta met Ravi. [She lost her key]. He" in run(*command, "--errors")[1]
+    _, output, errors = run(*command, "--errors", "--gold-mentions", "--json")
+    assert json.loads(output)["errors"]["missed_mentions"]["count"] == 0
+    assert "gold mentions" in errors
+
+
 def test_words_that_only_differ_get_a_warning(run):
     Path("key.conll").write_text("Al (1)\nhe (1)\n")
     Path("response.conll").write_text("Bo (1)\nhe (1)\n")

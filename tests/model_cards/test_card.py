@@ -108,7 +108,8 @@ def test_a_run_reports_the_score_of_its_weights(toy_model, toy_recipe, capsys):
         main(["evaluate", "--model", str(toy_model), "--corpus", str(toy_recipe.parent / "dev.jsonl"), "--json"]) == 0
     )
     card = ModelCard(card_in(toy_model))
-    (result,) = card.data.eval_results
+    result, calibration = card.data.eval_results
+    assert calibration.metric_value < 20
     assert result.metric_value == round(100 * json.loads(capsys.readouterr().out)["conll"], 1) > 80
     assert card.text.lstrip().startswith("# toy-model\n") and "| train.jsonl | custom | 24 |" in card.text
     assert re.search(r"Compute: [1-9]\d* (second|minute)", card.text)

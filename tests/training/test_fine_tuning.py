@@ -162,7 +162,7 @@ def scripted_scores(monkeypatch):
     """Makes epochs score as listed. Gives a list that fills with each one's weights."""
 
     def script(*values):
-        states, evaluate = [], SpanTask.evaluate
+        states, evaluate = [], SpanTask.validate
 
         def scripted(task, model, split):
             scores = evaluate(task, model, split)
@@ -171,7 +171,7 @@ def scripted_scores(monkeypatch):
             states.append({name: tensor.clone() for name, tensor in model.state_dict().items()})
             return [replace(score, value=values[len(states) - 1]) for score in scores]
 
-        monkeypatch.setattr(SpanTask, "evaluate", scripted)
+        monkeypatch.setattr(SpanTask, "validate", scripted)
         return states
 
     return script

@@ -74,7 +74,7 @@ def test_ranks_report_the_score_of_one_process(two_ranks):
     assert not runs.differing(coref.model.state_dict(), record(two_ranks, 1, EPOCHS)["weights"])
     alone = dev.score(dev.predict(coref, dev.documents))["conll"]
     assert 0.5 < alone < 1
-    assert [record(two_ranks, rank, EPOCHS)["scores"] for rank in (0, 1)] == [[alone], [alone]]
+    assert [record(two_ranks, rank, EPOCHS)["scores"][0] for rank in (0, 1)] == [alone, alone]
 
 
 def test_pre_training_gathers_the_other_ranks_pairs(tiny_encoder, erica_data, tmp_path):

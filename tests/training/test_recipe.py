@@ -56,6 +56,14 @@ TYPED = {
     "pretraining": ("{masked_words: false}", PreTraining(masked_words=False)),
     "stages": ("[{epochs: 1}, {}]", [{"epochs": 1}, {}]),
     "gradient_checkpointing": ("true", True),
+    "pronoun_swapping": ("0.5", 0.5),
+    "name_hiding": ("0.25", 0.25),
+    "batch_tokens": ("4000", 4000),
+    "repeats": ("{litbank: 3}", {"litbank": 3}),
+    "exclude": ("gap", [Source(corpus="gap")]),
+    "teacher": ("owner/large", "owner/large"),
+    "unlabelled": ("books", [Source(corpus="books")]),
+    "loader_workers": ("2", 2),
     "save_steps": ("10", 10),
     "log_with": ("tensorboard", "tensorboard"),
     "weights": ("int8", "int8"),
@@ -82,7 +90,7 @@ def from_command_line(recipe, *words):
 @pytest.mark.parametrize("name", shipped_recipes())
 def test_shipped_recipe_validates(name):
     own_data = re.search("^(train|extends):", shipped_recipes()[name].read_text(encoding="utf-8"), re.MULTILINE)
-    recipe = load_recipe(name, {} if own_data else {"train": "a.conll"})
+    recipe = load_recipe(name, {} if own_data else {"unlabelled" if name == "distil" else "train": "a.conll"})
     TASKS[recipe.task or "span"].model_class.config_class.check_settings(recipe.config)
     assert recipe.plan()
 
@@ -101,8 +109,9 @@ def test_a_recipe_extends_a_shipped_one(tmp_path):
 @pytest.mark.parametrize("name", Recipe.model_fields)
 def test_any_field_can_be_set(recipe_file, name):
     text, value = TYPED[name]
+    partner = {"teacher": ["--unlabelled", "a.txt"], "unlabelled": ["--teacher", "a"]}.get(name, [])
     for words in [f"--{name.replace('_', '-')}", text], [f"--{name}={text}"], ["--set", f"{name}={text}"]:
-        assert getattr(from_command_line(recipe_file, *words), name) == value
+        assert getattr(from_command_line(recipe_file, *words, *partner), name) == value
 
 
 def test_a_flag_holds_in_every_stage_and_set_reaches_one(recipe_file):

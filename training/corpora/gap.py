@@ -8,12 +8,15 @@ from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
 from ...pipelines.segmentation import Span
 from .files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
-from .named import find_files
+from .named import Download, find_files
 from .splits import required_split
 
 GAP = "gap"
-_REPOSITORY = "https://github.com/google-research-datasets/gap-coreference"
-GAP_TERMS = ("Apache 2.0; texts from Wikipedia, CC BY-SA", f"Webster et al. 2018, {_REPOSITORY}")
+GAP_DOWNLOAD = Download(
+    "https://github.com/google-research-datasets/gap-coreference",
+    "Apache 2.0; texts from Wikipedia, CC BY-SA",
+    "Webster et al. 2018",
+)
 _FILES = {"train": "gap-development.tsv", "dev": "gap-validation.tsv", "test": "gap-test.tsv"}
 _COLUMNS = ["ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref"]
 _GENDERS = dict.fromkeys(["he", "him", "his"], "masculine") | dict.fromkeys(["she", "her", "hers"], "feminine")
@@ -35,7 +38,7 @@ def read_gap(
 ) -> list[Document]:
     """`source` is "gap", or a file in its form."""
     name = _FILES[required_split(split)]
-    path = find_files(data_dir, GAP, name, _REPOSITORY)[0] if source == GAP else Path(source).expanduser()
+    path = find_files(data_dir, GAP, name, GAP_DOWNLOAD.address)[0] if source == GAP else Path(source).expanduser()
     # Quotation marks in GAP's fields are text.
     rows = [(number, line.split("\t")) for number, line in numbered_lines(read_text(path, encoding)) if line.strip()]
     if not rows:

@@ -25,7 +25,11 @@ def read_json(text: str, path: Path, annotated: bool) -> Iterator[LocatedDocumen
 
 def read_records(path: Path, encoding: str, read: Callable[[Any], Read]) -> Iterator[Read]:
     """What `read` makes of each record. Its errors, and pydantic's, get the record's place."""
-    return (result for _, _, result in _records(read_text(path, encoding), path, read))
+    return parse_records(read_text(path, encoding), path, read)
+
+
+def parse_records(text: str, path: Path, read: Callable[[Any], Read]) -> Iterator[Read]:
+    return (result for _, _, result in _records(text, path, read))
 
 
 def invalid_part(error: ValidationError) -> str:

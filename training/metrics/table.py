@@ -1,6 +1,6 @@
 """Scores as a table for a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .scores import PARTS, Score
@@ -26,5 +26,13 @@ def format_table(scores: Mapping[str, Score], last_label: str, last_value: str) 
     rows = [["", "Recall", "Precision", "F1"]]
     rows += [[label, *(f"{100 * score[part]:.2f}" for part in PARTS)] for label, score in scores.items()]
     rows.append([last_label, "", "", last_value])
-    width = max(len(row[0]) for row in rows)
-    return "\n".join("{:<{width}}{:>8}{:>11}{:>8}".format(*row, width=width) for row in rows)
+    return format_rows(rows)
+
+
+def format_rows(rows: Sequence[Sequence[str]]) -> str:
+    """The first column is set to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        label.ljust(widths[0]) + "".join(cell.rjust(width + 2) for cell, width in zip(cells, widths[1:], strict=True))
+        for label, *cells in rows
+    )

@@ -12,6 +12,6 @@ train: redocred
 dev: redocred
 test: redocred
 
-epochs: 10
-batch_size: 2
+epochs: 25
+batch_size: 4
 head_learning_rate: 1.0e-3

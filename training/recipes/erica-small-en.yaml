@@ -12,21 +12,19 @@ config:
 
 train: [redocred, fewrel]
 dev: redocred
+test: redocred
+exclude:
+  - semeval
+  - {corpus: semeval, split: dev}
+  - xquad
+  - {corpus: squad, split: dev}
 pretraining:
   distant: squad
-  exclude:
-    - redocred
-    - {corpus: redocred, split: dev}
-    - semeval
-    - {corpus: semeval, split: dev}
-    - xquad
-    - {corpus: squad, split: dev}
   # FewRel's sentences have two entities, so they serve relation discrimination only.
   entity_documents: {tokens: [64, 490], entities: [4, 40], facts: [2, 200]}
   relation_documents: {tokens: [1, 490], entities: [2, 40], facts: [1, 200]}
   group_size: 3
 
 epochs: 1
-max_examples: 2400
-batch_size: 6
+batch_size: 24
 head_learning_rate: 5.0e-5

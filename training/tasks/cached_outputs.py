@@ -1,4 +1,4 @@
-"""Spares the model's passes while the thresholds of decoding are tuned."""
+"""Spares a module's passes where the same batches come again, as when thresholds are tuned."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,6 @@
 """Trains `CorefQAModel`. A stage teaches it to answer questions, to propose mentions, or to propose and link."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from statistics import fmean
@@ -14,13 +13,11 @@ from ...model_cards.card import Score, TrainingData
 from ...modeling.corefqa.model import CorefQAModel
 from ...pipelines.document import Document
 from ...pipelines.segmentation import Span
-from ..corpora.gap import GAP
 from ..corpora.questions import QUESTION_CORPORA, read_questions
 from ..evaluation import LabelledCorpus, public_name
 from ..recipe import Recipe, Stage
 from .base import shared_out
 from .entities import EntityTask
-from .overlap import ScoredTexts
 from .questions import QuestionSet, answer_f1, collate_questions
 
 
@@ -29,14 +26,8 @@ class CorefQATask(EntityTask):
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         super().__init__(recipe, data_dir, encoding)
-        corpora = self.corpora["dev"] + self.corpora["test"]
-        scored = ScoredTexts(each.text for corpus in corpora for each in corpus.documents)
-        for index, corpus in enumerate(self.corpora["train"]):
-            if corpus.name == GAP:  # its splits share some Wikipedia pages
-                kept = [each for each in corpus.documents if not scored.overlap(each.text)]
-                self.corpora["train"][index] = replace(corpus, documents=kept)
         self.questions = {
-            source: QuestionSet.of(source, read_questions(source, data_dir, encoding), scored)
+            source: QuestionSet.of(source, read_questions(source, data_dir, encoding), self.data.scored)
             for source in dict.fromkeys(stage.questions for stage in recipe.plan() if stage.questions)
         }
 
@@ -61,7 +52,7 @@ class CorefQATask(EntityTask):
             held_out = self.questions[stage.questions].held_out
             values = shared_out(held_out, lambda own: [answer_f1(model, each, self.featurizer) for each in own])
             return [Score(_name(stage.questions), "held-out", "sets of words", "answer F1", fmean(values))]
-        corpora = [corpus for corpus in self.corpora["tune"] if corpus.marks_all_mentions]
+        corpora = [corpus for corpus in self.data.tune if corpus.marks_all_mentions]
         if stage.sampled_queries == 0 and corpora:
             return [self._mention_score(model, corpus) for corpus in corpora]
         return super().validate(model, stage)

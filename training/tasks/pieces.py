@@ -13,7 +13,6 @@ from ...pipelines.document import Document
 from ...pipelines.featurizer import EncodedWords, Featurizer
 from ...pipelines.segmentation import Span
 from ..evaluation import LabelledCorpus
-from ..recipe import Stage
 
 Labelling = dict[str, list[list[Span]]]  # clusters by scheme
 
@@ -40,6 +39,10 @@ class Piece:
             mentions[scheme] = np.array([(*span, number) for span, number in found.items()], np.int64).reshape(-1, 3)
         return cls(featurizer.encode(document), mentions, complete)
 
+    @property
+    def tokens(self) -> int:
+        return sum(map(len, self.words.tokens))
+
     def between(self, start: int, end: int) -> "Piece":
         mentions = {
             scheme: rows[(rows[:, 0] >= start) & (rows[:, 1] < end)] - [start, start, 0]
@@ -49,25 +52,13 @@ class Piece:
 
     def split(self, capacity: int | None, random: np.random.Generator) -> Iterator["Piece"]:
         """The first cut falls at random, so that each epoch sees other neighbours together."""
-        if capacity is None or sum(map(len, self.words.tokens)) <= capacity:
+        if capacity is None or self.tokens <= capacity:
             yield self
             return
         first_cut = self.words.cut(int(capacity * random.uniform(0.4, 1)))[0][1]
         yield self.between(0, first_cut)
         for start, end in self.words[first_cut:].cut(capacity):
             yield self.between(first_cut + start, first_cut + end)
-
-    def with_noise(self, stage: Stage, mask_id: int | None, random: np.random.Generator) -> "Piece":
-        """Hides some words, and sometimes all capitals, so that the model leans on neither."""
-        tokens, marks = list(self.words.tokens), self.words.marks
-        if mask_id is not None:
-            # Pronouns stay: a hidden one's label could not be learned.
-            hidden = (random.random(len(tokens)) < stage.token_masking) & (self.words.columns["classes"] == 0)
-            for index in np.flatnonzero(hidden):
-                tokens[index] = [mask_id] * len(tokens[index])
-        if random.random() < stage.lowercase_share:
-            marks = marks & np.array([False, False, True, True])
-        return replace(self, words=replace(self.words, tokens=tokens, marks=marks))
 
 
 def merge_schemes(corpora: Iterable[LabelledCorpus]) -> list[tuple[Document, Labelling]]:
@@ -81,6 +72,19 @@ def merge_schemes(corpora: Iterable[LabelledCorpus]) -> list[tuple[Document, Lab
             key = document.text, repeats[document.text, scheme]
             merged.setdefault(key, (document, {}))[1][scheme] = document.clusters
     return [entry for entry in merged.values() if entry[0].words]
+
+
+def bundle(pieces: Iterable[Piece], capacity: int | None) -> list[list[Piece]]:
+    """Runs of pieces with at most so many tokens, so that short texts do not make small steps."""
+    bundles: list[list[Piece]] = []
+    room = 0
+    for piece in pieces:
+        if (tokens := piece.tokens) > room:
+            bundles.append([])
+            room = capacity or 0
+        bundles[-1].append(piece)
+        room -= tokens
+    return bundles
 
 
 def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str, Any]:

@@ -15,9 +15,6 @@ class SpanTask(EntityTask):
         if any(stage.questions for stage in recipe.plan()):
             raise AnaphorError("a span model cannot train on `questions`; that needs `task: corefqa`")
         super().__init__(recipe, data_dir, encoding)
-        for corpus in self.corpora["train"]:
-            if not corpus.marks_all_mentions:
-                raise AnaphorError(f"{corpus.name} marks only some mentions, so only `task: corefqa` can train on it")
 
     def card_fields(self, model: Any) -> dict[str, Any]:
         fields = super().card_fields(model)

@@ -70,13 +70,12 @@ def test_evaluate_finds_gap_by_name(toy_model, tmp_path, capsys):
     assert "holds no gap-test.tsv; get it from" in capsys.readouterr().err
 
 
-def test_corefqa_trains_on_it_and_the_span_model_does_not(train, toy_corefqa, tmp_path, capsys):
+def test_both_families_train_on_it(train, toy_model, toy_corefqa, tmp_path, capsys):
     (tmp_path / "gap.tsv").write_text(HEADER + ROWS, encoding="utf-8")
     data = ["--train-file", tmp_path / "gap.tsv", "--dev-file", tmp_path / "gap.tsv"]
-    assert train(tmp_path / "span", *data) == 1
-    assert "gap.tsv marks only some mentions" in capsys.readouterr().err
-    assert train(tmp_path / "qa", "--model", toy_corefqa, "--config", "{}", *data) == 0
-    assert "gap.tsv dev: F1" in capsys.readouterr().out
+    for model in (toy_model, toy_corefqa):
+        assert train(tmp_path / model.name, "--model", model, "--config", "{}", *data) == 0
+        assert "gap.tsv dev: F1" in capsys.readouterr().out
 
 
 def test_the_real_corpus(corpora_dir):

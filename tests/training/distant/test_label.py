@@ -10,7 +10,7 @@ from tests.training.runs import refusal
 
 TRIPLES = "Q1\tP19\tNew Town\nQ1\tP26\tRavi\nRavi\tP19\tTown\n"
 ALIASES = "Q1\tMarta\tMarta Silva\nP19\tplace of birth\tborn in\n"
-TEXTS = [f"Marta Silva left\nNew Town on day {day}. Ravi missed Marta." for day in range(5)]
+TEXTS = [f"Marta Silva left\nNew Town on day {day}.\nRavi missed Marta." for day in range(5)]
 
 
 @pytest.fixture

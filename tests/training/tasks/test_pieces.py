@@ -7,7 +7,6 @@ from transformers import AutoTokenizer
 from anaphor.pipelines.featurizer import Featurizer
 from anaphor.training.corpora import document_from_record
 from anaphor.training.evaluation import LabelledCorpus
-from anaphor.training.recipe import Stage
 from anaphor.training.tasks.pieces import Piece, collate_pieces, merge_schemes
 
 DOCUMENT = document_from_record({"text": "Marta lost her key. " * 10, "clusters": []})
@@ -33,14 +32,6 @@ def test_a_batch_says_which_documents_each_scheme_labels(featurizer):
     labels = collate_pieces(pieces, featurizer)["labels"]
     assert (labels["a"].labelled.tolist(), labels["b"].labelled.tolist()) == ([True, True], [False, True])
     assert labels["b"].spans.tolist() == [[50, 50], [52, 52]]
-
-
-def test_masking_spares_pronouns_and_the_original(featurizer):
-    piece = Piece.whole(DOCUMENT, {}, featurizer)
-    noisy = piece.with_noise(Stage(token_masking=1, lowercase_share=1), -1, np.random.default_rng(0))
-    assert [tokens == [-1] for tokens in noisy.words.tokens[:5]] == [True, True, False, True, True]
-    assert [-1] not in piece.words.tokens
-    assert (piece.words.marks[:, 0].sum(), noisy.words.marks[:, 0].sum()) == (10, 0)
 
 
 def test_schemes_share_a_text_but_repeats_stay():

@@ -19,6 +19,7 @@ from ...corpora.questions import QUESTION_CORPORA
 from ...corpora.relations import RELATION_CORPORA
 from ...evaluation import public_name
 from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage
+from ...texts import read_texts
 from ..base import Task, shared_out
 from ..overlap import ScoredTexts
 from ..start import load_start
@@ -78,12 +79,16 @@ class EricaTask(Task):
         if not recipe.dev:
             train, dev = zip(*map(self._hold_out, self.corpora["train"]), strict=True)
             self.corpora |= {"train": list(train), "dev": list(dev)}
-        scored = ScoredTexts(
-            {self.text_of(item) for each in self.corpora["dev"] + self.corpora["test"] for item in each.items}
-        )
+        scored = {self.text_of(item) for each in self.corpora["dev"] + self.corpora["test"] for item in each.items}
+        for source in recipe.exclude:
+            if source.corpus in DOWNLOADS:
+                scored.update(read_texts(source, "test", data_dir, encoding))
+            else:
+                scored.update(map(self.text_of, self.corpus(source, "test", data_dir, encoding).items))
+        self.scored = ScoredTexts(scored)
         for index, corpus in enumerate(self.corpora["train"]):
             if corpus.name in DOWNLOADS:  # their splits share a few texts
-                copied = set(filter(scored.overlap, set(map(self.text_of, corpus.items))))
+                copied = set(filter(self.scored.overlap, set(map(self.text_of, corpus.items))))
                 kept = [item for item in corpus.items if self.text_of(item) not in copied]
                 self.corpora["train"][index] = replace(corpus, items=kept)
 

@@ -13,14 +13,13 @@ from ....configuration.errors import AnaphorError
 from ....modeling.erica.masked_words import mask_tokens
 from ....modeling.erica.pretraining import EricaForPreTraining
 from ....pipelines.entity_featurizer import EntityFeaturizer
-from ...corpora.questions import QUESTION_CORPORA, read_question_split
+from ...corpora.questions import QUESTION_CORPORA
 from ...corpora.relation_records import RelationDocument
 from ...distant.graph import graph_of
-from ...distant.stream import read_plain_texts
-from ...evaluation import public_name
 from ...metrics.relations import NO_RELATION
-from ...recipe import DocumentFilter, Recipe, Source, Stage
-from ..overlap import ScoredPairs, ScoredTexts
+from ...recipe import DocumentFilter, Recipe, Stage
+from ...texts import read_texts
+from ..overlap import ScoredPairs
 from .base import Corpus, in_batches, run
 from .contrasts import Query, draw_contrasts, maskable_tokens, pair_labels, query_labels, read_queries, right_tails
 from .relations import RelationTask
@@ -57,22 +56,13 @@ class PreTrainingTask(RelationTask):
         super().__init__(recipe, data_dir, encoding)
         self.settings = settings = recipe.pretraining
 
-        def passages(source: Source, split: str) -> list[str]:
-            if source.corpus not in QUESTION_CORPORA:
-                return list(islice(read_plain_texts(source.corpus, encoding), source.documents))
-            questions = read_question_split(source.corpus, source.split or split, data_dir, encoding)
-            return list(dict.fromkeys(each.passage for each in questions))[: source.documents]
-
         others = [
             self.corpus(each, "test", data_dir, encoding)
-            for each in settings.exclude
+            for each in recipe.exclude
             if each.corpus not in QUESTION_CORPORA
         ]
         scored = [item for corpus in self.corpora["dev"] + self.corpora["test"] + others for item in corpus.items]
-        asked_about = [
-            text for each in settings.exclude if each.corpus in QUESTION_CORPORA for text in passages(each, "test")
-        ]
-        texts, pairs = ScoredTexts([*asked_about, *(each.text for each in scored)]), ScoredPairs(scored)
+        pairs = ScoredPairs(scored)
 
         def cleaned(corpus: Corpus) -> Corpus:
             documents = (
@@ -80,7 +70,7 @@ class PreTrainingTask(RelationTask):
                     replace(each, facts=[fact for fact in each.facts if fact.relation not in NO_RELATION])
                 )
                 for each in corpus.items
-                if each.facts and not texts.overlap(each.text)
+                if each.facts and not self.scored.overlap(each.text)
             )
             return replace(corpus, items=[document for document in documents if document.facts])
 
@@ -89,9 +79,9 @@ class PreTrainingTask(RelationTask):
             raise AnaphorError("no training fact is left without the texts and entity pairs of the scored data")
         labelled = self.train_items
         for source in settings.distant:
-            name = source.corpus if source.corpus in QUESTION_CORPORA else public_name(source.corpus)
-            documents = list(map(graph_of(labelled).label, passages(source, "train")))
-            self.corpora["train"].append(cleaned(Corpus(name, "train", documents, labels="distant")))
+            texts = read_texts(source, "train", data_dir, encoding)
+            documents = list(map(graph_of(labelled).label, texts))
+            self.corpora["train"].append(cleaned(Corpus(texts.name, "train", documents, labels="distant")))
 
     def build_model(self) -> Any:
         model, settings = super().build_model(), self.settings

@@ -1,0 +1,137 @@
+"""Where a model goes wrong: scores by genre, kind of mention and distance, and each kind of error with examples."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from ...pipelines.document import Document
+from ...pipelines.lexicon import is_pronoun
+from ...pipelines.results import looks_like_name
+from ...pipelines.segmentation import Span
+from .scores import PARTS, Score, score_clusters, score_of
+from .table import format_rows
+
+Clusters = Sequence[Sequence[Span]]
+_KINDS = ("name", "noun phrase", "pronoun")
+_DISTANCES = {"0": 0, "1": 1, "2-3": 2, "4-9": 4, "10+": 10}  # the least, in sentences
+_GENRE = re.compile(r"GUM_([a-z]+)_|([a-z]{2})/")  # in the ids of GUM and of OntoNotes
+_EXAMPLES = 5
+_CONTEXT = 30  # characters on each side
+
+
+def analyse_errors(documents: Sequence[Document], predictions: Sequence[Clusters], singletons: bool) -> dict[str, Any]:
+    keys = [_kept(document.clusters, singletons) for document in documents]
+    responses = [_kept(clusters, singletons) for clusters in predictions]
+    sides = {"recall": (keys, responses), "precision": (responses, keys)}
+
+    def by(groups: Sequence[str], judge: Callable[..., Iterator[tuple[str, bool]]]) -> dict[str, Score]:
+        recall, precision = (
+            Counter(verdict for each in zip(documents, *side, strict=True) for verdict in judge(*each))
+            for side in sides.values()
+        )
+        present = [group for group in groups if any(name == group for name, _ in recall + precision)]
+        return {group: score_of(_share(recall, group), _share(precision, group)) for group in present}
+
+    def errors(find: Callable[..., Iterator[str]], side: str) -> dict[str, Any]:
+        found = [
+            f"{document.id}: {example}".removeprefix(": ")
+            for document, *clusters in zip(documents, *sides[side], strict=True)
+            for example in find(document, *clusters)
+        ]
+        return {"count": len(found), "examples": found[:: max(1, len(found) // _EXAMPLES)][:_EXAMPLES]}
+
+    genres = defaultdict(list)
+    for document, *clusters in zip(documents, keys, responses, strict=True):
+        if genre := _GENRE.match(document.id):
+            genres[genre[1] or genre[2]].append(clusters)
+    return {
+        "genres": {name: score_clusters(*zip(*pairs, strict=True))["conll"] for name, pairs in sorted(genres.items())},
+        "mentions_by_kind": by(_KINDS, _mentions_by_kind),
+        "links_by_kind": by(_KINDS, _links_by_kind),
+        "links_by_sentences": by(list(_DISTANCES), _links_by_distance),
+        "errors": {
+            "missed_mentions": errors(_unmatched, "recall"),
+            "spurious_mentions": errors(_unmatched, "precision"),
+            "split_entities": errors(_divided, "recall"),
+            "merged_entities": errors(_divided, "precision"),
+        },
+    }
+
+
+def format_errors(analysis: Mapping[str, Any]) -> str:
+    genres = [[name, f"{100 * value:.2f}"] for name, value in analysis["genres"].items()]
+    blocks = [format_rows([["Genre", "CoNLL F1"], *genres])] if genres else []
+    for name in ("mentions_by_kind", "links_by_kind", "links_by_sentences"):
+        rows = [[group, *(f"{100 * score[part]:.2f}" for part in PARTS)] for group, score in analysis[name].items()]
+        blocks.append(format_rows([[_title(name), "Recall", "Precision", "F1"], *rows]))
+    for name, found in analysis["errors"].items():
+        blocks.append("\n  ".join([f"{_title(name)}: {found['count']:,}", *found["examples"]]))
+    return "\n\n".join(blocks)
+
+
+def _title(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _kept(clusters: Clusters, singletons: bool) -> Clusters:
+    """As the scorer sees them: a repeated mention stays in its first cluster."""
+    owners = {span: number for number, cluster in reversed(list(enumerate(clusters))) for span in cluster}
+    own = (sorted({span for span in cluster if owners[span] == number}) for number, cluster in enumerate(clusters))
+    return [cluster for cluster in own if len(cluster) > (0 if singletons else 1)]
+
+
+def _owners(clusters: Clusters) -> dict[Span, int]:
+    return {span: number for number, cluster in enumerate(clusters) for span in cluster}
+
+
+def _share(verdicts: Counter[tuple[str, bool]], group: str) -> float:
+    return verdicts[group, True] / max(verdicts[group, True] + verdicts[group, False], 1)
+
+
+def _kind(document: Document, span: Span) -> str:
+    phrase = document.text[slice(*span)]
+    return "pronoun" if is_pronoun(phrase) else "name" if looks_like_name(phrase) else "noun phrase"
+
+
+def _mentions_by_kind(document: Document, own: Clusters, other: Clusters) -> Iterator[tuple[str, bool]]:
+    theirs = _owners(other)
+    return ((_kind(document, span), span in theirs) for cluster in own for span in cluster)
+
+
+def _links(own: Clusters, other: Clusters) -> Iterator[tuple[Span, Span, bool]]:
+    """Each mention after its nearest antecedent, and whether the other side has the two together."""
+    theirs = _owners(other)
+    for earlier, later in (pair for cluster in own for pair in pairwise(cluster)):
+        yield earlier, later, earlier in theirs and theirs[earlier] == theirs.get(later)
+
+
+def _links_by_kind(document: Document, own: Clusters, other: Clusters) -> Iterator[tuple[str, bool]]:
+    return ((_kind(document, later), shared) for _, later, shared in _links(own, other))
+
+
+def _links_by_distance(document: Document, own: Clusters, other: Clusters) -> Iterator[tuple[str, bool]]:
+    openings = [document.words[first][0] for first in document.sentence_starts]
+    for earlier, later, shared in _links(own, other):
+        distance = bisect_right(openings, later[0]) - bisect_right(openings, earlier[0])
+        yield next(name for name, least in reversed(_DISTANCES.items()) if distance >= least), shared
+
+
+def _unmatched(document: Document, own: Clusters, other: Clusters) -> Iterator[str]:
+    return (_in_context(document.text, span) for span in sorted(_owners(own).keys() - _owners(other).keys()))
+
+
+def _divided(document: Document, own: Clusters, other: Clusters) -> Iterator[str]:
+    """The clusters that the other side has in several, by the first mention of two of those."""
+    theirs = _owners(other)
+    for cluster in own:
+        firsts = sorted({theirs[span]: span for span in reversed(cluster) if span in theirs}.values())
+        if len(firsts) > 1:
+            yield "  |  ".join(_in_context(document.text, span) for span in firsts[:2])
+
+
+def _in_context(text: str, span: Span) -> str:
+    start, end = span
+    return " ".join(f"{text[max(0, start - _CONTEXT) : start]}[{text[start:end]}]{text[end : end + _CONTEXT]}".split())

@@ -1,0 +1,96 @@
+"""Changes a piece's words but not its labels, so that a model leans on no word, capital or stereotype."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...pipelines.featurizer import EncodedWords, Featurizer
+from ..recipe import Stage
+from .occupations import with_names_hidden
+from .pieces import Piece
+
+# Subject, object, possessive, possessive standing alone, reflexive.
+_HE, _SHE = ("he", "him", "his", "his", "himself"), ("she", "her", "her", "hers", "herself")
+_THEY = ("they", "them", "their", "theirs", "themselves")
+_PRONOUNS = frozenset(_HE + _SHE)
+_THEY_SHARE = 0.2
+_PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do", "'s": "'re"}
+_NOT_OWNED = frozenset(
+    """up out back down off away so but if again too all because before after through than no some any now then not
+    very well once still alone home what how why while until""".split()  # noqa: SIM905
+)
+_GENDERED_ENDINGS = ("man", "boy", "girl", "father", "mother", "wife", "maid", "lady", "lord", "master", "ess", "-law")
+_GENDERED = frozenset(
+    """son grandson daughter granddaughter brother sister husband uncle aunt nephew niece king queen prince duke earl
+    count baron emperor sir madam dame miss lad lass fellow chap guy dad daddy papa pa mom mum mommy mamma mama ma
+    grandma grandpa granny widow widower bride groom bachelor spinster monk nun priest pope male female maiden damsel
+    hero heroine knight squire witch wizard boyfriend girlfriend""".split()  # noqa: SIM905
+)
+
+
+def with_noise(piece: Piece, stage: Stage, featurizer: Featurizer, random: np.random.Generator) -> Piece:
+    if stage.name_hiding and random.random() < stage.name_hiding:
+        piece = with_names_hidden(piece, featurizer, random)
+    words = piece.words
+    changes: dict[int, str] = {}
+    if stage.pronoun_swapping:
+        for pronouns in _free_pronouns(piece):
+            if random.random() < stage.pronoun_swapping:
+                changes |= _swapped(words, pronouns, to_they=random.random() < _THEY_SHARE)
+    if random.random() < stage.lowercase_share:
+        capitals = {index: word for index, word in enumerate(words.spellings) if word != word.lower()}
+        changes = {index: word.lower() for index, word in (capitals | changes).items()}
+    words = featurizer.respell(words, changes)
+    if (mask_id := featurizer.tokenizer.mask_token_id) is not None:
+        # Pronouns stay: a hidden one's label could not be learned.
+        hidden = (random.random(len(words)) < stage.token_masking) & (words.columns["classes"] == 0)
+        words = replace(words, tokens=list(words.tokens))
+        for index in np.flatnonzero(hidden):
+            words.tokens[index] = [mask_id] * len(words.tokens[index])
+    return replace(piece, words=words)
+
+
+def _free_pronouns(piece: Piece) -> Iterator[list[int]]:
+    """The places of each entity's "he" or "she", if it is described, but by no name or word that has a gender."""
+    if not piece.complete or not piece.mentions:
+        return
+    spellings, breaks = piece.words.spellings, piece.words.columns["phrase_breaks"]
+    mentions = max(piece.mentions.values(), key=len)
+    is_pronoun = np.array(
+        [start == end and spellings[start].lower() in _PRONOUNS for start, end, _ in mentions.tolist()]
+    )
+    for cluster in np.unique(mentions[is_pronoun.astype(bool), 2]):
+        own = mentions[:, 2] == cluster
+        descriptions = [
+            spellings[start : start + 1 + int(np.append(breaks[start + 1 : end + 1], True).argmax())]
+            for start, end, _ in mentions[own & ~is_pronoun].tolist()
+            if start < end or not piece.words.columns["classes"][start]
+        ]
+        if descriptions and all(map(_is_neutral, descriptions)):
+            yield mentions[own & is_pronoun, 0].tolist()
+
+
+def _is_neutral(core: list[str]) -> bool:
+    head = core[-1]
+    return head.islower() and not any(
+        word.lower() in _GENDERED or word.lower().endswith(_GENDERED_ENDINGS) for word in core
+    )
+
+
+def _swapped(words: EncodedWords, pronouns: list[int], to_they: bool) -> dict[int, str]:
+    """To the other gender, or to "they" if each verb can be made to agree."""
+    changes = {}
+    for index in pronouns:
+        word = words.spellings[index]
+        following = words.spellings[index + 1].lower() if index + 1 < len(words) else ""
+        owns = bool(following) and words.columns["content_forms"][index + 1] > 0 and following not in _NOT_OWNED
+        own, other = (_HE, _SHE) if word.lower() in _HE else (_SHE, _HE)
+        case = {"her": 2 if owns else 1, "his": 2 if owns else 3}.get(word.lower(), own.index(word.lower()))
+        if to_they and case == 0 and following.endswith("s"):
+            if following not in _PLURAL_VERBS:
+                return _swapped(words, pronouns, to_they=False)
+            changes[index + 1] = _PLURAL_VERBS[following]
+        new = (_THEY if to_they else other)[case]
+        changes[index] = new.capitalize() if word[0].isupper() else new
+    return changes

@@ -1,0 +1,89 @@
+"""Distillation: a trained model labels plain text, and the new one learns from that as from any corpus."""
+
+import json
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from accelerate.state import AcceleratorState
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+from transformers import AutoModel, AutoTokenizer
+
+from ...checkpoints import cache_folder, locate
+from ...configuration.base import AnaphorConfig
+from ...configuration.entities import EntityCorefConfig
+from ...configuration.errors import AnaphorError
+from ...pipelines.coreference import CoreferencePipeline
+from ...pipelines.document import Document
+from ...pipelines.inputs import Request
+from ...pipelines.results import spans_of
+from ..corpora.files import replacing
+from .cached_outputs import cached_outputs
+from .pieces import Labelling
+
+PASSAGE_CHARACTERS = 12_000  # about a LitBank text, so that long links are taught too
+_CHARACTERS_PER_FILE = 200_000
+_CHARACTERS_AT_ONCE = 50_000
+
+
+def schemes_of(teacher: str) -> list[str]:
+    if not isinstance(config := AnaphorConfig.of_checkpoint(locate(teacher)), EntityCorefConfig):
+        raise AnaphorError(f"the teacher {teacher} is not a model of entity coreference")
+    return config.schemes
+
+
+def label(teacher: str, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
+    """Labels are kept in the cache, file by file: a stopped run goes on, and processes share the work."""
+    state, folder = AcceleratorState(), locate(teacher)
+    dtype = "bfloat16" if state.mixed_precision == "bf16" else "float32"
+    model = AutoModel.from_pretrained(folder, dtype="float32", trust_remote_code=False)
+    settings = [model.config.link_biases, model.config.singleton_thresholds, model.config.window_size]
+    identity = [model._checksum_when_loaded, settings, schemes]
+    if dtype != "float32":
+        model = AutoModel.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
+    coref = CoreferencePipeline(model, AutoTokenizer.from_pretrained(folder), device=state.device)
+    (cache := cache_folder() / "labels").mkdir(parents=True, exist_ok=True)
+    files = []
+    for group in _groups(documents, _CHARACTERS_PER_FILE):
+        digest = sha256(ascii([identity, [document.text for document in group]]).encode())
+        files.append((cache / f"{digest.hexdigest()[:32]}.json", group))
+    for waits in (False, True):  # first what no other process has taken
+        hidden = None if state.is_main_process and not waits else True  # None: shown on a terminal
+        for path, group in tqdm(files, desc="labelling", leave=False, disable=hidden):
+            _write_labels(path, waits, coref, schemes, group)
+    return [labelling for path, _ in files for labelling in json.loads(path.read_bytes())]
+
+
+def _write_labels(path: Path, waits: bool, coref: Any, schemes: list[str], documents: Sequence[Document]) -> None:
+    try:
+        with FileLock(f"{path}.lock", blocking=waits):
+            if not path.is_file():
+                labels = [
+                    each for batch in _groups(documents, _CHARACTERS_AT_ONCE) for each in _label(coref, schemes, batch)
+                ]
+                with replacing(path) as file:
+                    file.write(json.dumps(labels, separators=(",", ":")))
+    except Timeout:
+        return
+
+
+def _label(coref: Any, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
+    requests = [Request(document) for document in documents]
+    options = {"singletons": True, "batch_size": len(requests), "max_characters": 2**62}
+    with cached_outputs(coref.model.reader):  # one pass of the encoder serves all schemes
+        results = [coref(requests, scheme=scheme, **options) for scheme in schemes]
+    return [dict(zip(schemes, map(spans_of, each), strict=True)) for each in zip(*results, strict=True)]
+
+
+def _groups(documents: Sequence[Document], characters: int) -> list[list[Document]]:
+    groups: list[list[Document]] = []
+    size = characters
+    for document in documents:
+        if size >= characters:
+            groups.append([])
+            size = 0
+        groups[-1].append(document)
+        size += len(document.text)
+    return groups

@@ -1,0 +1,49 @@
+"""Writes a document with speakers as users paste a dialogue: a line for each turn, which opens with `Name:`."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+
+from ...pipelines.document import Document
+from ...pipelines.segmentation import Span
+from ...pipelines.turns import infer_speakers
+from .pieces import Labelling
+
+_FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
+
+
+def as_transcript(document: Document, labelling: Labelling) -> tuple[Document, Labelling] | None:
+    """Each name joins the cluster of that speaker's "I". None without two speakers, or if the text has turns."""
+    if len(set(document.speakers)) < 2 or not all(document.speakers) or infer_speakers(document.text, [0]):
+        return None
+    openings = [0, *(document.words[first][0] for first in document.sentence_starts[1:])]
+    pairs = zip(openings, document.speakers, ["", *document.speakers], strict=False)
+    starts, speakers = zip(
+        *((opening, speaker) for opening, speaker, before in pairs if speaker != before), strict=True
+    )
+    text, shifts, names = "", [], defaultdict(list)
+    for start, end, speaker in zip(starts, [*starts[1:], None], speakers, strict=True):
+        name = " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", speaker).split()[-2:]) or speaker
+        names[speaker].append((len(text), len(text) + len(name)))
+        shifts.append(len(text) + len(name) + 2 - start)
+        text += f"{name}: {document.text[start:end].rstrip()}\n"
+
+    def turn(offset: int) -> int:
+        return bisect_right(starts, offset) - 1
+
+    def with_names(clusters: list[list[Span]]) -> list[list[Span]]:
+        moved = [
+            [(start + shifts[turn(start)], end + shifts[turn(end - 1)]) for start, end in each] for each in clusters
+        ]
+        votes = Counter(
+            (speakers[turn(start)], number)
+            for number, cluster in enumerate(clusters)
+            for start, end in cluster
+            if document.text[start:end].lower() in _FIRST_PERSON
+        )
+        own = {speaker: number for (speaker, number), _ in reversed(votes.most_common())}
+        for speaker, number in own.items():
+            moved[number] = sorted(moved[number] + names[speaker])
+        return moved + [spans for speaker, spans in names.items() if speaker not in own]
+
+    return Document.from_text(text), {scheme: with_names(clusters) for scheme, clusters in labelling.items()}

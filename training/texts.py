@@ -1,0 +1,58 @@
+"""The bare texts of a source: of any corpus that goes by a name, or of plain files."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from .corpora.questions import QUESTION_CORPORA, read_question_split
+from .corpora.relations import RELATION_CORPORA, read_relations
+from .distant.stream import read_plain_texts
+from .evaluation import CORPUS_NAMES, public_name, read_labelled
+from .recipe import Source
+
+_JSON = (".json", ".jsonl")
+
+
+@dataclass(frozen=True)
+class Texts:
+    name: str
+    runs: list[list[str]]  # a run is one document, or paragraphs that follow each other
+    terms: tuple[str, str] = ("", "")  # licence and credit
+
+    def __iter__(self) -> Iterator[str]:
+        return (text for run in self.runs for text in run)
+
+
+def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) -> Texts:
+    name, split, limit = source.corpus, source.split or split, source.documents
+    if name in CORPUS_NAMES:
+        corpus = read_labelled(name, split, data_dir, encoding)
+        return Texts(name, [[document.text] for document in corpus.documents[:limit]], corpus.terms)
+    if name in RELATION_CORPORA:
+        documents = read_relations(name, split, data_dir, encoding)[:limit]
+        return Texts(name, [[document.text] for document in documents], RELATION_CORPORA[name].download.terms)
+    if name in QUESTION_CORPORA:
+        passages = dict.fromkeys(each.passage for each in read_question_split(name, split, data_dir, encoding))
+        return Texts(name, [list(passages)[:limit]], QUESTION_CORPORA[name].download.terms)
+    path = Path(name).expanduser()
+    files = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() in (".txt", *_JSON))
+    runs = (run for file in (files if path.is_dir() else [path]) for run in _runs(file, limit, encoding))
+    return Texts(public_name(name), list(islice(runs, limit)))
+
+
+def _runs(file: Path, limit: int | None, encoding: str) -> list[list[str]]:
+    texts = list(islice(read_plain_texts(str(file), encoding), limit))
+    return [[text] for text in texts] if file.suffix.lower() in _JSON else [texts]
+
+
+def join_paragraphs(paragraphs: Iterable[str], characters: int) -> Iterator[str]:
+    """Passages of at most so many characters, unless one paragraph has more."""
+    passage = ""
+    for paragraph in paragraphs:
+        if passage and len(passage) + 2 + len(paragraph) > characters:
+            yield passage
+            passage = ""
+        passage += "\n\n" * bool(passage) + paragraph
+    if passage:
+        yield passage
