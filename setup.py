@@ -32,12 +32,14 @@ setup(
         "anaphor": ["py.typed"],
         "anaphor.checkpoints": ["*/*.json", "*/*.safetensors", "*/README.md"],
         "anaphor.model_cards": ["*.jinja"],
+        "anaphor.views": ["*.jinja"],
         "anaphor.training.recipes": ["*.yaml"],
     },
     install_requires=[
         "accelerate>=1.16",
         "conllu>=6",
         "datasets>=5",
+        "defusedxml",
         "evaluate>=0.4.6",
         "filelock",
         "huggingface-hub>=2.4",
@@ -55,8 +57,12 @@ setup(
         "transformers>=5.27.1",
     ],
     extras_require={
-        "test": ["hypothesis", "markdown-it-py", "pytest", "tensorboard"],
-        "dev": ["build", "mypy", "pre-commit", "ruff", "types-PyYAML", "types-regex", "types-tqdm"],
+        "spacy": ["spacy>=3.8"],
+        "test": ["hypothesis", "markdown-it-py", "playwright", "pytest", "spacy>=3.8", "tensorboard"],
+        "dev": ["build", "mypy", "pre-commit", "ruff", "types-defusedxml", "types-PyYAML", "types-regex", "types-tqdm"],
     },
-    entry_points={"console_scripts": ["anaphor = anaphor.cli:main"]},
+    entry_points={
+        "console_scripts": ["anaphor = anaphor.cli:main"],
+        "spacy_factories": ["anaphor = anaphor.spacy_component:make_component"],
+    },
 )

@@ -11,19 +11,24 @@ from .checkpoints import checkpoint
 from .configuration.corefqa import CorefQAConfig
 from .configuration.erica import EricaConfig
 from .configuration.errors import AnaphorError
+from .configuration.events import EventCorefConfig
 from .configuration.span import SpanCorefConfig
 from .modeling.corefqa.model import CorefQAModel
 from .modeling.erica.model import EricaModel
 from .modeling.erica.pretraining import EricaForPreTraining
 from .modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering
 from .modeling.erica.relations import EricaForDocumentRelationExtraction, EricaForRelationClassification
+from .modeling.events.model import EventCorefModel
 from .modeling.span.model import SpanCorefModel
 from .pipelines.coreference import CoreferencePipeline
 from .pipelines.document import Document
 from .pipelines.entity_featurizer import entity_inputs
+from .pipelines.events import EventCoreferencePipeline
 from .pipelines.relations import RelationExtractionPipeline
+from .pipelines.rewriting import original_span
 from .registration import register as _register
 from .training.corpora import load_corpus
+from .views.page import show
 
 __all__ = [
     "AnaphorError",
@@ -38,12 +43,17 @@ __all__ = [
     "EricaForQuestionAnswering",
     "EricaForRelationClassification",
     "EricaModel",
+    "EventCorefConfig",
+    "EventCorefModel",
+    "EventCoreferencePipeline",
     "RelationExtractionPipeline",
     "SpanCorefConfig",
     "SpanCorefModel",
     "checkpoint",
     "entity_inputs",
     "load_corpus",
+    "original_span",
+    "show",
 ]
 __version__ = "0.1.0"
 

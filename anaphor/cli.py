@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 
 from . import __version__, commands, erica_commands
 from .checkpoints import DEFAULT_MODEL
+from .jobs.predict import predict as predict_command
 from .pipelines.inputs import MAX_CHARACTERS
 from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
+from .training.corpora.events import EVENT_CORPORA
 from .training.evaluation import CORPUS_NAMES
 
 
@@ -26,17 +28,25 @@ def _parser() -> ArgumentParser:
         subparser.set_defaults(command=command)
         return subparser
 
-    predict = add_command(commands.predict)
+    predict = add_command(predict_command)
     predict.add_argument(
         "files",
         nargs="*",
         metavar="FILE",
-        help="plain text, CoNLL, CoNLL-U or JSON lines; - is standard input",
+        help="plain text, CoNLL, CoNLL-U or JSON lines, or a folder of them; - is standard input",
     )
     predict.add_argument("--text", action="append", default=[], help="a text to resolve")
+    predict.add_argument("--task", choices=["entities", "events"], help="default: the model's, or entities")
+    predict.add_argument("--cross-document", action="store_true", help="link all inputs, whose clusters then share ids")
     _add_model_options(predict)
     predict.add_argument("--singletons", action="store_true", help="keep mentions that join no cluster")
-    predict.add_argument("--format", choices=["json", "conll", "conllu"], help="default: by --output's suffix, or json")
+    predict.add_argument(
+        "--format",
+        choices=["json", "conll", "conllu", "html", "text"],
+        help="default: by --output's suffix; else text on a terminal, and json in a pipe",
+    )
+    predict.add_argument("--resolve", action="store_true", help="add the text with names in the place of pronouns")
+    predict.add_argument("--text-field", default="text", metavar="NAME", help="of JSON records (default: text)")
     predict.add_argument("--output", metavar="PATH", help="default: standard output")
     predict.add_argument(
         "--max-characters", type=int, default=MAX_CHARACTERS, help="in one document (default: %(default)s)"
@@ -49,7 +59,8 @@ def _parser() -> ArgumentParser:
     _add_score_options(score)
 
     evaluate = add_command(commands.evaluate)
-    evaluate.add_argument("--corpus", required=True, help=f"{', '.join(CORPUS_NAMES)}, or a file, folder or dataset id")
+    corpora = ", ".join([*CORPUS_NAMES, *EVENT_CORPORA])
+    evaluate.add_argument("--corpus", required=True, help=f"{corpora}, or a file, folder or dataset id")
     evaluate.add_argument("--split", default="test", help="train, dev or test (default)")
     evaluate.add_argument("--train-corpus", help="for the Ign F1 of relations: what the model was trained on")
     evaluate.add_argument("--errors", action="store_true", help="add scores by genre, kind and distance, and examples")
@@ -82,7 +93,7 @@ def _parser() -> ArgumentParser:
 
 
 def _add_model_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", default=DEFAULT_MODEL, help="a shipped model, a folder or a repo id")
+    parser.add_argument("--model", help=f"a shipped model, a folder or a repo id (default: {DEFAULT_MODEL})")
     parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
     parser.add_argument("--batch-size", type=int, help="documents at a time")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: an accelerator if there is one)")

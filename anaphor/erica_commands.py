@@ -16,6 +16,7 @@ from .training.corpora.relation_records import RelationDocument, relation_record
 from .training.corpora.relations import RELATION_CORPORA, read_relations
 from .training.distant.graph import KnowledgeGraph, read_aliases, read_triples
 from .training.distant.stream import label_files
+from .training.metrics.table import format_named_scores
 from .training.recipe import Source
 from .training.tasks.overlap import ScoredPairs
 
@@ -71,8 +72,4 @@ def evaluate_task(task: Any, arguments: Namespace, load: Any) -> None:
     task.check_fit(model.config, corpus)
     scores = task.score(model.config, corpus.items, task.predict(model, tokenizer, corpus.items), train)
     print(f"{corpus.name}, {len(corpus.items):,} records: {task.conditions}", file=sys.stderr)
-    print(
-        json.dumps(scores)
-        if arguments.json
-        else "\n".join(f"{name}: {100 * value:.2f}" for name, value in scores.items())
-    )
+    print(json.dumps(scores) if arguments.json else format_named_scores(scores))

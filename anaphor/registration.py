@@ -11,10 +11,11 @@ from .checkpoints import DEFAULT_MODELS, locate
 from .configuration.base import TASK_ALIASES, AnaphorConfig
 from .configuration.corefqa import CorefQAConfig
 from .configuration.erica import EricaConfig
+from .configuration.events import EventCorefConfig
 from .configuration.span import SpanCorefConfig
 from .pipelines import remote
 
-_CONFIGS: list[type[AnaphorConfig]] = [SpanCorefConfig, CorefQAConfig, EricaConfig]
+_CONFIGS: list[type[AnaphorConfig]] = [SpanCorefConfig, CorefQAConfig, EricaConfig, EventCorefConfig]
 
 
 class _Default(UserDict):
@@ -40,3 +41,8 @@ def register() -> None:
         )
         del pipeline_class._registered_impl  # it would start the stock code copier on each save
     PIPELINE_REGISTRY.task_aliases.update(TASK_ALIASES)
+    remote.CoreferencePipeline.find_event_model = staticmethod(_find_event_model)  # type: ignore[method-assign]
+
+
+def _find_event_model(name: str | None) -> str:
+    return locate(str(name or DEFAULT_MODELS["event-coreference"]))

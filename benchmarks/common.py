@@ -5,6 +5,8 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from typing import Any
 
 import torch
@@ -26,6 +28,12 @@ def load_pipeline(arguments: Namespace, task: str = "coreference") -> Any:
     torch.set_num_threads(arguments.threads)
     options = {"model": locate(arguments.model), "device": "cpu", "dtype": arguments.dtype}
     return pipeline(task, **options)  # type: ignore[call-overload]
+
+
+def alone(function: Callable[..., Any], *arguments: Any) -> Any:
+    """In a process of its own, so that no peak of memory counts for another job."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def peak_gigabytes() -> float:

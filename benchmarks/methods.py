@@ -6,14 +6,10 @@ Finished runs are kept in the output folder, so the command resumes.
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
-from common import load_pipeline, peak_gigabytes, seconds
+from common import alone, load_pipeline, peak_gigabytes, seconds
 
 from anaphor.training import train
 from anaphor.training.command_line import add_data_dir_option
@@ -36,12 +32,6 @@ def main() -> None:
         if alone(train.main, ["--recipe", recipe, "--output-dir", folder, *data]):
             raise SystemExit(1)
         print(f"| `{recipe}` | {alone(measure, folder, arguments.data_dir)} |", flush=True)
-
-
-def alone(function: Callable[..., Any], *arguments: Any) -> Any:
-    """In a process of its own, so that no peak of memory counts for another job."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def measure(folder: str, data_dir: str | None) -> str:

@@ -13,6 +13,7 @@ from .remote_code import ENTRY_MODULE, IS_INSTALLED, write_remote_code
 
 FORMAT_VERSION = 1
 TASK_ALIASES = {"coreference-resolution": "coreference"}
+Need = tuple[str, list, str, list, str]  # a field and its values, another field and the values that it then needs, why
 
 
 class _CustomPipelines(dict):
@@ -34,6 +35,7 @@ class AnaphorConfig(PreTrainedConfig):
     pipeline_classes: ClassVar[dict[str, str]] = {}  # by task
     pipeline_model: ClassVar[str] = "AutoModel"  # the Auto class that they load
     serves_as_encoder: ClassVar[bool] = False  # whether other models may start from this one's
+    needs: ClassVar[list[Need]] = []
 
     encoder_config: Any = None
     encoder_name: str | None = None  # on the Hub, if it came from there
@@ -71,6 +73,11 @@ class AnaphorConfig(PreTrainedConfig):
 
     def check(self) -> None:
         self.check_settings({name: getattr(self, name) for name in self._field_types()})
+        for field, values, other, needed, reason in self.needs:
+            if getattr(self, field) in values and getattr(self, other) not in needed:
+                raise AnaphorError(
+                    f"with {field} {getattr(self, field)}, {other} must be {' or '.join(map(str, needed))}: {reason}"
+                )
 
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:

@@ -65,6 +65,18 @@ _ENCODER = Use(
     "An entity's vector is the mean of its mentions. Pass pairs of entities to get their relation vectors too.",
 )
 _USES = {
+    "EventCorefModel": Use(
+        "event-coreference",
+        "An event coreference model",
+        "it finds the words that name an event, and which of them name the same one",
+        _with_pipeline(
+            "events",
+            "event-coreference",
+            '["A quake struck Lima on Monday.", "The Lima earthquake hurt four."], cross_document=True',
+        ),
+        "Each result lists clusters of triggers, with their types and arguments. With cross_document=True, the results "
+        "share their clusters' ids. Pass singletons=True to keep events that are named once.",
+    ),
     "EricaModel": _ENCODER,
     "EricaForPreTraining": _ENCODER,
     "EricaForDocumentRelationExtraction": Use(

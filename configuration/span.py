@@ -2,13 +2,13 @@
 
 from typing import ClassVar, Literal
 
+from .base import Need
 from .entities import EntityCorefConfig
 from .errors import AnaphorError
 
 SMALLEST_PART = 512
 
-# A field and its values, another field and the values that it then needs, and why.
-_NEEDS: list[tuple[str, list, str, list, str]] = [
+_NEEDS: list[Need] = [
     ("end_to_end", [True], "mention_prior", ["logit"], "links reach the detector only through its logits"),
     ("end_to_end", [True], "proposal_threshold", [0], "no span would pass a threshold at first"),
     (
@@ -39,6 +39,7 @@ class SpanCorefConfig(EntityCorefConfig):
 
     model_type = "anaphor-span"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "SpanCorefModel"}
+    needs: ClassVar[list[Need]] = _NEEDS
 
     end_to_end: bool = False  # the detector learns from the links' loss alone
     mention_encoder: Literal["head_word", "attention", "start_end"] = "head_word"
@@ -68,8 +69,3 @@ class SpanCorefConfig(EntityCorefConfig):
         super().check()
         if self.words_per_part < SMALLEST_PART:
             raise AnaphorError(f"words_per_part is {self.words_per_part}, but must be at least {SMALLEST_PART}")
-        for field, values, other, needed, reason in _NEEDS:
-            if getattr(self, field) in values and getattr(self, other) not in needed:
-                raise AnaphorError(
-                    f"with {field} {getattr(self, field)}, {other} must be {' or '.join(map(str, needed))}: {reason}"
-                )

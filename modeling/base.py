@@ -107,7 +107,7 @@ class AnaphorModel(PreTrainedModel):
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
         for name, parameter in module.named_parameters(recurse=False):
-            if name not in ("weight", "bias"):  # the heads' bare parameters all start at zero
+            if name not in ("weight", "bias", "in_proj_weight"):  # the heads' bare parameters all start at zero
                 init.zeros_(parameter)
 
 

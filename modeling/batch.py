@@ -21,7 +21,7 @@ class TensorGroup:
         moved = {
             name: value.to(device, non_blocking=non_blocking)
             for name, value in values.items()
-            if isinstance(value, Tensor)
+            if isinstance(value, Tensor | TensorGroup)
         }
         return replace(self, **moved)
 

@@ -1,14 +1,16 @@
 """What every pipeline shares: the ways to give documents, batching and options."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from functools import partial
 from typing import Any, ClassVar
 
 from transformers import Pipeline
 
-from ..configuration.errors import AnaphorError
+from ..configuration.errors import AnaphorError, unknown_name
 from ..configuration.hub import pop_push, push_saved
+from .inputs import MAX_CHARACTERS, Request, parse_request
+from .results import Prediction, build_result
 
 _DEFAULT_BATCH_SIZE = 16
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
@@ -58,32 +60,65 @@ class DocumentPipeline(Pipeline):
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
     ) -> Any:
         # The stock method takes tuples and datasets for one input, and fails on an empty list.
-        for_reading, for_model, _ = self._sanitize_parameters(**options)
+        for_reading, for_model, for_results = self._sanitize_parameters(**options)
         read = partial(self.preprocess, **self._preprocess_params | for_reading)
         batch_size = next(size for size in (batch_size, self._batch_size, _DEFAULT_BATCH_SIZE) if size is not None)
         if not isinstance(batch_size, int) or batch_size < 1:
             raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
         is_one = isinstance(inputs, str | bytes | bytearray | Mapping) or not _is_collection(inputs)
-        results = self._results(self._batches([inputs] if is_one else inputs, read, batch_size), for_model)
+        requests = (read(given, position=position) for position, given in enumerate([inputs] if is_one else inputs))
+        is_whole = (self._forward_params | for_model).get("cross_document")
+        results = self._results([list(requests)] if is_whole else batches(requests, batch_size), for_model, for_results)
         if is_one:
             return next(results)
         return list(results) if isinstance(inputs, Sized) else results
 
-    def _results(self, batches: Iterable[list[Any]], options: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        for requests in batches:
-            yield from map(self.postprocess, requests, self.forward(requests, **self._forward_params | options))
+    def _results(
+        self, groups: Iterable[list[Any]], for_model: dict[str, Any], for_results: dict[str, Any]
+    ) -> Iterator[dict[str, Any]]:
+        finish = partial(self.postprocess, **self._postprocess_params | for_results)
+        for requests in groups:
+            yield from map(finish, requests, self.forward(requests, **self._forward_params | for_model))
 
-    def _batches(self, inputs: Iterable[Any], read: Callable[..., Any], batch_size: int) -> Iterator[list[Any]]:
-        requests: list[Any] = []
-        characters = 0
-        for position, given in enumerate(inputs):
-            requests.append(read(given, position=position))
-            characters += len(requests[-1].document.text)
-            if len(requests) == batch_size or characters >= _CHARACTERS_PER_BATCH:
-                yield requests
-                requests, characters = [], 0
-        if requests:
-            yield requests
+
+class ClusterPipeline(DocumentPipeline):
+    """Gives the clusters of each document."""
+
+    own_options: ClassVar[list[str]] = []
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
+        for name, value in options.items():
+            if name not in (known := ["cross_document", "max_characters", "singletons", *self.own_options]):
+                raise unknown_name("option", name, sorted(["batch_size", *known]))
+            if name in ("cross_document", "resolve", "singletons") and not isinstance(value, bool):
+                raise AnaphorError(f"{name} must be True or False, not {value!r}")
+            if name == "max_characters" and (type(value) is not int or value < 1):
+                raise AnaphorError(f"max_characters must be a whole number above 0, not {value!r}")
+        for_reading, for_results = (
+            {name: options.pop(name)} if name in options else {} for name in ("max_characters", "resolve")
+        )
+        return for_reading, options, for_results
+
+    def preprocess(  # type: ignore[override]
+        self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS
+    ) -> Request:
+        return parse_request(given, position, max_characters)
+
+    def postprocess(self, request: Request, prediction: Prediction) -> dict[str, Any]:  # type: ignore[override]
+        return build_result(request, prediction)
+
+
+def batches(requests: Iterable[Any], batch_size: int = _DEFAULT_BATCH_SIZE) -> Iterator[list[Any]]:
+    batch: list[Any] = []
+    characters = 0
+    for request in requests:
+        batch.append(request)
+        characters += len(request.document.text)
+        if len(batch) == batch_size or characters >= _CHARACTERS_PER_BATCH:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def _is_collection(inputs: Any) -> bool:

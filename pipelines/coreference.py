@@ -4,25 +4,29 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate, groupby
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
+from transformers import AutoTokenizer, PreTrainedConfig
 
 from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.entities import Cluster, clusters_of
-from .base import DocumentPipeline
+from ..modeling.events.model import EventCorefModel
+from .base import ClusterPipeline, batches
 from .books import read_book
 from .calibration import calibrated
+from .collection import CollectionLinker
 from .document import Document
-from .inputs import MAX_CHARACTERS, Request, parse_request
+from .inputs import Request
 from .query_featurizer import featurizer_for
-from .results import ScoredSpan, build_result
+from .results import Prediction, ScoredSpan, spans_of
+from .rewriting import rewrite
 from .segmentation import Span
 
 Clusters = list[list[ScoredSpan]]
 
 
-class CoreferencePipeline(DocumentPipeline):
+class CoreferencePipeline(ClusterPipeline):
     """Finds which phrases of a text name the same thing.
 
     A document is a `str`, `{"text": str}` or `{"sentences": [[word, ...], ...], "speakers": [name, ...]}`.
@@ -30,45 +34,73 @@ class CoreferencePipeline(DocumentPipeline):
     `"query": [start, end]` to get only that mention's cluster.
 
     Options: `singletons` keeps mentions that join no cluster; `scheme` says whose idea of a mention holds;
-    `max_characters` is the length past which a document is refused.
+    `resolve` adds the text with names in the place of pronouns;
+    `max_characters` is the length past which a document is refused. With `cross_document`, a list is one collection,
+    whose results share their clusters' ids; `cross_document_model` names the event model that merges them.
     """
 
     task_name = "coreference"
+    own_options: ClassVar[list[str]] = ["cross_document_model", "resolve", "scheme"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.featurizer = featurizer_for(self.model.config, self.tokenizer)
+        self._linkers: dict[Any, CollectionLinker] = {}
+
+    @staticmethod
+    def find_event_model(name: str | None) -> str:
+        """Where anaphor is installed, it is replaced by one that knows the shipped models."""
+        if name is None:
+            raise AnaphorError("cross_document needs cross_document_model: the folder or repo of an event model")
+        return name
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
-        schemes = self.model.config.schemes
-        for name, value in options.items():
-            if name not in ("max_characters", "scheme", "singletons"):
-                raise unknown_name("option", name, ["batch_size", "max_characters", "scheme", "singletons"])
-            if name == "scheme" and value is not None and value not in schemes:
-                raise unknown_name("scheme", value, schemes)
-            if name == "singletons" and not isinstance(value, bool):
-                raise AnaphorError(f"singletons must be True or False, not {value!r}")
-            if name == "max_characters" and (type(value) is not int or value < 1):
-                raise AnaphorError(f"max_characters must be a whole number above 0, not {value!r}")
-        return {name: options.pop(name) for name in ["max_characters"] if name in options}, options, {}
-
-    def preprocess(  # type: ignore[override]
-        self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS
-    ) -> Request:
-        return parse_request(given, position, max_characters)
+        if options.get("scheme") not in (None, *self.model.config.schemes):
+            raise unknown_name("scheme", options["scheme"], self.model.config.schemes)
+        return super()._sanitize_parameters(**options)
 
     def _forward(  # type: ignore[override]
-        self, requests: list[Request], scheme: str | None = None, singletons: bool = False
-    ) -> list[Clusters]:
+        self,
+        requests: list[Request],
+        scheme: str | None = None,
+        singletons: bool = False,
+        cross_document: bool = False,
+        cross_document_model: str | None = None,
+    ) -> list[Prediction]:
         scheme = scheme or self.model.config.schemes[0]
-        batches: list[list[Request]] = []
+        if not cross_document or not requests:
+            return list(map(Prediction, self._within(requests, scheme, singletons)))
+        linker = self._linker(cross_document_model)
+        # One order for any order of the input. A mention that is alone here may have company elsewhere.
+        order = sorted(range(len(requests)), key=lambda at: (requests[at].document.text, requests[at].given_spans))
+        found = (each for batch in batches(requests[at] for at in order) for each in self._within(batch, scheme, True))
+        by_place = dict(zip(order, found, strict=True))
+        given = [[[span[:2] for span in cluster] for cluster in by_place[at]] for at in range(len(requests))]
+        return linker.link("entity", [request.document for request in requests], given, True, singletons)
+
+    def postprocess(  # type: ignore[override]
+        self, request: Request, prediction: Prediction, resolve: bool = False
+    ) -> dict[str, Any]:
+        result = super().postprocess(request, prediction)
+        return result | rewrite(request.document, spans_of(result)) if resolve else result
+
+    def _linker(self, name: str | None) -> CollectionLinker:
+        if name not in self._linkers:
+            source = self.find_event_model(name)
+            kind = PreTrainedConfig.get_config_dict(source)[0].get("model_type")
+            if kind != EventCorefModel.config_class.model_type:
+                raise AnaphorError(f"cross_document_model must be an event model, and {name} is a {kind} model")
+            model = EventCorefModel.from_pretrained(source, dtype=self.model.dtype).to(self.device)
+            tokenizer = AutoTokenizer.from_pretrained(source, config=model.config, trust_remote_code=False)
+            self._linkers[name] = CollectionLinker(model, tokenizer)
+        return self._linkers[name]
+
+    def _within(self, requests: list[Request], scheme: str, singletons: bool) -> list[Clusters]:
+        groups: list[list[Request]] = []
         for (is_book, *_), run in groupby(requests, key=self._kind):
             alike = list(run)
-            batches += [[request] for request in alike] if is_book else [alike]
-        return [clusters for batch in batches for clusters in self._cluster(batch, scheme, singletons)]
-
-    def postprocess(self, request: Request, clusters: Clusters) -> dict[str, Any]:  # type: ignore[override]
-        return build_result(request, clusters)
+            groups += [[request] for request in alike] if is_book else [alike]
+        return [clusters for group in groups for clusters in self._cluster(group, scheme, singletons)]
 
     def _kind(self, request: Request) -> tuple[bool, bool, bool]:
         return self._is_book(request), request.mentions is None, request.query is None

@@ -1,6 +1,7 @@
 """Builds the plain dict that a pipeline returns."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any
 
 from .inputs import Request
@@ -11,17 +12,28 @@ ScoredSpan = tuple[int, int, float]
 _LONGEST_NAME = 6  # words
 
 
-def build_result(request: Request, clusters: list[list[ScoredSpan]]) -> dict[str, Any]:
-    """`clusters` are in characters."""
+@dataclass(frozen=True)
+class Prediction:
+    """One document's clusters, in characters."""
+
+    clusters: list[list[ScoredSpan]]
+    ids: list[int] | None = None  # by default they count from 0, by first mention
+    details: dict[Span, dict[str, Any]] = field(default_factory=dict)  # more fields for a mention
+
+
+def build_result(request: Request, prediction: Prediction) -> dict[str, Any]:
     document = request.document
 
     def mention(start: int, end: int, score: float) -> dict[str, Any]:
         found = {"start": start, "end": end, "text": document.text[start:end], "score": round(score, 4)}
         if request.has_given_words:
             found["word_start"], found["word_end"] = document.word_range((start, end))
-        return found
+        return found | prediction.details.get((start, end), {})
 
-    ordered = [[mention(*span) for span in cluster] for cluster in sorted(map(sorted, clusters))]
+    clusters = list(map(sorted, prediction.clusters))
+    order = sorted(range(len(clusters)), key=clusters.__getitem__)
+    ids = range(len(order)) if prediction.ids is None else [prediction.ids[index] for index in order]
+    ordered = [[mention(*span) for span in clusters[index]] for index in order]
     return {
         "text": document.text,
         "clusters": [
@@ -30,7 +42,7 @@ def build_result(request: Request, clusters: list[list[ScoredSpan]]) -> dict[str
                 "representative": representative([each["text"] for each in mentions]),
                 "mentions": mentions,
             }
-            for index, mentions in enumerate(ordered)
+            for index, mentions in zip(ids, ordered, strict=True)
         ],
     }
 

@@ -145,3 +145,23 @@ def toy_erica(tmp_path_factory, train_erica):
         return folder
 
     return folder_of
+
+
+@pytest.fixture(scope="session")
+def train_events(train, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("event-data")
+    files = [toy.write_records(folder / f"{size}.jsonl", map(toy.report, range(size))) for size in (96, 8)]
+
+    def run(output_dir, *arguments):
+        options = ["--task", "events", "--train-file", files[0], "--dev-file", files[1], "--batch-tokens", 130]
+        return train(output_dir, *options, *arguments)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def toy_events(tmp_path_factory, train_events):
+    """The folder of a finished run, whose model has learned the reports. Tests only read it."""
+    folder = tmp_path_factory.mktemp("runs") / "toy-events"
+    assert train_events(folder, "--stages", "[{epochs: 5}, {epochs: 1, freeze: encoder}]") == 0
+    return folder

@@ -123,3 +123,33 @@ def choice_question(seed):
     woman, thing, man, rain = (story["text"][slice(*spans[0])].lower() for spans in story["entities"])
     candidates = sorted([thing, man, woman, rain, "absent"])
     return {"query": f"lost {woman}", "supports": story["text"].split(". "), "candidates": candidates, "answer": thing}
+
+
+_HAPPENINGS = {"lost": "loss", "found": "find"}
+_NEWS = [("Marta", "key", "rain"), ("Ravi", "boat", "wind"), ("Lena", "map", "snow"), ("Omar", "coat", "fog")]
+
+
+def report(seed):
+    """A record of events, with a parse and no arguments. Reports whose seeds are four apart tell one story."""
+    chance, (name, thing, weather) = random.Random(seed), _NEWS[seed % 4]
+    sentences = [[name, chance.choice([*_HAPPENINGS]), "the", thing, "."] for _ in range(3)]
+    sentences.insert(chance.randrange(4), ["The", weather, "went", "on", "."])
+    record = {"sentences": sentences, "events": [], "entities": [], "parse": []}
+    start = 0
+    for words in sentences:
+        verb = len(record["parse"]) + 1
+        record["parse"] += [[verb, "nsubj"], [verb, "ROOT"], [verb + 2, "det"], [verb, "dobj"], [verb, "punct"]]
+        spans = [{"start": start + m.start(), "end": start + m.end()} for m in re.finditer(r"\S+", " ".join(words))]
+        if kind := _HAPPENINGS.get(words[1]):
+            labels = {"type": kind, "attributes": {"realis": "actual", "tense": kind}}
+            record["events"].append(spans[1] | labels | {"cluster": f"{kind} of {thing}"})
+            record["entities"] += [spans[0] | {"cluster": name}, spans[3] | {"cluster": thing}]
+        start = spans[-1]["end"] + 1
+    return record
+
+
+REPORTS = [
+    "Marta lost the key. The rain went on. Marta found the key. Marta lost the key.",
+    "Ravi lost the boat. The wind went on.",
+    "The rain went on. Marta found the key.",
+]

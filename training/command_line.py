@@ -42,6 +42,8 @@ def run_command(command: Callable[[], None]) -> int:
     except (AnaphorError, OSError) as error:
         print(f"anaphor: error: {first_line(error)}", file=sys.stderr)
         return 1
+    except SystemExit as error:  # the command has said why
+        return int(error.code or 0)
     except KeyboardInterrupt:
         return 130
     return 0

@@ -134,12 +134,15 @@ class Loop:
         progress = self.progress
         scores = self.task.validate(self.model, stage)
         mean_score = fmean(score.value for score in scores)
-        by_corpus = {f"dev/{score.corpus}": score.value for score in scores}
+        # A corpus with several scores has their mean.
+        corpora = dict.fromkeys(score.corpus for score in scores)
+        by_corpus = {f"dev/{name}": fmean(each.value for each in scores if each.corpus == name) for name in corpora}
         measure = ", ".join(f"{score.metric} on {score.corpus}" for score in scores)
         is_best = measure != progress.measure or mean_score >= progress.best_score
         self.accelerator.log({"dev/mean": mean_score, **by_corpus}, step=progress.steps)
         summary = ", ".join(f"{score.corpus} {100 * score.value:.1f}" for score in scores)
-        line = f"{self._place(stage)}: loss {loss:.3f}; dev {scores[0].metric}: {summary}{' (best)' * is_best}"
+        metrics = " / ".join(dict.fromkeys(score.metric for score in scores))
+        line = f"{self._place(stage)}: loss {loss:.3f}; dev {metrics}: {summary}{' (best)' * is_best}"
         progress.history.append({"steps": progress.steps, "dev/mean": mean_score, **by_corpus})
         progress.epoch, progress.examples = progress.epoch + 1, 0
         if progress.epoch == stage.epochs:

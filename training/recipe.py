@@ -33,6 +33,7 @@ TaskName = Literal[
     "sentence-relations",
     "multiple-choice",
     "extractive-qa",
+    "events",
 ]
 STACKED_ADAPTER = (
     "`weights: adapter` needs `lora_rank` and `encoder`, or a `model` that is an adapter of that rank: "
@@ -95,6 +96,7 @@ class Stage(_Fields):
     max_examples: PositiveInt | None = None
     sampled_queries: NonNegativeInt | None = 8
     questions: str | None = None
+    compatibility: bool = False
 
 
 COREFERENCE_FIELDS = {
@@ -108,6 +110,7 @@ COREFERENCE_FIELDS = {
     "repeats",
     "sampled_queries",
     "questions",
+    "compatibility",
 }
 Limits = tuple[NonNegativeInt, NonNegativeInt]  # the least and the most
 

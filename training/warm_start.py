@@ -10,14 +10,15 @@ from ..checkpoints import locate
 from ..configuration.base import AnaphorConfig
 from ..configuration.entities import EntityCorefConfig
 from ..configuration.errors import AnaphorError
+from ..configuration.events import EventCorefConfig
 
 
 @torch.no_grad()
 def warm_start(model: Any, name: str) -> None:
-    """Takes the encoder, and each scheme's mention detector if it is of the same kind and size. All else stays new."""
+    """Takes the encoder, and the parts that find mentions if they are of the same kind and size. All else stays new."""
     configs = model.config, AnaphorConfig.of_checkpoint(locate(name))
-    if not all(isinstance(config, EntityCorefConfig) for config in configs):
-        raise AnaphorError(f"a warm start from {name} needs both models to be of entity coreference")
+    if not any(all(isinstance(each, kind) for each in configs) for kind in (EntityCorefConfig, EventCorefConfig)):
+        raise AnaphorError(f"a warm start from {name} needs both models to be of entity coreference, or of events")
     trained = AutoModel.from_pretrained(locate(name), dtype=torch.float32, trust_remote_code=False)
     if _identity(trained) != _identity(model):
         raise AnaphorError(f"{name} has another encoder, so it cannot give a warm start")
@@ -29,8 +30,19 @@ def warm_start(model: Any, name: str) -> None:
     model.reader.mark_embeddings[:shared] = trained.reader.mark_embeddings[:shared]
     fields = ("mention_detector", "head_size", "max_mention_width")
     if all(getattr(model.config, field) == getattr(trained.config, field) for field in fields):
-        for scheme in set(model.config.schemes) & set(trained.config.schemes):
-            model._head(scheme).detector.load_state_dict(trained._head(scheme).detector.state_dict())
+        own, theirs = _detectors(model), _detectors(trained)
+        for key in own.keys() & theirs.keys():
+            own[key].load_state_dict(theirs[key].state_dict())
+
+
+def _detectors(model: Any) -> dict[str, Any]:
+    if isinstance(model.config, EntityCorefConfig):
+        return {scheme: model._head(scheme).detector for scheme in model.config.schemes}
+    # A classifier of attributes fits only the same values.
+    return {
+        f"{model.config.trigger_labels}" if name == "attributes" else name: part
+        for name, part in model.finder.named_children()
+    }
 
 
 def _identity(model: Any) -> list[Any]:

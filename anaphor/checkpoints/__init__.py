@@ -16,7 +16,11 @@ from .adapters import HEADS, merge_adapter
 
 SHIPPED = Path(__file__).parent
 DEFAULT_MODEL = "span-small-en"
-DEFAULT_MODELS = {"coreference": DEFAULT_MODEL, "relation-extraction": "erica-docred-small-en"}
+DEFAULT_MODELS = {
+    "coreference": DEFAULT_MODEL,
+    "event-coreference": "event-small-en",
+    "relation-extraction": "erica-docred-small-en",
+}
 
 
 def shipped_names() -> list[str]:

@@ -9,6 +9,8 @@ from torch.nn import functional
 from .decoders import best_antecedent, decode
 from .links import Links
 
+_MISSED_LINK, _FALSE_LINK, _WRONG_LINK = 5.0, 0.1, 1.0
+
 
 def detection_loss(logits: Tensor, is_mention: Tensor) -> Tensor:
     """Binary cross-entropy over the spans whose logit is not -inf."""
@@ -43,15 +45,28 @@ def pair_classification(links: Links, clusters: Tensor) -> Tensor:
     return detection_loss(links.scores, _coreferent(links, clusters))
 
 
+def max_margin(links: Links, clusters: Tensor) -> Tensor:
+    """The worst wrong choice must lose to the best right one by 1. Missing a link costs most (Lu and Ng 2021)."""
+    gold, scores = _choices(links, _coreferent(links, clusters))
+    costs = torch.where(gold[:, :1], _FALSE_LINK, _WRONG_LINK).repeat(1, gold.shape[1])
+    costs[:, 0] = _MISSED_LINK
+    violations = (1 + scores - scores.masked_fill(~gold, -torch.inf).amax(1, keepdim=True)).relu()
+    return (costs * ~gold * violations).amax(1).sum()
+
+
 def _coreferent(links: Links, clusters: Tensor, linked: Tensor | None = None) -> Tensor:
     own = (clusters if linked is None else clusters[linked])[:, None]
     return (clusters[links.candidates] == own) & (own > 0)
 
 
-def _any_of(links: Links, gold: Tensor) -> Tensor:
+def _choices(links: Links, gold: Tensor) -> tuple[Tensor, Tensor]:
+    """Which are right, and their scores: both [mentions, 1 + candidates], with no antecedent first."""
     gold = gold & links.used
-    gold = torch.cat([~gold.any(1, keepdim=True), gold], dim=1)  # [mentions, 1 + candidates]
-    scores = functional.pad(links.scores, (1, 0))
+    return torch.cat([~gold.any(1, keepdim=True), gold], dim=1), functional.pad(links.scores, (1, 0))
+
+
+def _any_of(links: Links, gold: Tensor) -> Tensor:
+    gold, scores = _choices(links, gold)
     return (scores.logsumexp(1) - scores.masked_fill(~gold, -torch.inf).logsumexp(1)).sum()
 
 

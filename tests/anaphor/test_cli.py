@@ -99,7 +99,7 @@ def test_words_that_only_differ_get_a_warning(run):
         ("score good.conll short.conll", "short.conll:1: "),
         ("score good.conll gone.conll", "gone.conll: no such file"),
         ("predict good.conll gone.txt", "gone.txt: no such file"),
-        ("predict bad.jsonl", "bad.jsonl:2: mention [0, 9] is out of range"),
+        ("predict good.conll --format conll --resolve", "--resolve needs --format json"),
         ("predict good.conll --output good.conll", "is an input file"),
         ("predict good.conll --output gone/out.json", "cannot be written"),
         ("predict good.conll --output kept.json --scheme ace", "the valid ones are: custom"),
@@ -115,7 +115,6 @@ def test_bad_input_gets_one_line_and_loses_nothing(run, arguments, message):
         "good.conll": "Al (1)\nhe (1)\n",
         "open.conll": "Al (1)\nhe (1\n",
         "short.conll": "Al (1)\n",
-        "bad.jsonl": '{"text": "Hi"}\n{"text": "Hi", "mentions": [[0, 9]]}\n',
         "kept.json": "earlier results",
     }
     for name, text in files.items():

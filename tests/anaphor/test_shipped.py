@@ -68,14 +68,37 @@ def test_the_shared_cases(coref):
     assert [case for case in cases["same"] if not in_one_cluster(coref(case["text"]), case["phrases"])] == []
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="cases.json is absent")
-def test_the_shipped_corefqa_answers_a_query_and_takes_the_shared_cases():
+def merged(name):
     try:
-        corefqa = pipeline("coreference", model=checkpoint("corefqa-small-en"), device="cpu")
+        return checkpoint(name)
     except AnaphorError as error:
         if "it needs the encoder" not in str(error):
             raise
         pytest.skip(str(error))
+
+
+def first_example(page):
+    return re.search(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+def test_two_calls_give_a_knowledge_graph(capsys):
+    merged("erica-docred-small-en")
+    exec(first_example("erica.md"), {})
+    assert "Marta Silva | place of birth | Porto" in capsys.readouterr().out
+
+
+def test_two_reports_in_other_words_tell_of_one_event_and_one_place(coref):
+    merged("event-small-en")
+    exec(first_example("events.md"), example := {})
+    for run, wanted in [(example["events"], ["earthquake", "quake"]), (coref, ["Lima", "Lima"])]:
+        results = run(example["reports"], cross_document=True)
+        first, second = ({each["representative"]: each["id"] for each in result["clusters"]} for result in results)
+        assert first[wanted[0]] == second[wanted[1]]
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="cases.json is absent")
+def test_the_shipped_corefqa_answers_a_query_and_takes_the_shared_cases():
+    corefqa = pipeline("coreference", model=merged("corefqa-small-en"), device="cpu")
     text = "Marta lost her key. She looked for it everywhere."
     assert phrases(corefqa({"text": text, "query": [20, 23]})) == [["Marta", "her", "She"]]
     for text in json.loads((SHARED / "cases.json").read_text(encoding="utf-8"))["valid"]:
@@ -94,7 +117,8 @@ def test_the_readme_shows_real_output(capsys):
 def test_a_shipped_model_has_a_recipe_and_a_card_whose_test_scores_the_docs_give(name):
     card, page = ModelCard.load(SHIPPED / name / "README.md"), (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
     assert card.data.license == load_recipe(name).license
-    scores = [f"{result.metric_value:.1f}" for result in card.data.eval_results if result.dataset_split == "test"]
+    split = "test" if load_recipe(name).test else "dev"
+    scores = [f"{result.metric_value:.1f}" for result in card.data.eval_results if result.dataset_split == split]
     assert scores and [score for score in scores if score not in page] == []
 
 

@@ -181,5 +181,5 @@ def test_unusable_recipe_names_the_cause(recipe_file, content, cause):
 
 def test_docs_list_every_field_and_recipe():
     page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
-    rows = set(re.findall(r"^\| `([\w-]+)` \|", page, re.MULTILINE))
+    rows = set(re.findall(r"[\w-]+", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))))
     assert {*Recipe.model_fields, *Source.model_fields, *shipped_recipes()} - rows == set()

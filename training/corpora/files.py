@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
@@ -21,7 +21,6 @@ class LocatedDocument(NamedTuple):
     path: Path
     line: int
     has_words: bool  # False if the file gave raw text, so that the words are our own
-    record: Mapping[str, Any] | None = None  # in a JSON file
 
 
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
@@ -32,11 +31,20 @@ def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
 
 def stream_lines(path: str | Path, encoding: str) -> Iterator[tuple[int, str]]:
     """As `numbered_lines`, for a file that may not fit in memory."""
+    for number, line in undecoded_lines(path, encoding):
+        check_decoded(path, number, line, encoding)
+        yield number, line
+
+
+def check_decoded(path: str | Path, number: int, line: str, encoding: str) -> None:
+    if re.search("[\0\udc80-\udcff]", line):
+        raise _not_text(path, number, encoding)
+
+
+def undecoded_lines(path: str | Path, encoding: str) -> Iterator[tuple[int, str]]:
     # Escapes put an undecodable byte on its own line; an error would come a whole buffer early.
     with _reading(path, encoding), Path(path).open(encoding=encoding, errors="surrogateescape") as lines:
         for number, line in enumerate(lines, start=1):
-            if re.search("[\0\udc80-\udcff]", line):
-                raise _not_text(path, number, encoding)
             yield number, line.lstrip("\ufeff").rstrip("\n")
 
 

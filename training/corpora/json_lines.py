@@ -19,8 +19,8 @@ _VALUE_START = re.compile(r"[^\s\ufeff]")
 
 
 def read_json(text: str, path: Path, annotated: bool) -> Iterator[LocatedDocument]:
-    for line, record, (document, has_words) in _records(text, path, partial(read_record, annotated=annotated)):
-        yield LocatedDocument(document, path, line, has_words, record)
+    for line, _, (document, has_words) in _records(text, path, partial(read_record, annotated=annotated)):
+        yield LocatedDocument(document, path, line, has_words)
 
 
 def read_records(path: Path, encoding: str, read: Callable[[Any], Read]) -> Iterator[Read]:
@@ -38,7 +38,7 @@ def invalid_part(error: ValidationError) -> str:
 
 
 def _records(text: str, path: Path, read: Callable[[Any], Read]) -> Iterator[tuple[int, Any, Read]]:
-    for line, value in _values(text, path):
+    for line, value in json_values(text, path):
         in_array = isinstance(value, list)
         for number, record in enumerate(value if isinstance(value, list) else [value], start=1):
             try:
@@ -49,7 +49,7 @@ def _records(text: str, path: Path, read: Callable[[Any], Read]) -> Iterator[tup
             yield line, record, result
 
 
-def _values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+def json_values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the line where it starts."""
     decoder = json.JSONDecoder()
     line, start, end = 1, 0, 0

@@ -36,3 +36,7 @@ def format_rows(rows: Sequence[Sequence[str]]) -> str:
         label.ljust(widths[0]) + "".join(cell.rjust(width + 2) for cell, width in zip(cells, widths[1:], strict=True))
         for label, *cells in rows
     )
+
+
+def format_named_scores(scores: Mapping[str, float]) -> str:
+    return "\n".join(f"{name}: {100 * value:.2f}" for name, value in scores.items())

@@ -1,6 +1,6 @@
-# Adapts the default model to your domain without labels. Give --unlabelled a text file, JSON lines or a folder.
+# Adapts the default model to your domain without labels. Give --teacher a stronger model, and --unlabelled
+# a text file, JSON lines or a folder.
 model: span-small-en
-teacher: span-base-en
 epochs: 3
 batch_tokens: 1800
 encoder_learning_rate: 6.0e-5

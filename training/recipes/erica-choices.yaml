@@ -5,5 +5,5 @@ dev: redocred-questions
 test: redocred-questions
 
 epochs: 1
-batch_size: 8
+batch_size: 16
 head_learning_rate: 1.0e-3

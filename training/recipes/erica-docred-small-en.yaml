@@ -12,6 +12,6 @@ train: redocred
 dev: redocred
 test: redocred
 
-epochs: 25
-batch_size: 4
-head_learning_rate: 1.0e-3
+epochs: 12
+batch_size: 2
+head_learning_rate: 1.5e-3

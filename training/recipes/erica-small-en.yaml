@@ -12,8 +12,9 @@ config:
 
 train: [redocred, fewrel]
 dev: redocred
-test: redocred
+scoring_dtype: bfloat16
 exclude:
+  - redocred
   - semeval
   - {corpus: semeval, split: dev}
   - xquad
@@ -26,5 +27,6 @@ pretraining:
   group_size: 3
 
 epochs: 1
-batch_size: 24
+batch_size: 8
 head_learning_rate: 5.0e-5
+stages: [{max_examples: 1600}, {max_examples: 480}]

@@ -6,7 +6,7 @@ dev: {corpus: squad, documents: 500}
 test: xquad
 
 epochs: 1
-max_examples: 48000
-batch_size: 48
-encoder_learning_rate: 7.0e-5
+max_examples: 32000
+batch_size: 64
+encoder_learning_rate: 1.0e-4
 head_learning_rate: 1.0e-3

@@ -1,14 +1,24 @@
-extends: span-base-en
 name: span-small-en
 description: The default English model of anaphor.
+license: cc-by-sa-4.0
 encoder: sentence-transformers/all-MiniLM-L12-v2
-lora_rank: 0
-weights: int8
-config: {window_size: 256, head_size: 256}
-teacher: span-base-en
+config:
+  # Dropout in attention rules out the fused kernel; masked words regularise for nothing.
+  encoder_config: {attention_probs_dropout_prob: 0.0}
 
-epochs: 6
-repeats: {ontogum: 2, litbank: 3, gap: 1, tne: 0}
-batch_tokens: 20000
-encoder_learning_rate: 3.0e-4
-head_learning_rate: 1.2e-3
+train: &corpora
+  - {corpus: ontogum, singletons_from: gum}
+  - gum
+  - litbank
+dev: *corpora
+test: [ontogum, gum, litbank]
+weights: int8
+
+stages:
+  - epochs: 6
+    encoder_learning_rate: 1.5e-4
+    head_learning_rate: 1.0e-3
+    token_masking: 0.04
+    lowercase_share: 0.05
+  # Pieces hold no long links, so the heads go on with whole documents.
+  - {epochs: 3, freeze: encoder, piece_tokens: null, head_learning_rate: 4.0e-4}

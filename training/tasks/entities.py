@@ -144,7 +144,7 @@ class EntityTask(Task):
         trained = [*self.data.taught, *(corpus.scheme for corpus in self.data.train)]
         if untrained := [scheme for scheme in config.schemes if scheme not in trained]:
             limits.append(f"This run did not train these schemes, which may have got worse: {', '.join(untrained)}.")
-        stages = [stage.model_dump(mode="json") for stage in self.recipe.plan()]
+        stages = [stage.model_dump(mode="json", exclude={"compatibility"}) for stage in self.recipe.plan()]
         return {"data": self.data.describe(), "schemes": config.schemes, "limits": limits, "stages": stages}
 
     @abstractmethod

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...pipelines.featurizer import EncodedWords, Featurizer
+from ...pipelines.rewriting import can_be_owned
 from ..recipe import Stage
 from .occupations import with_names_hidden
 from .pieces import Piece
@@ -16,10 +17,6 @@ _THEY = ("they", "them", "their", "theirs", "themselves")
 _PRONOUNS = frozenset(_HE + _SHE)
 _THEY_SHARE = 0.2
 _PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do", "'s": "'re"}
-_NOT_OWNED = frozenset(
-    """up out back down off away so but if again too all because before after through than no some any now then not
-    very well once still alone home what how why while until""".split()  # noqa: SIM905
-)
 _GENDERED_ENDINGS = ("man", "boy", "girl", "father", "mother", "wife", "maid", "lady", "lord", "master", "ess", "-law")
 _GENDERED = frozenset(
     """son grandson daughter granddaughter brother sister husband uncle aunt nephew niece king queen prince duke earl
@@ -84,7 +81,7 @@ def _swapped(words: EncodedWords, pronouns: list[int], to_they: bool) -> dict[in
     for index in pronouns:
         word = words.spellings[index]
         following = words.spellings[index + 1].lower() if index + 1 < len(words) else ""
-        owns = bool(following) and words.columns["content_forms"][index + 1] > 0 and following not in _NOT_OWNED
+        owns = can_be_owned(following)
         own, other = (_HE, _SHE) if word.lower() in _HE else (_SHE, _HE)
         case = {"her": 2 if owns else 1, "his": 2 if owns else 3}.get(word.lower(), own.index(word.lower()))
         if to_they and case == 0 and following.endswith("s"):

@@ -74,9 +74,9 @@ def merge_schemes(corpora: Iterable[LabelledCorpus]) -> list[tuple[Document, Lab
     return [entry for entry in merged.values() if entry[0].words]
 
 
-def bundle(pieces: Iterable[Piece], capacity: int | None) -> list[list[Piece]]:
+def bundle(pieces: Iterable[Any], capacity: int | None) -> list[list[Any]]:
     """Runs of pieces with at most so many tokens, so that short texts do not make small steps."""
-    bundles: list[list[Piece]] = []
+    bundles: list[list[Any]] = []
     room = 0
     for piece in pieces:
         if (tokens := piece.tokens) > room:

@@ -8,6 +8,7 @@ from .corefqa import CorefQATask
 from .erica.pretraining import PreTrainingTask
 from .erica.questions import ExtractiveTask, MultipleChoiceTask
 from .erica.relations import DocumentRelationTask, SentenceRelationTask
+from .events.task import EventTask
 from .span import SpanTask
 
 TASKS: dict[str, Any] = {
@@ -18,6 +19,7 @@ TASKS: dict[str, Any] = {
     "sentence-relations": SentenceRelationTask,
     "multiple-choice": MultipleChoiceTask,
     "extractive-qa": ExtractiveTask,
+    "events": EventTask,
 }
 
 

@@ -1,0 +1,1 @@
+"""What `anaphor predict` reads and writes."""

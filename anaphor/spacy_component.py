@@ -1,0 +1,61 @@
+"""`nlp.add_pipe("anaphor")`, which spaCy finds by an entry point."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+from spacy.util import minibatch
+from transformers import pipeline
+
+from .checkpoints import DEFAULT_MODEL, locate
+
+_DEFAULTS = {"model": DEFAULT_MODEL, "scheme": None, "singletons": False, "device": None, "prefix": "coref_clusters"}
+
+
+class Coreference:
+    """Fills `doc.spans["coref_clusters_1"]` and so on. A mention is widened to spaCy's tokens."""
+
+    def __init__(self, model: str, prefix: str, options: dict[str, Any]) -> None:
+        self.model, self.prefix, self.options = model, prefix, options
+        self._pipeline: Any = None  # loaded at first use, as `from_disk` may yet bring other weights
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 16) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            results = self._loaded()([doc.text for doc in batch], batch_size=batch_size)
+            yield from map(self._fill, batch, results)
+
+    def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        """With the weights, so that the saved pipeline stands alone."""
+        self._loaded().save_pretrained(path)
+
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "Coreference":
+        self.model, self._pipeline = str(Path(path).resolve()), None
+        self._loaded()
+        return self
+
+    def _loaded(self) -> Any:
+        if self._pipeline is None:
+            self._pipeline = pipeline("coreference", model=locate(self.model), **self.options)  # type: ignore[call-overload]
+        return self._pipeline
+
+    def _fill(self, doc: Doc, result: dict[str, Any]) -> Doc:
+        for key in [key for key in doc.spans if key.rpartition("_")[0] == self.prefix]:
+            del doc.spans[key]
+        for number, cluster in enumerate(result["clusters"], 1):
+            mentions, key = cluster["mentions"], f"{self.prefix}_{number}"
+            spans: Any = [doc.char_span(each["start"], each["end"], alignment_mode="expand") for each in mentions]
+            attrs = {"representative": cluster["representative"], "scores": [each["score"] for each in mentions]}
+            doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+        return doc
+
+
+@Language.factory("anaphor", default_config=_DEFAULTS, assigns=["doc.spans"])
+def make_component(
+    nlp: Language, name: str, model: str, scheme: str | None, singletons: bool, device: str | None, prefix: str
+) -> Coreference:
+    return Coreference(model, prefix, {"scheme": scheme, "singletons": singletons, "device": device})

@@ -1,0 +1,54 @@
+"""Results as one page that needs nothing else."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from ..pipelines.results import representative
+from .marks import marked
+
+
+@dataclass(frozen=True)
+class Page:
+    """A notebook shows it. `html` is the page itself."""
+
+    html: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the page's styles and keys apart from the notebook's.
+        style = "width: 100%; height: 26em; border: 0; resize: vertical"
+        return (
+            f'<iframe title="Clusters" sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        )
+
+
+def show(results: Mapping[str, Any] | Iterable[Mapping[str, Any]], cross_document: bool = False) -> Page:
+    """A page of one result of a coreference or event pipeline, or of several, which may be one collection's."""
+    results = [results] if isinstance(results, Mapping) else list(results)
+    return Page(format_page(results, [str(result.get("id", "")) for result in results], cross_document))
+
+
+def format_page(results: Sequence[Mapping[str, Any]], names: Sequence[str], cross_document: bool) -> str:
+    phrases: dict[tuple[int, int], list[str]] = {}
+    documents = []
+    for index, (result, name) in enumerate(zip(results, names, strict=True)):
+        scope = 0 if cross_document else index
+        for cluster in result["clusters"]:
+            phrases.setdefault((scope, cluster["id"]), []).extend(each["text"] for each in cluster["mentions"])
+        name = name or (f"Document {index + 1}" if len(results) > 1 else "")
+        documents.append({"name": name, "scope": scope, "pieces": marked(result)})
+    numbers = {key: number for number, key in enumerate(phrases, 1)}
+    listed = [(numbers[key], representative(own), len(own)) for key, own in phrases.items()]
+    has_events = any("type" in cluster["mentions"][0] for result in results for cluster in result["clusters"])
+    environment = Environment(undefined=StrictUndefined, autoescape=True)
+    page = environment.from_string(files(__package__).joinpath("page.jinja").read_text(encoding="utf-8")).render(
+        documents=documents,
+        numbers=numbers,
+        listed=sorted(listed, key=lambda each: -each[2]),
+        kind="Events" if has_events else "Entities",
+    )
+    return page.encode(errors="replace").decode() + "\n"  # a lone surrogate cannot be written

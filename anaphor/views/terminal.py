@@ -1,0 +1,35 @@
+"""A result as text with brackets, coloured unless NO_COLOR is set."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .marks import marked
+
+_COLOURS = (36, 35, 32, 33, 34, 31)
+_CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # a text must not steer the terminal
+
+
+def format_terminal(result: Mapping[str, Any], name: str = "") -> str:
+    def colour(clusters: list[int]) -> str:
+        code = _COLOURS[clusters[-1] % len(_COLOURS)] if clusters else 0
+        return "" if os.environ.get("NO_COLOR") else f"\x1b[{code}m"
+
+    parts, inside = [f"{_shown(name)}:\n" if name else ""], []
+    for piece in marked(result):
+        if isinstance(piece, str):
+            parts.append(_shown(piece))
+        elif piece.kind == "open":
+            inside.append(piece.cluster["id"])
+            parts.append(f"{colour(inside)}[")
+        elif piece.kind == "close":
+            inside.remove(number := piece.cluster["id"])
+            parts.append(f"{colour([number])}]{number}{colour(inside)}")
+    if "resolved_text" in result:
+        parts.append(f"\n\n{_shown(result['resolved_text'])}")
+    return "".join(parts) + "\n"
+
+
+def _shown(text: str) -> str:
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -1,0 +1,76 @@
+"""Trains each event recipe, and prints a table of them on ECB+ dev, beside the same-lemma baseline.
+
+python benchmarks/event_methods.py --data-dir corpora --output-dir event-methods
+python benchmarks/event_methods.py event-small-en --split test --data-dir corpora    # no training
+
+Finished runs are kept in the output folder, so the command resumes. It needs spaCy.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from common import alone, load_pipeline
+
+from anaphor.checkpoints import DEFAULT_MODELS, shipped_names
+from anaphor.training import train
+from anaphor.training.command_line import add_data_dir_option
+from anaphor.training.recipe import Source
+from anaphor.training.tasks.events.arguments import head_of, with_parse
+from anaphor.training.tasks.events.scoring import EventCorpus, Labelled, within
+
+TASK = "event-coreference"
+RECIPES = """ecbplus-heads event-pipeline lu-2021-joint lu-2021-constraint lu-2021-features lu-2021-consistency lai-2021
+    huang-2019 zeng-2020 kenyon-dean-2018 kriman-2021 cosent tran-2021 barhom-2019"""
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("recipes", nargs="*", default=RECIPES.split(), help="or shipped models")
+    parser.add_argument("--output-dir", type=Path, default=Path("event-methods"))
+    parser.add_argument("--split", default="dev", choices=["dev", "test"])
+    parser.add_argument("--raw", action="store_true", help="find the triggers, in place of taking the gold ones")
+    add_data_dir_option(parser)
+    arguments = parser.parse_args()
+
+    corpus = EventCorpus.read(Source(corpus="ecbplus"), arguments.split, arguments.data_dir, "utf-8")
+    inputs = [each.text for each in corpus.documents] if arguments.raw else corpus.with_gold_mentions("events")
+
+    def load(model: str) -> Any:
+        return load_pipeline(Namespace(model=model, dtype="float32", threads=2), TASK)
+
+    def row(name: str, across: Labelled, inside: Labelled) -> None:
+        gold = corpus.gold("events")
+        scores = [*corpus.conll("", "", gold, across), *corpus.conll("", "", within(gold), within(inside))]
+        print(f"| {name} | {' | '.join(f'{100 * each.value:.1f}' for each in scores)} |", flush=True)
+
+    print("| method | across documents | without singletons | within a document | without singletons |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    shipped = load(DEFAULT_MODELS[TASK])
+    triggers = corpus.found(shipped(inputs, singletons=True)) if arguments.raw else corpus.gold("events")
+    row("same lemma", *[same_lemma(corpus, triggers, shipped)] * 2)
+    for recipe in arguments.recipes:
+        folder = recipe if recipe in shipped_names() else str(arguments.output_dir.resolve() / Path(recipe).stem)
+        data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []
+        if folder != recipe and alone(train.main, ["--recipe", recipe, "--output-dir", folder, *data]):
+            raise SystemExit(1)
+        events = load(folder)
+        found = (corpus.found(events(inputs, cross_document=each, singletons=True)) for each in (True, False))
+        row(f"`{recipe}`", *found)
+
+
+def same_lemma(corpus: EventCorpus, triggers: Labelled, events: Any) -> Labelled:
+    """Triggers corefer if their heads have one lemma, and the model puts their documents in one topic."""
+    documents = [with_parse(each, "the same-lemma baseline") for each in corpus.documents]
+    topics = events.linker.topics([each.document for each in documents])
+    topic_of = {index: number for number, topic in enumerate(topics) for index in topic}
+    found: Labelled = {}
+    for index, span in triggers:
+        document, parse = documents[index].document, documents[index].parse
+        assert parse
+        found[index, span] = topic_of[index], parse.lemmas[head_of(span, document, parse)]
+    return found
+
+
+if __name__ == "__main__":
+    main()

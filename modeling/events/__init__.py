@@ -1,0 +1,1 @@
+"""Event coreference, within a document and across a collection."""

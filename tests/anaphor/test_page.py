@@ -1,0 +1,98 @@
+"""The page, in a real browser. Without Chromium or Chrome on the path, the tests that need one are skipped."""
+
+import shutil
+
+import pytest
+
+from anaphor import show
+from anaphor.cli import main
+from tests import toy
+
+TEXT = "Ines met her aunt.\nShe said <script>document.title = 'ran'</script> & left."
+
+
+def result_of(text, *clusters, **details):
+    def mention(start, end):
+        return {"start": start, "end": end, "text": text[start:end], "score": 1.0, **details}
+
+    listed = [[mention(*span) for span in spans] for spans in clusters]
+    named = [{"id": n, "representative": each[0]["text"], "mentions": each} for n, each in enumerate(listed)]
+    return {"text": text, "clusters": named}
+
+
+RESULT = result_of(TEXT, [(0, 4), (9, 12)], [(9, 17), (19, 22)], [(13, 21), (28, 63)])  # the last crosses others
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("no browser")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser):
+    page, problems = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("request", lambda request: problems.append(request))
+    yield page
+    page.close()
+    assert problems == []
+
+
+def lit(page):
+    return page.locator("main .lit").all_text_contents()
+
+
+def focused(page):
+    return page.evaluate("document.activeElement.textContent")
+
+
+def test_text_stays_text(page):
+    page.set_content(show(RESULT | {"id": "<script>alert(1)</script>.txt"}).html)
+    assert page.locator(".text").text_content() == TEXT and page.title() == "Entities"
+    assert page.locator("main h2").text_content() == "<script>alert(1)</script>.txt"
+    assert page.locator("script").count() == 1
+
+
+def test_a_cluster_is_lit_by_the_mouse_and_by_keys(page):
+    page.set_content(show(RESULT).html)
+    page.get_by_text("Ines", exact=True).hover()
+    assert lit(page) == ["Ines", "her"]
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    assert lit(page) == ["her aunt", "Sh", "e"]  # in pieces, where another mention ends
+    for key, wanted in [("ArrowRight", "Sh"), ("ArrowRight", "her aunt"), ("l", "her aunt ×2"), ("Enter", "her aunt")]:
+        page.keyboard.press(key)
+        assert focused(page) == wanted
+    assert page.evaluate("getComputedStyle(document.activeElement, '::before').content") == '"2"'
+
+
+@pytest.mark.parametrize(("cross_document", "expected"), [(True, ["sank", "sank"]), (False, ["sank"])])
+def test_events_of_a_collection(page, cross_document, expected):
+    result = result_of("It sank", [(3, 7)], type="wreck", arguments=[{"role": "arg1", "text": '"It"'}])
+    page.set_content(show([result, result], cross_document).html)
+    page.keyboard.press("Tab")
+    assert lit(page) == expected and page.title() == "Events"
+    assert page.locator("main span").first.get_attribute("title") == 'sank\nwreck\narg1: "It"'
+
+
+def test_the_list_reaches_the_end_of_a_book(page):
+    text = "Ines waited for a long time, and nothing came.\n" * 5000 + "Omar came."
+    page.set_content(show(result_of(text, [(47 * n, 47 * n + 4) for n in range(5000)], [(235000, 235004)])).html)
+    page.locator("button").last.click()
+    assert focused(page) == "Omar" and page.evaluate("scrollY") > 50000
+
+
+def test_a_notebook_shows_it_in_a_frame(page):
+    page.set_content(show(RESULT)._repr_html_())
+    assert page.frame_locator("iframe").locator(".text").text_content() == TEXT
+
+
+def test_the_command_writes_the_page(toy_model, toy_pipeline, tmp_path):
+    assert (
+        main(["predict", "--model", str(toy_model), "--text", toy.TEXTS[0], "--output", str(tmp_path / "a.html")]) == 0
+    )
+    assert (tmp_path / "a.html").read_text(encoding="utf-8") == show(toy_pipeline(toy.TEXTS[0])).html

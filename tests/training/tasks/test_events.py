@@ -1,0 +1,119 @@
+import re
+
+import pytest
+import torch
+from transformers import AutoTokenizer
+
+from anaphor import EventCorefConfig
+from anaphor.pipelines.event_featurizer import EventFeaturizer
+from anaphor.training.corpora.event_records import read_event_record
+from anaphor.training.tasks.events.arguments import with_arguments
+from anaphor.training.tasks.events.compatibility import compatible_pairs, with_clues_hidden
+from anaphor.training.tasks.events.examples import example_of
+from tests import toy
+from tests.training import runs
+
+
+def parsed(*sentences):
+    """A word is `form/head/label`, counted within its sentence, and then `/event` or an entity's kind."""
+    record = {"sentences": [], "parse": [], "events": [], "entities": []}
+    start = 0
+    for sentence in sentences:
+        first, words = len(record["parse"]), [word.split("/") for word in sentence.split()]
+        record["sentences"].append([word[0] for word in words])
+        for form, head, label, *mark in words:
+            record["parse"].append([first + int(head), label])
+            for kind in mark:
+                record["events" if kind == "event" else "entities"].append(
+                    {"start": start, "end": start + len(form), "kind": kind}
+                )
+            start += len(form) + 1
+    return with_arguments(read_event_record(record))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        (
+            "Ravi/1/nsubj/participant sold/1/ROOT/event maps/1/dobj/participant in/1/prep Lima/3/pobj/location",
+            ["arg0 Ravi, arg1 maps, location Lima"],
+        ),
+        (
+            "Maps/2/nsubjpass/participant were/2/aux sold/2/ROOT/event by/2/agent Ravi/3/pobj/participant",
+            ["arg1 Maps, arg0 Ravi"],
+        ),
+        (
+            "Ravi/3/nsubj/participant and/0/cc Lena/0/conj/participant tried/3/ROOT/event leaving/3/xcomp/event",
+            ["arg0 Ravi, arg0 Lena"] * 2,
+        ),
+        (
+            "Ravi/1/nsubj/participant said/1/ROOT/event Monday/1/npadvmod/time "
+            "Lena/4/nsubj/participant won/1/ccomp/event",
+            ["arg0 Ravi, time Monday", "arg0 Lena"],
+        ),
+    ],
+)
+def test_arguments_follow_from_a_parse(sentence, expected):
+    marked = parsed(sentence)
+    found = [[f"{role} {marked.text[slice(*span)]}" for role, span in each.arguments] for each in marked.events]
+    assert list(map(", ".join, found)) == expected
+
+
+def test_compatibility_is_labelled_by_clues_that_are_then_hidden(tiny_encoder):
+    featurizer = EventFeaturizer(AutoTokenizer.from_pretrained(tiny_encoder()), EventCorefConfig())
+
+    def example(*sentences):
+        marked = parsed(*sentences)
+        return example_of(marked, [0] * len(marked.events), [0] * len(marked.entities), featurizer)
+
+    def dated(day):
+        return f"Ravi/1/nsubj/participant won/1/ROOT/event {day}/1/npadvmod/time"
+
+    again = "Ravi/1/nsubj/participant wins/1/ROOT/event gladly/1/advmod"
+    pairs = compatible_pairs([example(dated("Monday"), again), example(dated("Friday")), example(dated("Monday"))])
+    assert {tuple(pair): int(pairs[tuple(pair)]) for pair in (pairs >= 0).nonzero().tolist()} == {
+        (1, 0): 1,
+        (2, 0): 0,
+        (3, 2): 0,
+    }
+
+    first, second = (
+        featurizer.collate([with_clues_hidden(example(dated(day)), featurizer).excerpt])
+        for day in ("Monday", "Wednesday")
+    )
+    assert [
+        name
+        for name, value in vars(first).items()
+        if not torch.equal(*map(torch.as_tensor, (value, vars(second)[name])))
+    ] == []
+
+
+def test_a_run_starts_warm_pretrains_and_says_that_its_arguments_are_model_labelled(train_events, toy_events, tmp_path):
+    options = ["--warm-start", toy_events, "--freeze", "encoder", "--set", "config.pair_scorer=interaction"]
+    assert train_events(tmp_path, *options, "--max-examples", 2, "--stages", "[{compatibility: true}, {}]") == 0
+    changed = runs.differing(
+        *({k: v for k, v in runs.weights(each).items() if k.startswith("encoder.")} for each in (tmp_path, toy_events))
+    )
+    card = (tmp_path / "README.md").read_text(encoding="utf-8")
+    assert not changed and "arguments model-labelled" in card and re.search(r"trigger F1 \| 100", card)
+
+
+def test_triggers_alone_can_be_learned_and_new_types_are_refused(train, toy_events, tmp_path, capsys):
+    (tmp_path / "a.tsv").write_text("Ravi\tO\nwaved\tEVENT\n", encoding="utf-8")
+    (tmp_path / "b.tsv").write_text("Lena\tO\nwaved\tEVENT\n", encoding="utf-8")
+    assert (
+        train(tmp_path / "tags", "--task", "events", "--train-file", tmp_path, "--lora-rank", 2, "--weights", "adapter")
+        == 0
+    )
+    record = {"text": "It sank", "events": [{"start": 3, "end": 7, "type": "wreck"}]}
+    assert (
+        train(
+            tmp_path / "out",
+            "--model",
+            toy_events,
+            "--train-file",
+            toy.write_records(tmp_path / "c.jsonl", [record] * 2),
+        )
+        == 1
+    )
+    assert "does not know the event type 'wreck'" in capsys.readouterr().err

@@ -1,0 +1,2 @@
+extends: ecbplus-heads
+config: {event_encoder: graph, pair_scorer: feed_forward}

@@ -1,0 +1,104 @@
+"""A marked document as the tensors of training."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ....configuration.events import ROLES
+from ....modeling.batch import GoldMentions
+from ....modeling.events.batch import UNKNOWN, EventLabels
+from ....pipelines.event_featurizer import EventFeaturizer, Excerpt
+from ....pipelines.inputs import Request
+from ....pipelines.segmentation import Span
+from ...corpora.event_records import Entity, Event, EventDocument
+
+
+@dataclass(frozen=True)
+class Example:
+    excerpt: Excerpt
+    triggers: np.ndarray  # [triggers, 3 + attributes] first word, last word, cluster and each value
+    entities: np.ndarray  # [entities, 3]
+    arguments: np.ndarray  # [arguments, 3] trigger, entity and role
+    marks_entities: bool
+    marks_arguments: bool
+
+    @property
+    def tokens(self) -> int:
+        return sum(map(len, self.excerpt.words.tokens))
+
+
+def cluster_keys(documents: Sequence[EventDocument], kind: str) -> list[list[Hashable]]:
+    """For each of a corpus's "events" or "entities". One without a name is alone; if none has one, all are `None`."""
+    marks: list[list[Event | Entity]] = [getattr(document, kind) or [] for document in documents]
+    is_linked = any(mark.cluster for each in marks for mark in each)
+    return [
+        [(mark.cluster or (index, mark.span)) if is_linked else None for mark in each]
+        for index, each in enumerate(marks)
+    ]
+
+
+def number_clusters(keys: Iterable[Hashable]) -> tuple[dict[Hashable, int], int]:
+    """From 1, with the singletons last, and how many are not singletons."""
+    sizes = Counter(keys)
+    return {key: number for number, (key, _) in enumerate(sizes.most_common(), 1)}, sum(n > 1 for n in sizes.values())
+
+
+def example_of(
+    marked: EventDocument, event_clusters: list[int], entity_clusters: list[int], featurizer: EventFeaturizer
+) -> Example:
+    """A mark outside the annotated text is left out."""
+    entities, fillers = marked.entities or [], [span for event in marked.events for _, span in event.arguments or []]
+    spans = [*(mark.span for mark in marked.events), *(mark.span for mark in entities), *fillers]
+    # Cutting words at the marks would shift a parse.
+    document = marked.document if marked.parse else Request(marked.document, mentions=spans).document_for_model()
+    excerpt = featurizer.encode(document, marked.annotated, marked.parse)
+
+    def words_of(span: Span) -> Span | None:
+        return excerpt.find(document.word_range(span))
+
+    named = dict.fromkeys(map(words_of, fillers), 0)
+    named |= {words_of(entity.span): cluster for entity, cluster in zip(entities, entity_clusters, strict=True)}
+    entity_rows = {words: row for row, words in enumerate(sorted(filter(None, named)))}
+    events = {
+        words_of(event.span): (event, cluster) for event, cluster in zip(marked.events, event_clusters, strict=True)
+    }
+    triggers, arguments, attributes = [], [], featurizer.config.trigger_labels
+    for row, words in enumerate(sorted(filter(None, events))):
+        event, cluster = events[words]
+        values = [
+            known.index(value) if (value := event.attributes.get(name)) in known else 0 if len(known) == 1 else UNKNOWN
+            for name, known in attributes.items()
+        ]
+        triggers.append([*words, cluster, *values])
+        filled = ((words_of(span), ROLES.index(role)) for role, span in event.arguments or [])
+        arguments += [[row, entity_rows[filler], role] for filler, role in filled if filler]
+    return Example(
+        excerpt,
+        np.array(triggers, np.int64).reshape(-1, 3 + len(attributes)),
+        np.array([[*words, named[words]] for words in entity_rows], np.int64).reshape(-1, 3),
+        np.array(arguments, np.int64).reshape(-1, 3),
+        marks_entities=marked.entities is not None or bool(fillers),
+        marks_arguments=any(event.arguments is not None for event in marked.events),
+    )
+
+
+def labels_of(examples: Sequence[Example]) -> EventLabels:
+    def joined(tables: list[np.ndarray], *sizes: list[int]) -> torch.Tensor:
+        """The first two columns count over the batch, in items of which each example has so many."""
+        shifts = np.cumsum([[0, 0], *zip(*sizes, strict=True)], axis=0)
+        moved = [each + np.pad(shift, (0, each.shape[1] - 2)) for each, shift in zip(tables, shifts, strict=False)]
+        return torch.from_numpy(np.concatenate(moved))
+
+    words = [len(each.excerpt) for each in examples]
+    triggers, entities = [each.triggers for each in examples], [each.entities for each in examples]
+    events, named = joined(triggers, words, words), joined(entities, words, words)
+    return EventLabels(
+        triggers=GoldMentions(events[:, :2], events[:, 2], torch.ones(len(examples), dtype=torch.bool)),
+        entities=GoldMentions(named[:, :2], named[:, 2], torch.tensor([each.marks_entities for each in examples])),
+        attributes=events[:, 3:],
+        arguments=joined([each.arguments for each in examples], list(map(len, triggers)), list(map(len, entities))),
+        has_arguments=torch.tensor([each.marks_arguments for each in examples]),
+    )
