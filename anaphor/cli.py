@@ -46,7 +46,7 @@ def _parser() -> ArgumentParser:
         help="default: by --output's suffix; else text on a terminal, and json in a pipe",
     )
     predict.add_argument("--resolve", action="store_true", help="add the text with names in the place of pronouns")
-    predict.add_argument("--text-field", default="text", metavar="NAME", help="of JSON records (default: text)")
+    predict.add_argument("--text-field", metavar="NAME", help="read only this field of JSON records")
     predict.add_argument("--output", metavar="PATH", help="default: standard output")
     predict.add_argument(
         "--max-characters", type=int, default=MAX_CHARACTERS, help="in one document (default: %(default)s)"

@@ -58,6 +58,9 @@ class CollectionLinker:
         return [_predictions([mentions], singletons)[0] for mentions in linked]
 
     def _link_topic(self, kind: Kind, documents: list[Document], given: list[Given]) -> Iterator[tuple[int, _Linked]]:
+        if kind == "entity" and len(documents) == 1:  # there is nothing to merge
+            yield from ((0, _Linked(span, number, 1.0)) for number, each in enumerate(given[0] or []) for span in each)
+            return
         spans = [None if clusters is None else [span for each in clusters for span in each] for clusters in given]
         documents = [
             Request(each, mentions=own).document_for_model() for each, own in zip(documents, spans, strict=True)

@@ -76,7 +76,11 @@ class CoreferencePipeline(ClusterPipeline):
         found = (each for batch in batches(requests[at] for at in order) for each in self._within(batch, scheme, True))
         by_place = dict(zip(order, found, strict=True))
         given = [[[span[:2] for span in cluster] for cluster in by_place[at]] for at in range(len(requests))]
-        return linker.link("entity", [request.document for request in requests], given, True, singletons)
+        merged = linker.link("entity", [request.document for request in requests], given, True, singletons)
+        for at, prediction in enumerate(merged):  # the scores within a document are the calibrated ones
+            scored = {span[:2]: span for cluster in by_place[at] for span in cluster}
+            prediction.clusters[:] = [[scored[span[:2]] for span in cluster] for cluster in prediction.clusters]
+        return merged
 
     def postprocess(  # type: ignore[override]
         self, request: Request, prediction: Prediction, resolve: bool = False

@@ -7,7 +7,7 @@ from typing import Any
 
 from .document import Document
 from .lexicon import is_pronoun, look_up
-from .results import representative
+from .results import looks_like_name, representative
 from .segmentation import Span
 
 # "I" and "you" stay, as their verbs would no longer agree; so do reflexives, which a name would make another person.
@@ -20,7 +20,10 @@ _NOT_OWNED = frozenset(
 )
 _ADVERB = re.compile(r"(?!family|daily|early|only|lovely|elderly|weekly|belly|reply|ally|supply)\w{3,}ly")
 _CLITIC = re.compile(r"\s*['’]s?$")
-_AFTERTHOUGHT = re.compile(r"\s*[,(]\s|\s+(?:who|whom|whose|which|that)\s")
+# A comma opens an apposition, unless it parts adjectives or the members of a list.
+_AFTERTHOUGHT = re.compile(r"\s*\(|,?\s+(?:who|whom|whose|which|that)\s|,\s+(?:an?|the|\d+)\b(?!.*\b(?:and|or)\s)")
+_PLURAL_CONTRACTION = re.compile(r"['’](?:re|ve)\b", re.IGNORECASE)
+_OWNED_OR_NOT = frozenset({"back", "home", "will", "stay", "say", "leave", "take", "very", "then"})  # after "her"
 _INDEFINITE = re.compile(r"an?(?=\s)", re.IGNORECASE)
 _OPENERS = frozenset({"some", "many", "several", "both", "all", "two", "three", "four", "every", "another"})
 
@@ -78,8 +81,10 @@ class _Rewriter:
         name, word = self.names[pronoun], self.text[slice(*pronoun)]
         if name in within or len(within) > 2 or name[0] <= pronoun[0] < self._core_end(name):
             return None
+        if (is_possessive := self._is_possessive(pronoun)) is None or _PLURAL_CONTRACTION.match(self.text, pronoun[1]):
+            return None
         spelled = self._spelled(name, within | {name})
-        if self._is_possessive(pronoun):
+        if is_possessive and not _CLITIC.search(spelled):
             is_plural = word.lower().startswith("their") and spelled.endswith("s")
             spelled += self.apostrophe + ("" if is_plural else "s")
         if word.isupper():
@@ -94,7 +99,10 @@ class _Rewriter:
             if (inner := self.replacement(pronoun, within)) is not None:
                 spelled, done = spelled + self.text[done : pronoun[0]] + inner, pronoun[1]
         spelled = " ".join((spelled + self.text[done:end]).split())
-        spelled = _CLITIC.sub("", spelled) or spelled
+        if not self._closes_phrase(end):  # as "McDonald's" may, where the ending is part of the name
+            spelled = _CLITIC.sub("", spelled) or spelled
+        if looks_like_name(spelled) and not spelled.lower().startswith("the "):
+            return spelled
         if found := _INDEFINITE.match(spelled):
             return "the" + spelled[found.end() :]
         first, *rest = spelled.split(" ")
@@ -113,13 +121,23 @@ class _Rewriter:
     def _is_word(self, span: Span) -> bool:
         return self.document.words[self.document.word_range(span)[0]] == span
 
-    def _is_possessive(self, pronoun: Span) -> bool:
+    def _closes_phrase(self, offset: int) -> bool:
+        """Whether no noun follows, as far as a word's ending tells."""
+        following = self._word_after(offset)
+        return not can_be_owned(following) or following.endswith("ed")
+
+    def _word_after(self, offset: int) -> str:
+        """Within its sentence."""
+        after = self.document.word_range((offset - 1, offset))[1]
+        is_last = after == len(self.document.words) or after in self.openings
+        return "" if is_last else self.text[slice(*self.document.words[after])]
+
+    def _is_possessive(self, pronoun: Span) -> bool | None:
+        """None if the next word does not tell."""
         if (word := self.text[slice(*pronoun)].lower()) != "her":
             return word in _POSSESSIVE
-        after = self.document.word_range(pronoun)[1]
-        if after == len(self.document.words) or after in self.openings:
-            return False
-        return can_be_owned(self.text[slice(*self.document.words[after])])
+        following = self._word_after(pronoun[1])
+        return None if following in _OWNED_OR_NOT or following.istitle() else can_be_owned(following)
 
 
 def _is_replaced(phrase: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from .corpora.files import files_under
 from .corpora.questions import QUESTION_CORPORA, read_question_split
 from .corpora.relations import RELATION_CORPORA, read_relations
 from .distant.stream import read_plain_texts
@@ -36,7 +37,7 @@ def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) 
         passages = dict.fromkeys(each.passage for each in read_question_split(name, split, data_dir, encoding))
         return Texts(name, [list(passages)[:limit]], QUESTION_CORPORA[name].download.terms)
     path = Path(name).expanduser()
-    files = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() in (".txt", *_JSON))
+    files = files_under(path, lambda file: file.suffix.lower() in (".txt", *_JSON))
     runs = (run for file in (files if path.is_dir() else [path]) for run in _runs(file, limit, encoding))
     return Texts(public_name(name), list(islice(runs, limit)))
 

@@ -13,7 +13,7 @@ from ..configuration.errors import AnaphorError
 from ..pipelines.document import Document
 from ..pipelines.inputs import Request, check_length, request_for
 from ..training.corpora import format_of, read_located, read_text
-from ..training.corpora.files import check_decoded, decode, error_at, undecoded_lines
+from ..training.corpora.files import check_decoded, decode, error_at, files_under, undecoded_lines
 from ..training.corpora.json_lines import json_values
 from ..training.corpora.records import read_record
 
@@ -30,16 +30,10 @@ def list_files(names: list[str]) -> list[str]:
     files = []
     for name in names:
         if (path := Path(name)).is_dir():
-            inside = [
-                str(file)
-                for file in sorted(path.rglob("*"))
-                if (file.suffix.lower() in (".txt", ".md") or format_of(file))
-                and not file.is_dir()
-                and not any(part.startswith(".") for part in file.relative_to(path).parts)
-            ]
+            inside = files_under(path, lambda file: file.suffix.lower() in (".txt", ".md") or format_of(file))
             if not inside:
                 raise AnaphorError(f"{name}: this folder has no .txt, .md, CoNLL or JSON file")
-            files += inside
+            files += map(str, inside)
         elif name == STANDARD_INPUT or path.exists():
             files.append(name)
         else:
@@ -54,7 +48,7 @@ def read_items(files: list[str], arguments: Namespace) -> Iterator[Item | Anapho
         try:
             yield from _read_file(file, arguments)
         except AnaphorError as error:
-            yield error
+            yield AnaphorError(f"{error} (the rest of this file is skipped)" if format_of(file) else error)
 
 
 def _read_file(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]:
@@ -94,8 +88,8 @@ def _values(file: str, encoding: str) -> Iterator[tuple[int, Any]]:
     lines = ((number, line) for number, line in undecoded_lines(file, encoding) if line.strip(" \t\0"))
     if (first := next(lines, None)) is None:
         return
-    check_decoded(file, *first, encoding)  # then all of the file is likely in another encoding
-    if Path(file).suffix.lower() == ".json" or first[1].strip() == "{" or first[1].lstrip().startswith("["):
+    # A NUL means that all of the file is in another encoding, which reading it whole says once.
+    if Path(file).suffix.lower() == ".json" or first[1].strip() in ("{", "[", "[{") or "\0" in first[1]:
         yield from json_values(read_text(file, encoding), Path(file))
         return
     for number, line in chain([first], lines):
@@ -110,7 +104,7 @@ def _values(file: str, encoding: str) -> Iterator[tuple[int, Any]]:
 
 def _of_record(record: Any, arguments: Namespace) -> Item:
     given, name = record, arguments.text_field
-    if isinstance(record, Mapping) and name != "text":
+    if isinstance(record, Mapping) and name is not None:
         if not isinstance(record.get(name), str):
             raise AnaphorError(f"the record has no text in {name!r}; its fields are {list(record)}")
         if record.get("text", record[name]) != record[name]:
@@ -120,6 +114,8 @@ def _of_record(record: Any, arguments: Namespace) -> Item:
         given = {"text": record[name]}  # its other fields may mean anything
     if isinstance(given, Mapping) and isinstance(given.get("text"), str):
         check_length(given["text"], arguments.max_characters)
+    if arguments.task == "events" and isinstance(given, Mapping) and given.get("query") is not None:
+        raise AnaphorError('"query" is for entities; with --text-field, it is kept as any other field')
     document, has_words = read_record(given, annotated=False)
     check_length(document.text, arguments.max_characters)
     fields = {key: value for key, value in record.items() if key not in ("clusters", "resolved_text", "replacements")}

@@ -53,4 +53,9 @@ def resumable(path: str, job: str) -> Iterator[Output]:
             mark.unlink(missing_ok=True)
     except Timeout:
         raise AnaphorError(f"{path} is being written by a job that is still going") from None
+    except BaseException:
+        if not partial.stat().st_size:
+            partial.unlink()
+        lock.unlink(missing_ok=True)
+        raise
     lock.unlink(missing_ok=True)

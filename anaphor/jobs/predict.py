@@ -35,6 +35,7 @@ def predict(arguments: Namespace) -> None:
     names = ["singletons", "max_characters", "cross_document", "scheme", "resolve"]
     options = {name: value for name in names if (value := getattr(arguments, name)) not in (None, False)}
     run = load_pipeline(arguments, arguments.task)
+    arguments.task = next(task for task, name in TASKS.items() if name == run.task_name)
     run([], **options)  # a bad option is refused before anything is written
     failures: list[int] = []
     with _output(arguments, files, file_format) as output:
@@ -73,12 +74,15 @@ def _format(arguments: Namespace) -> str:
 
 
 def _reported(items: Iterable[Item | AnaphorError], failures: list[int]) -> Iterator[Item]:
-    for place, item in enumerate(items):
+    count = 0
+    for count, item in enumerate(items, 1):
         if isinstance(item, AnaphorError):
             tqdm.write(f"anaphor: error: {first_line(item)}", file=sys.stderr)
-            failures.append(place)
+            failures.append(count)
         else:
             yield item
+    if failures and len(failures) == count:  # an empty output must not replace an earlier one
+        raise SystemExit(1)
 
 
 @contextmanager
@@ -91,7 +95,7 @@ def _output(arguments: Namespace, files: list[str], file_format: str) -> Iterato
     is_whole = arguments.cross_document or file_format == "html"
     # A pipe cannot be read again, or written to anew.
     if is_whole or not all(Path(file).is_file() for file in files) or (target.exists() and not target.is_file()):
-        with replacing(target) as output:
+        with replacing(target, errors="backslashreplace") as output:
             yield output
         return
     settings = sorted((name, value) for name, value in vars(arguments).items() if name not in _FREE_TO_CHANGE)

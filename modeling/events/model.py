@@ -78,6 +78,7 @@ class EventCorefModel(AnaphorModel):
         """Given mentions replace the detector's, in the documents that they label.
 
         Given `entities` are clustered whether or not the events need that, starting from their own clusters.
+        Two of those in one document merge only if other documents speak for it.
         """
         tokens = self.reader(self.encoder, batch)  # [tokens, hidden]
         words = Words.of(tokens, self.get_input_embeddings()(batch.input_ids).detach(), batch)
@@ -97,8 +98,7 @@ class EventCorefModel(AnaphorModel):
     ) -> EventCorefOutput:
         config = self.config
         found = self.finder(tokens, words.states, batch, config.trigger_threshold, triggers, entities)
-        start = _first_mentions(found.entities, batch, entities)
-        *_, (events, named) = self._rounds(words, found, start, batch, config.events_need_entities or bool(entities))
+        *_, (events, named) = self._rounds(words, found, entities, batch)
         return EventCorefOutput(
             trigger_attributes=torch.stack([logits[:, 1:].argmax(1) for logits in found.attributes], dim=1),
             arguments=found.arguments,
@@ -107,16 +107,20 @@ class EventCorefModel(AnaphorModel):
         )
 
     def _rounds(
-        self, words: Words, found: Found, start: Tensor, batch: EventBatch, links_entities: bool
+        self, words: Words, found: Found, given: GoldMentions | None, batch: EventBatch
     ) -> Iterator[tuple[_Side, _Side]]:
         """Both sides after each round. Each is linked in the light of the other's clusters (Barhom et al. 2019)."""
         config = self.config
+        start, documents = _first_mentions(found.entities, batch, given), batch.documents[found.entities.starts]
         triggers, entities = self._tables(words, found, batch)
         events, named = _Side(triggers, torch.arange(len(triggers), device=start.device)), _Side(entities, start)
         for _ in range(config.rounds):
-            if links_entities:
+            if given is not None or config.events_need_entities:
                 scores, compared = self.entity_linker(knowing(named.table, events.table, events.clusters), words.states)
-                clusters = self.entity_linker.decode(scores, config.entity_threshold, named.clusters)
+                open_scores = (
+                    scores if given is None else scores.masked_fill(documents[:, None] == documents, -torch.inf)
+                )
+                clusters = self.entity_linker.decode(open_scores, config.entity_threshold, named.clusters)
                 named = _Side(named.table, clusters, scores, compared)
             structure = Structure(words.states, found.triggers, found.entities, found.arguments, named.clusters, batch)
             table = knowing(replace(events.table, vectors=self.event_encoder(structure)), named.table, named.clusters)
@@ -146,8 +150,7 @@ class EventCorefModel(AnaphorModel):
         if not self.config.joint:
             words = replace(words, states=words.states.detach())
             found = replace(found, attributes=[logits.detach() for logits in found.attributes])
-        start = _first_mentions(found.entities, batch, labels.entities)
-        rounds = list(self._rounds(words, found, start, batch, links_entities=True))
+        rounds = list(self._rounds(words, found, labels.entities, batch))
         for task, linker, gold, side in [
             ("event_links", self.event_linker, labels.triggers, 0),
             ("entity_links", self.entity_linker, labels.entities, 1),

@@ -24,9 +24,10 @@ def agglomerate(
 ) -> list[int]:
     """Each item's cluster, named by its first item. The closest two merge while they are above the threshold.
 
-    `similarities` is symmetric. `start` has clusters to begin with, named in the same way.
+    `start` has clusters to begin with, named in the same way.
     """
-    table, count = similarities.astype(np.float32), len(similarities)
+    # Rounding can leave a table a little off symmetric, and the chain below would then never end.
+    table, count = np.maximum(similarities, similarities.T).astype(np.float32), len(similarities)
     np.fill_diagonal(table, -np.inf)
     sizes, is_open, joined = np.ones(count, np.float32), np.ones(count, bool), list(range(count))
 

@@ -103,3 +103,25 @@ def test_a_dataset_is_mapped_by_several_processes(toy_pipeline):
 
     mapped = Dataset.from_dict({"text": TEXTS}).map(resolve, input_columns="text", batched=True, num_proc=2)
     assert list(mapped["resolved"]) == [result["resolved_text"] for result in toy_pipeline(TEXTS, resolve=True)]
+
+
+@pytest.mark.parametrize("first", [b'{"text": "caf\xe9"}', b"[oops"])
+def test_a_bad_first_line_is_one_bad_record(run, first):
+    Path("a.jsonl").write_bytes(first + b'\n{"text": "a"}')
+    status, printed, errors = run("a.jsonl")
+    assert (status, len(records(printed)), errors.count("\n")) == (1, 1, 1)
+
+
+def test_a_job_without_a_good_record_leaves_the_output_alone(run):
+    toy.write_records(Path("a.jsonl"), [{"text": "a", "mentions": ["@bo"]}])
+    Path("out.jsonl").write_text("earlier results")
+    assert run("a.jsonl", "--output", "out.jsonl")[0] == 1
+    assert Path("out.jsonl").read_text() == "earlier results" and len(list(Path().iterdir())) == 2
+    assert records(run("a.jsonl", "--text-field", "text")[1])[0]["mentions"] == ["@bo"]
+
+
+def test_an_event_job_outlives_a_query_and_half_an_emoji(run, toy_events):
+    toy.write_records(Path("a.jsonl"), [{"text": "Marta", "query": [0, 5]}, {"text": "Ravi \ud83d"}])
+    status, _, errors = run("a.jsonl", "--model", toy_events, "--cross-document", "--output", "out.jsonl")
+    assert status == 1 and 'a.jsonl:1: "query"' in errors
+    assert records(Path("out.jsonl").read_text(encoding="utf-8"))[0]["text"] == "Ravi \ud83d"

@@ -94,8 +94,7 @@ def test_the_coreference_pipeline_merges_its_clusters_across_documents(toy_pipel
     assert ids(toy_pipeline(documents, singletons=True, **options)) == [[0], [1], [], [0]]
     assert ids(toy_pipeline(documents, **options)) == [[0], [], [], [0]]
     assert toy_pipeline([], **options) == []
-    (alone,), own = toy_pipeline(toy.TEXTS[:1], **options), phrases(toy_pipeline(toy.TEXTS[0]))
-    assert own and all(any(set(cluster) <= set(merged) for merged in phrases(alone)) for cluster in own)
+    assert toy_pipeline(toy.TEXTS[:1], **options) == toy_pipeline(toy.TEXTS[:1])
     with pytest.raises(AnaphorError, match="must be an event model"):
         toy_pipeline(texts, cross_document=True, cross_document_model=str(toy_model))
 

@@ -7,7 +7,7 @@ from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
 from .ecbplus import ECB_PLUS, read_ecb_file, read_ecb_plus
 from .event_records import Event, EventDocument, read_event_record
-from .files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
+from .files import DEFAULT_ENCODING, error_at, files_under, numbered_lines, read_text
 from .json_lines import read_records
 from .named import CORPORA, Download
 from .splits import required_split
@@ -34,7 +34,7 @@ def read_events(
         return EVENT_CORPORA[source][0](required_split(split), data_dir, encoding)
     if not (path := Path(source).expanduser()).exists():
         raise AnaphorError(f"{source}: no such file; the named corpora of events are {', '.join(EVENT_CORPORA)}")
-    inside = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() in (".xml", ".tsv", ".json", ".jsonl"))
+    inside = files_under(path, lambda file: file.suffix.lower() in (".xml", ".tsv", ".json", ".jsonl"))
     return [document for file in (inside if path.is_dir() else [path]) for document in _read_file(file, encoding)]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -77,19 +77,28 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     return enumerate((line.lstrip("\ufeff") for line in LINE_BREAK.split(text)), start=1)
 
 
+def files_under(folder: Path, is_wanted: Callable[[Path], object]) -> list[Path]:
+    """At any depth, but not hidden ones, such as a notebook's copies."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if is_wanted(file) and not file.is_dir() and not any(part[0] == "." for part in file.relative_to(folder).parts)
+    ]
+
+
 def error_at(path: str | Path, line: int, cause: object) -> AnaphorError:
     return AnaphorError(f"{path}:{line}: {cause}")
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[TextIO]:
+def replacing(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
     """A UTF-8 handle whose text takes the place of `path` only if the block ends without an error."""
     target = Path(path)
     # A device or a pipe must be written to, not replaced; a link is followed for the same reason.
     in_place = target.exists() and not target.is_file()
     temporary = target if in_place else Path(f"{target.resolve()}.{os.getpid()}.tmp")
     try:
-        handle = temporary.open("w", encoding="utf-8", newline="")
+        handle = temporary.open("w", encoding="utf-8", errors=errors, newline="")
     except OSError as error:
         raise AnaphorError(f"{path}: cannot be written: {error.strerror}") from None
     try:

@@ -9,7 +9,7 @@ from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
 from .conll import format_conll, read_conll
 from .corefud import format_conllu, read_conllu
-from .files import DEFAULT_ENCODING, LocatedDocument, error_at, numbered_lines, read_text, replacing
+from .files import DEFAULT_ENCODING, LocatedDocument, error_at, files_under, numbered_lines, read_text, replacing
 from .json_lines import format_e2e, format_jsonl, read_json
 
 _WRITERS: dict[str, Callable[[Document], str]] = {
@@ -64,12 +64,9 @@ def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
     """The files under a folder that a suffix marks as a corpus, but not hidden ones."""
     files = [
         file
-        for file in sorted(folder.rglob("*"))
-        if format_of(file) in ([format] if format else _SUFFIXES)
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        for file in files_under(folder, lambda file: format_of(file) in ([format] if format else _SUFFIXES))
         # OntoNotes has each document twice, with gold and with automatic parses.
-        and not (file.name.endswith("auto_conll") and file.with_name(f"{file.name[:-10]}gold_conll").exists())
+        if not (file.name.endswith("auto_conll") and file.with_name(f"{file.name[:-10]}gold_conll").exists())
     ]
     if not files:
         suffixes = ", ".join(_SUFFIXES[format]) if format else _ALL_SUFFIXES

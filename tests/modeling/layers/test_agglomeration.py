@@ -31,3 +31,7 @@ def test_it_agrees_with_scipy(seed):
     for method, clusters in ours.items():
         theirs = fcluster(linkage(points, method), 1.5, "distance").tolist()
         assert clusters == [theirs.index(each) for each in theirs]
+
+
+def test_a_table_that_is_not_quite_symmetric():
+    assert agglomerate(0.9 + 1e-6 * np.roll(np.eye(3), 1, axis=1), 0.5) == [0, 0, 0]

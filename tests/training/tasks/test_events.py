@@ -9,7 +9,7 @@ from anaphor.pipelines.event_featurizer import EventFeaturizer
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.tasks.events.arguments import with_arguments
 from anaphor.training.tasks.events.compatibility import compatible_pairs, with_clues_hidden
-from anaphor.training.tasks.events.examples import example_of
+from anaphor.training.tasks.events.examples import example_of, in_parts
 from tests import toy
 from tests.training import runs
 
@@ -117,3 +117,9 @@ def test_triggers_alone_can_be_learned_and_new_types_are_refused(train, toy_even
         == 1
     )
     assert "does not know the event type 'wreck'" in capsys.readouterr().err
+
+
+def test_a_long_document_is_trained_in_parts_that_miss_nothing():
+    marked = parsed(*["Ravi/1/nsubj/participant won/1/ROOT/event"] * 2000)
+    assert [len(part.annotated) for part in in_parts(marked)] == [750, 750, 500]
+    assert marked.events[-1].arguments == [("arg0", (len(marked.text) - 8, len(marked.text) - 4))]

@@ -1,5 +1,6 @@
 """Links marked entities to marked events through a dependency parse. Such links are model-labelled."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from ....pipelines.document import Document
@@ -32,12 +33,13 @@ def with_arguments(marked: EventDocument) -> EventDocument:
     document, parsed = marked.document, marked.parse
     triggers = [head_of(event.span, document, parsed) for event in marked.events]
     heads = [head_of(entity.span, document, parsed) for entity in marked.entities]
-    events = []
+    by_root = defaultdict(list)
+    for entity, head in zip(marked.entities, heads, strict=True):
+        by_root[_ancestors(head, parsed)[-1]].append((entity, head))
+    events, marks = [], (set(triggers), set(heads))
     for event, trigger in zip(marked.events, triggers, strict=True):
-        roles = [
-            (_role(entity, head, trigger, parsed, set(triggers), set(heads)), entity.span)
-            for entity, head in zip(marked.entities, heads, strict=True)
-        ]
+        near = by_root[_ancestors(trigger, parsed)[-1]]
+        roles = [(_role(entity, head, trigger, parsed, *marks), entity.span) for entity, head in near]
         events.append(replace(event, arguments=[(role, span) for role, span in roles if role]))
     return replace(marked, events=events)
 
@@ -69,7 +71,7 @@ def _role(entity: Entity, head: int, trigger: int, parsed: Parse, triggers: set[
         is_inherited = all(parsed.labels[word] in _SAME_CLAUSE for word in down) or top not in triggers
         return entity.kind if is_inherited and (between - {top}).isdisjoint(triggers) else None
     stepped_over = {parsed.heads[word] for word in up if parsed.labels[word] in ("conj", "appos")}
-    if not (between - {top} - stepped_over).isdisjoint(triggers | entities):
+    if any(word in triggers or word in entities for word in between - {top} - stepped_over):
         return None
     if down:
         # The event's clause hangs from its subject, or shares the subject of the verb above it.

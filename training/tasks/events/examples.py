@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,10 +10,12 @@ import torch
 from ....configuration.events import ROLES
 from ....modeling.batch import GoldMentions
 from ....modeling.events.batch import UNKNOWN, EventLabels
-from ....pipelines.event_featurizer import EventFeaturizer, Excerpt
+from ....pipelines.event_featurizer import EventFeaturizer, Excerpt, sentences_touching
 from ....pipelines.inputs import Request
 from ....pipelines.segmentation import Span
 from ...corpora.event_records import Entity, Event, EventDocument
+
+_PART_WORDS = 1500
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,16 @@ def number_clusters(keys: Iterable[Hashable]) -> tuple[dict[Hashable, int], int]
     """From 1, with the singletons last, and how many are not singletons."""
     sizes = Counter(keys)
     return {key: number for number, (key, _) in enumerate(sizes.most_common(), 1)}, sum(n > 1 for n in sizes.values())
+
+
+def in_parts(marked: EventDocument) -> list[EventDocument]:
+    """Runs of its annotated sentences, as a step scores every pair of its mentions."""
+    document, words = marked.document, 0
+    parts: dict[int, list[Span]] = {}
+    for start, end in sentences_touching(document, marked.annotated):
+        parts.setdefault(words // _PART_WORDS, []).append(document.character_span((start, end)))
+        words += end - start
+    return [replace(marked, annotated=part) for part in parts.values()]
 
 
 def example_of(

@@ -1,9 +1,8 @@
 """Trains `EventCorefModel`. A step reads documents that tell like stories, as only those have hard pairs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
 from hashlib import sha256
 from statistics import fmean
 from typing import Any, Literal
@@ -19,6 +18,7 @@ from ....modeling.events.model import EventCorefModel
 from ....pipelines.event_featurizer import EventFeaturizer, sentences_touching
 from ....pipelines.events import EventCoreferencePipeline
 from ....pipelines.results import build_result
+from ....pipelines.segmentation import Span
 from ....pipelines.topics import find_topics, terms_of
 from ...corpora.events import EVENT_CORPORA
 from ...recipe import COREFERENCE_FIELDS, Recipe, Stage
@@ -29,7 +29,7 @@ from ..pieces import Piece, bundle
 from ..start import load_start
 from .arguments import needs_arguments, with_arguments
 from .compatibility import compatible_pairs, with_clues_hidden
-from .examples import Example, cluster_keys, example_of, labels_of, number_clusters
+from .examples import Example, cluster_keys, example_of, in_parts, labels_of, number_clusters
 from .scoring import EventCorpus
 
 _BATCH_TOKENS = 800
@@ -77,8 +77,11 @@ class EventTask(Task):
         for name in values["type"] - set(model.config.types):
             raise AnaphorError(f"the model does not know the event type {name!r}; for new types, start from --encoder")
         self.featurizer = EventFeaturizer(self.tokenizer, model.config)
-        examples = map(partial(example_of, featurizer=self.featurizer), documents, events, entities)
-        kept = [(document, example) for document, example in zip(documents, examples, strict=True) if example.excerpt]
+        kept = [
+            (marked, example_of(part, own_events, own_entities, self.featurizer))
+            for marked, own_events, own_entities in zip(documents, events, entities, strict=True)
+            for part in in_parts(marked)
+        ]
         terms = [terms_of(marked.document.forms) for marked, _ in kept]
         topics = find_topics(terms, [0] * len(kept), _LOOSER * _TOPIC_THRESHOLDS[0], 0)
         self.topics = [[kept[index][1] for index in topic] for topic in topics]
@@ -184,15 +187,17 @@ def _quick_scores(corpus: EventCorpus, events: Any) -> Iterator[Score]:
 
 
 def _linked(corpus: EventCorpus, events: Any, kind: str) -> Score:
-    run: Callable[..., Any] = events if kind == "events" else partial(_link_entities, events)
-    found = corpus.found(run(corpus.with_gold_mentions(kind), cross_document=True, singletons=True))
-    conditions = "gold mentions" if kind == "events" else "gold mentions, each alone at first"
-    return next(corpus.conll(f"cross-document {kind}", conditions, corpus.gold(kind), found))
-
-
-def _link_entities(events: Any, requests: list[Any], cross_document: bool, singletons: bool) -> list[dict[str, Any]]:
-    documents, given = [each.document for each in requests], [[[span] for span in each.mentions] for each in requests]
-    return list(map(build_result, requests, events.linker.link("entity", documents, given, cross_document, singletons)))
+    requests, gold = corpus.with_gold_mentions(kind), corpus.gold(kind)
+    if kind == "events":
+        conditions, results = "gold mentions", events(requests, cross_document=True, singletons=True)
+    else:
+        given: list[dict[Any, list[Span]]] = [{} for _ in requests]
+        for (index, span), cluster in gold.items():
+            given[index].setdefault(cluster, []).append(span)
+        documents, clusters = [each.document for each in requests], [list(each.values()) for each in given]
+        results = map(build_result, requests, events.linker.link("entity", documents, clusters, True, True))
+        conditions = "gold clusters within each document"
+    return next(corpus.conll(f"cross-document {kind}", conditions, gold, corpus.found(list(results))))
 
 
 def _hold_out(corpus: EventCorpus) -> tuple[EventCorpus, EventCorpus]:
