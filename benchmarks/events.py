@@ -1,7 +1,7 @@
 """Time and peak memory for ECB+'s documents as one collection of raw text.
 
 python benchmarks/events.py --data-dir corpora              # each size in a process of its own
-python benchmarks/events.py --data-dir corpora --documents 98
+python benchmarks/events.py --data-dir corpora --every 10
 """
 
 from argparse import ArgumentParser
