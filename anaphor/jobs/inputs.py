@@ -27,7 +27,7 @@ class Item(NamedTuple):
 
 def list_files(names: list[str]) -> list[str]:
     """A folder gives the texts and corpus files anywhere under it, but not hidden ones."""
-    files = []
+    files: list[str] = []
     for name in names:
         if (path := Path(name)).is_dir():
             inside = files_under(path, lambda file: file.suffix.lower() in (".txt", ".md") or format_of(file))
