@@ -18,7 +18,12 @@ def test_a_student_learns_from_plain_text_alone_and_labels_are_made_once(
     train, toy_model, texts, tmp_path, monkeypatch
 ):
     options = ["--teacher", toy_model, "--unlabelled", texts, "--train", "[]", "--dev", "[]"]
-    assert train(tmp_path / "student", *options, "--epochs", 4) == 0
+    assert (
+        train(
+            tmp_path / "student", *options, "--epochs", 4, "--encoder-learning-rate", 1e-3, "--head-learning-rate", 2e-3
+        )
+        == 0
+    )
     assert runs.clusters(tmp_path / "student") == runs.LEARNED
     card = (tmp_path / "student" / "README.md").read_text(encoding="utf-8")
     assert "| texts.jsonl | custom | 90 |" in card and "model-labelled, by toy-model" in card

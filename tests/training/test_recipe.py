@@ -40,6 +40,7 @@ TYPED = {
     "max_examples": ("100", 100),
     "sampled_queries": ("0", 0),
     "questions": ("squad", "squad"),
+    "compatibility": ("true", True),
     "task": ("corefqa", "corefqa"),
     "encoder": ("other/encoder", "other/encoder"),
     "tokenizer": ("other/tokenizer", "other/tokenizer"),
@@ -90,7 +91,8 @@ def from_command_line(recipe, *words):
 @pytest.mark.parametrize("name", shipped_recipes())
 def test_shipped_recipe_validates(name):
     own_data = re.search("^(train|extends):", shipped_recipes()[name].read_text(encoding="utf-8"), re.MULTILINE)
-    recipe = load_recipe(name, {} if own_data else {"unlabelled" if name == "distil" else "train": "a.conll"})
+    given = {"teacher": "a", "unlabelled": "a.txt"} if name == "distil" else {"train": "a.conll"}
+    recipe = load_recipe(name, {} if own_data else given)
     TASKS[recipe.task or "span"].model_class.config_class.check_settings(recipe.config)
     assert recipe.plan()
 

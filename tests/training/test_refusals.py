@@ -53,7 +53,7 @@ def test_bad_recipe(refused, toy_recipe, tmp_path, line, cause):
         (["--set", "epochs"], "--set takes KEY=VALUE"),
         (["--set", "stages.4.epochs=1"], "no place for 'stages.4.epochs'"),
         (["--model", "m"], "--encoder or --model, not both"),
-        (["--recipe", "fine-tun"], "the shipped recipes are corefqa"),
+        (["--recipe", "fine-tun"], "the shipped recipes are barhom-2019, corefqa"),
         (["--recipe", "from-encoder"], "no training data"),
         (["--set", "dev.0.scheme=other"], "scored under scheme 'other'"),
     ],
