@@ -39,8 +39,10 @@ def _split_of(path: Path) -> str:
 def _validated(path: Path, encoding: str) -> dict[str, set[str]]:
     sentences = defaultdict(set)
     rows = [(number, line) for number, line in numbered_lines(read_text(path, encoding)) if line.strip(", \t")]
-    for number, line in rows[1:]:
+    for number, line in rows:
         cells = [cell.strip() for cell in next(csv.reader([line[:1000].replace("\0", "")]))]
+        if cells[0].lower() == "topic":
+            continue
         if len(cells) < 3 or not cells[0].isdecimal() or not cells[2].isdecimal():
             raise error_at(path, number, "expected a topic, a file and a sentence number, with commas between")
         sentences[f"{cells[0]}_{cells[1]}"].add(cells[2])

@@ -43,6 +43,8 @@ def test_ecb_plus_keeps_to_the_validated_sentences(tmp_path, saved):
     assert marks(marked, "entities") == [("It", "36_1ecb/2"), ("Monday", None)]
     assert [each.kind for each in marked.entities] == ["participant", "time"]
     assert read_events("ecbplus", "dev", tmp_path) == []
+    (folder / "ECBplus_coreference_sentences.csv").write_bytes(b"36,1ecb,1\n36,2ecb,1")  # without its header
+    assert read_events("ecbplus", "test", tmp_path) == [marked]
     assert len(read_events(str(folder), "test")[0].events) == 2
 
 
