@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..batch import DocumentBatch
 from ..entities import Cluster
+from ..layers.links import Links
 from ..layers.mention_table import MentionTable
 from .cast import Cast, names_of
 
@@ -35,9 +36,11 @@ class Book:
         known = len(self.recent_entities)
         firsts: dict[int, int] = {}
         settled = [firsts.setdefault(entity, index) for index, entity in enumerate(self.recent_entities)]
-        groups, confidences = self.model.decode(self.model.linker(table), self.scheme, settled)
+        links = self.model.linker(table)
+        groups, confidences = self.model.decode(links, self.scheme, settled)
 
-        entities = self._entities(groups[known:], names_of(found, part).tolist())
+        names = names_of(found, part).tolist()
+        entities = self._entities(self._without_strays(groups, names, links), names)
         columns = (found.starts + self.words, found.ends + self.words, found.probabilities)
         for index, (start, end, probability) in enumerate(
             zip(*(each.tolist() for each in columns), strict=True), known
@@ -49,6 +52,21 @@ class Book:
         self.recent, self.recent_entities = table[kept], (self.recent_entities + entities)[kept]
         self.words, self.sentences = self.words + len(part.sentences), self.sentences + int(part.sentences[-1])
         self.cast.trim()
+
+    def _without_strays(self, groups: list[int], names: list[int], links: Links) -> list[int]:
+        """The new mentions' groups. One who returns may be linked to a stranger, as the linker has forgotten them.
+
+        So a name that an absent entity bears starts a group, and the mentions that lean on it most go along.
+        """
+        known, present = len(self.recent_entities), set(self.recent_entities)
+        moved, returned = list(groups), dict[int, int]()
+        best = links.candidates.gather(1, links.scores.argmax(1, keepdim=True))[:, 0].tolist() if groups else []
+        for index, name in enumerate(names, known):
+            if (entity := self.cast.recall([name])) is not None and entity not in present:
+                moved[index] = returned.setdefault(entity, len(groups) + index)
+            elif entity is None and best[index] < index and groups[best[index]] == groups[index]:
+                moved[index] = moved[best[index]]
+        return moved[known:]
 
     def _entities(self, groups: list[int], names: list[int]) -> list[int]:
         """The entity of each new mention. A name outweighs a link, which also heals an entity that was split."""

@@ -2,10 +2,12 @@ import io
 import sys
 
 import pytest
+import torch
 from transformers import pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
+from anaphor.modeling.layers.links import Links
 from anaphor.modeling.span.book import Book
 from anaphor.pipelines.results import spans_of
 from tests.results import assert_well_formed, phrases
@@ -33,6 +35,16 @@ def test_named_characters_rejoin_their_clusters_after_a_long_absence():
     ingrid, paulo = ({start for start, _ in cluster_at(result, text.index(name))} for name in ("Ingrid Moe", "Paulo"))
     assert {text.rindex("Ingrid Moe"), text.rindex("She")} <= ingrid
     assert text.rindex("Paulo") in paulo - ingrid
+
+
+def test_one_who_returns_is_taken_out_of_a_strangers_cluster(coref):
+    book = Book(coref.model, "custom")
+    book.recent_entities, book.clusters = [1], [[(0, 0, 1.0)], [(9, 9, 1.0)]]
+    book.cast.add(0, [77])
+    # After the stranger come two other names for them, the one who returns, and a pronoun for each.
+    names, antecedents = [5, 6, 77, 0, 0], [0, 0, 1, 2, 3, 2]
+    links = Links(torch.tensor(antecedents)[:, None], torch.ones(6, 1))
+    assert book._entities(book._without_strays([0] * 6, names, links), names) == [1, 1, 0, 0, 1]
 
 
 def test_links_cross_the_cuts_between_parts(coref):
