@@ -7,12 +7,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import pipeline
 
 from anaphor.checkpoints import locate
+from anaphor.training import train
 from anaphor.training.command_line import add_data_dir_option
 
 
@@ -28,6 +30,15 @@ def load_pipeline(arguments: Namespace, task: str = "coreference") -> Any:
     torch.set_num_threads(arguments.threads)
     options = {"model": locate(arguments.model), "device": "cpu", "dtype": arguments.dtype}
     return pipeline(task, **options)  # type: ignore[call-overload]
+
+
+def trained(recipe: str, arguments: Namespace) -> str:
+    """The folder of a recipe's run, which is started or resumed unless it has ended."""
+    folder = str(arguments.output_dir.resolve() / Path(recipe).stem)
+    data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []
+    if train.main(["--recipe", recipe, "--output-dir", folder, *data]):
+        raise SystemExit(1)
+    return folder
 
 
 def alone(function: Callable[..., Any], *arguments: Any) -> Any:

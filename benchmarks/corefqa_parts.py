@@ -9,8 +9,8 @@ from typing import Any
 
 from common import add_model_options, load_pipeline
 
+from anaphor.training.encoder_cache import cached_encoder
 from anaphor.training.evaluation import read_labelled
-from anaphor.training.trainable import cached_encoder
 
 FEW = {"mentions_per_word": 0.05}
 VARIANTS: dict[str, dict[str, Any]] = {

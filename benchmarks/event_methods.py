@@ -10,11 +10,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from common import alone, load_pipeline
+from common import load_pipeline, trained
 
 from anaphor.checkpoints import DEFAULT_MODELS, shipped_names
-from anaphor.training import train
 from anaphor.training.command_line import add_data_dir_option
+from anaphor.training.encoder_cache import cached_encoder, sharing_cache
 from anaphor.training.recipe import Source
 from anaphor.training.tasks.events.arguments import head_of, with_parse
 from anaphor.training.tasks.events.scoring import EventCorpus, Labelled, within
@@ -24,6 +24,7 @@ RECIPES = """ecbplus-heads event-pipeline lu-2021-joint lu-2021-constraint lu-20
     huang-2019 zeng-2020 kenyon-dean-2018 kriman-2021 cosent tran-2021 barhom-2019"""
 
 
+@sharing_cache()
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("recipes", nargs="*", default=RECIPES.split(), help="or shipped models")
@@ -50,12 +51,9 @@ def main() -> None:
     triggers = corpus.found(shipped(inputs, singletons=True)) if arguments.raw else corpus.gold("events")
     row("same lemma", *[same_lemma(corpus, triggers, shipped)] * 2)
     for recipe in arguments.recipes:
-        folder = recipe if recipe in shipped_names() else str(arguments.output_dir.resolve() / Path(recipe).stem)
-        data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []
-        if folder != recipe and alone(train.main, ["--recipe", recipe, "--output-dir", folder, *data]):
-            raise SystemExit(1)
-        events = load(folder)
-        found = (corpus.found(events(inputs, cross_document=each, singletons=True)) for each in (True, False))
+        events = load(recipe if recipe in shipped_names() else trained(recipe, arguments))
+        with cached_encoder(events.model):
+            found = [corpus.found(events(inputs, cross_document=each, singletons=True)) for each in (True, False)]
         row(f"`{recipe}`", *found)
 
 

@@ -9,10 +9,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from common import alone, load_pipeline, peak_gigabytes, seconds
+from common import alone, load_pipeline, peak_gigabytes, seconds, trained
 
-from anaphor.training import train
 from anaphor.training.command_line import add_data_dir_option
+from anaphor.training.encoder_cache import sharing_cache
 from anaphor.training.evaluation import read_labelled
 
 PAPERS = ["lee-2017", "lee-2018", "joshi-2020", "kantor-2019", "xu-2020", "xia-2020", "kirstain-2021", "ors-2020"]
@@ -25,12 +25,10 @@ def main() -> None:
     add_data_dir_option(parser)
     arguments = parser.parse_args()
 
+    with sharing_cache():
+        folders = {recipe: trained(recipe, arguments) for recipe in arguments.recipes}
     print("| recipe | with singletons | without | words/s | peak memory |\n| --- | ---: | ---: | ---: | ---: |")
-    for recipe in arguments.recipes:
-        folder = str(arguments.output_dir.resolve() / Path(recipe).stem)
-        data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []
-        if alone(train.main, ["--recipe", recipe, "--output-dir", folder, *data]):
-            raise SystemExit(1)
+    for recipe, folder in folders.items():
         print(f"| `{recipe}` | {alone(measure, folder, arguments.data_dir)} |", flush=True)
 
 

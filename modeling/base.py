@@ -68,7 +68,7 @@ class AnaphorModel(PreTrainedModel):
         model = loaded[0] if isinstance(loaded, tuple) else loaded  # with `output_loading_info`
         if pretrained_model_name_or_path is not None:
             model._companions = read_companions(pretrained_model_name_or_path, kwargs)
-            model._checksum_when_loaded = model._checksum()
+            model._checksum_when_loaded = checksum(model)
         return loaded
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:  # type: ignore[override]
@@ -81,7 +81,7 @@ class AnaphorModel(PreTrainedModel):
         super().save_pretrained(folder, **{**kwargs, "save_original_format": False})
         if not kwargs.get("is_main_process", True):
             return
-        same_weights = kwargs.get("state_dict") is None and self._checksum() == self._checksum_when_loaded
+        same_weights = kwargs.get("state_dict") is None and checksum(self) == self._checksum_when_loaded
         write_companions(folder, self._companions, same_weights)
         push()
 
@@ -96,19 +96,19 @@ class AnaphorModel(PreTrainedModel):
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
 
-    def _checksum(self) -> int:
-        checksum = 0
-        for parameter in self.parameters():
-            if not parameter.is_meta:
-                checksum = zlib.crc32(parameter.detach().cpu().flatten().view(torch.uint8).numpy().data, checksum)
-        return checksum
-
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
         for name, parameter in module.named_parameters(recurse=False):
             if name not in ("weight", "bias", "in_proj_weight"):  # the heads' bare parameters all start at zero
                 init.zeros_(parameter)
+
+
+def checksum(*modules: nn.Module) -> int:
+    total = 0
+    for parameter in (each for module in modules for each in module.parameters() if not each.is_meta):
+        total = zlib.crc32(parameter.detach().cpu().flatten().view(torch.uint8).numpy().data, total)
+    return total
 
 
 def _without_pooler(encoder: Any) -> Any:

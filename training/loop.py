@@ -16,10 +16,11 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from ..configuration.errors import AnaphorError
+from .encoder_cache import cached_encoder
 from .recipe import Recipe, Stage
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task
-from .trainable import build_optimizer, cached_encoder, set_learning_rates
+from .trainable import build_optimizer, set_learning_rates
 
 
 class Loop:

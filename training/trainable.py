@@ -1,17 +1,12 @@
 """Which weights learn, and how fast: the whole encoder, LoRA adapters on it, or the heads alone."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
 from torch import Tensor
 
-from ..modeling.layers.windows import Window
 from .recipe import Recipe, Stage
-
-_CACHE_BYTES = 2 * 2**30
 
 
 def add_lora(model: Any, rank: int) -> None:
@@ -43,34 +38,3 @@ def set_learning_rates(optimizer: Any, stage: Stage, done: float) -> None:
     factor = done / stage.warmup if done < stage.warmup else (1 - done) / (1 - stage.warmup)
     for group in optimizer.param_groups:
         group["lr"] = group["peak_lr"] * factor
-
-
-@contextmanager
-def cached_encoder(model: Any) -> Iterator[None]:
-    """Encodes each window once, for as long as the encoder does not change. ERICA has no reader, and no cache."""
-    if not hasattr(model, "reader"):
-        yield
-        return
-    read = model.reader.read
-    cache: dict[bytes, Tensor] = {}
-    size = 0
-
-    def read_once(encoder: Any, windows: list[Window]) -> list[Tensor]:
-        nonlocal size
-        states = []
-        for ids, marks in windows:
-            key = ids.cpu().numpy().tobytes() + marks.cpu().numpy().tobytes()
-            if (state := cache.get(key)) is None:
-                # One at a time: a vector must not depend on its company, or a resumed run would differ.
-                with torch.no_grad():
-                    state = read(encoder.eval(), [(ids, marks)])[0].cpu()
-                if size < _CACHE_BYTES:
-                    cache[key], size = state, size + state.nbytes
-            states.append(state.to(ids.device))
-        return states
-
-    model.reader.read = read_once
-    try:
-        yield
-    finally:
-        del model.reader.read

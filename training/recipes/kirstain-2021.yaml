@@ -1,6 +1,7 @@
 extends: litbank-heads
 config:
   end_to_end: true
+  head_size: 512  # no network runs on a pair, so it can afford wide vectors, as in the paper
   proposal_threshold: 0.0
   mentions_per_word: 0.4
   mention_prior: logit

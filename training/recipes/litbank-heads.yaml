@@ -4,10 +4,10 @@ encoder: sentence-transformers/all-MiniLM-L12-v2
 warm_start: span-small-en
 train: litbank
 dev: litbank
-config: {max_mention_width: 30}
+config: {max_mention_width: 30, head_size: 128}
 
 epochs: 6
 freeze: encoder
 piece_tokens: null
 raw_text_share: 0.0
-head_learning_rate: 1.0e-3
+head_learning_rate: 2.0e-3

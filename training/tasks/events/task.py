@@ -21,8 +21,8 @@ from ....pipelines.results import build_result
 from ....pipelines.segmentation import Span
 from ....pipelines.topics import find_topics, terms_of
 from ...corpora.events import EVENT_CORPORA
+from ...encoder_cache import cached_encoder
 from ...recipe import COREFERENCE_FIELDS, Recipe, Stage
-from ...trainable import cached_encoder
 from ..base import Task
 from ..noise import with_noise
 from ..pieces import Piece, bundle
