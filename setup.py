@@ -13,6 +13,7 @@ FOLDERS = {
     "anaphor.model_cards": "model_cards",
     "anaphor.training": "training",
 }
+ONNX = ["onnx>=1.17", "onnxruntime>=1.22"]
 
 setup(
     name="anaphor",
@@ -57,8 +58,9 @@ setup(
         "transformers>=5.27.1",
     ],
     extras_require={
+        "onnx": ONNX,
         "spacy": ["spacy>=3.8"],
-        "test": ["hypothesis", "markdown-it-py", "playwright", "pytest", "spacy>=3.8", "tensorboard"],
+        "test": ["hypothesis", "markdown-it-py", "playwright", "pytest", "spacy>=3.8", "tensorboard", *ONNX],
         "dev": ["build", "mypy", "pre-commit", "ruff", "types-defusedxml", "types-PyYAML", "types-regex", "types-tqdm"],
     },
     entry_points={

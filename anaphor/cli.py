@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from . import __version__, commands, erica_commands
 from .checkpoints import DEFAULT_MODEL
 from .jobs.predict import predict as predict_command
+from .pipelines.coreference import RUNTIMES
 from .pipelines.inputs import MAX_CHARACTERS
 from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
 from .training.corpora.events import EVENT_CORPORA
@@ -98,6 +99,9 @@ def _add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--batch-size", type=int, help="documents at a time")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: an accelerator if there is one)")
     parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
+    parser.add_argument(
+        "--runtime", choices=RUNTIMES, help="for entities (default: onnx, where it is installed and fits)"
+    )
 
 
 def _add_score_options(parser: ArgumentParser) -> None:

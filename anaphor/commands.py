@@ -43,8 +43,8 @@ def evaluate(arguments: Namespace) -> None:
     if isinstance(config, EricaConfig):
         from .training.tasks.registry import TASKS, tasks_for  # training is slow to import
 
-        if arguments.errors or arguments.gold_mentions:
-            raise AnaphorError("--errors and --gold-mentions are for coreference models")
+        if arguments.errors or arguments.gold_mentions or arguments.runtime == "onnx":
+            raise AnaphorError("--errors, --gold-mentions and --runtime onnx are for coreference models")
         return evaluate_task(TASKS[tasks_for(config)[0]], arguments, partial(load_model, arguments))
     corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     if (arguments.errors or arguments.gold_mentions) and not corpus.marks_all_mentions:

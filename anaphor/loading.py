@@ -21,6 +21,10 @@ def load_pipeline(arguments: Namespace, task: str | None = None) -> Any:
     is_for_events = isinstance(AnaphorConfig.of_checkpoint(model), EventCorefConfig)
     name = TASKS[task or ("events" if is_for_events else "entities")]
     options = {name: getattr(arguments, name) for name in ("batch_size", "device", "dtype")}
+    if name == TASKS["entities"]:
+        options["runtime"] = arguments.runtime
+    elif arguments.runtime == "onnx":
+        raise AnaphorError("--runtime onnx is for models of entity coreference")
     with _loading(arguments):
         return pipeline(name, model=model, **options)  # type: ignore[call-overload]
 

@@ -11,7 +11,8 @@ from transformers import pipeline
 
 from .checkpoints import DEFAULT_MODEL, locate
 
-_DEFAULTS = {"model": DEFAULT_MODEL, "scheme": None, "singletons": False, "device": None, "prefix": "coref_clusters"}
+_DEFAULTS = {"model": DEFAULT_MODEL, "scheme": None, "singletons": False, "prefix": "coref_clusters"}
+_DEFAULTS |= {"device": None, "runtime": None}
 
 
 class Coreference:
@@ -56,6 +57,15 @@ class Coreference:
 
 @Language.factory("anaphor", default_config=_DEFAULTS, assigns=["doc.spans"])
 def make_component(
-    nlp: Language, name: str, model: str, scheme: str | None, singletons: bool, device: str | None, prefix: str
+    nlp: Language,
+    name: str,
+    model: str,
+    scheme: str | None,
+    singletons: bool,
+    device: str | None,
+    runtime: str | None,
+    prefix: str,
 ) -> Coreference:
-    return Coreference(model, prefix, {"scheme": scheme, "singletons": singletons, "device": device})
+    return Coreference(
+        model, prefix, {"scheme": scheme, "singletons": singletons, "device": device, "runtime": runtime}
+    )

@@ -14,13 +14,15 @@ import torch
 from transformers import pipeline
 
 from anaphor.checkpoints import locate
-from anaphor.training import train
+from anaphor.pipelines.coreference import RUNTIMES
 from anaphor.training.command_line import add_data_dir_option
+from anaphor.training.corpora import read_corpus
 
 
 def add_model_options(parser: ArgumentParser, model: str) -> None:
     parser.add_argument("--model", default=model)
     parser.add_argument("--dtype", default="float32")
+    parser.add_argument("--runtime", choices=RUNTIMES, default="torch")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use only every Nth document")
     add_data_dir_option(parser)
@@ -29,11 +31,27 @@ def add_model_options(parser: ArgumentParser, model: str) -> None:
 def load_pipeline(arguments: Namespace, task: str = "coreference") -> Any:
     torch.set_num_threads(arguments.threads)
     options = {"model": locate(arguments.model), "device": "cpu", "dtype": arguments.dtype}
+    if task == "coreference":
+        options["runtime"] = getattr(arguments, "runtime", "torch")
     return pipeline(task, **options)  # type: ignore[call-overload]
+
+
+def short_texts(data_dir: str | None) -> list[tuple[str, int]]:
+    """OntoGUM's test and dev texts, cut between sentences into about 50 words, each with its count of words."""
+    texts = []
+    for document in (each for split in ("test", "dev") for each in read_corpus("ontogum", split, data_dir=data_dir)):
+        start = 0
+        for _, end in document.sentence_ranges:
+            if end - start >= 40:
+                texts.append((document.text[slice(*document.character_span((start, end)))], end - start))
+                start = end
+    return texts
 
 
 def trained(recipe: str, arguments: Namespace) -> str:
     """The folder of a recipe's run, which is started or resumed unless it has ended."""
+    from anaphor.training import train  # its libraries must not count in other benchmarks' memory
+
     folder = str(arguments.output_dir.resolve() / Path(recipe).stem)
     data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []
     if train.main(["--recipe", recipe, "--output-dir", folder, *data]):

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
+from functools import partial
 from itertools import accumulate, groupby
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from transformers import AutoTokenizer, PreTrainedConfig
 from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.entities import Cluster, clusters_of
 from ..modeling.events.model import EventCorefModel
+from ..modeling.onnx_encoder import OnnxTwin, onnx_obstacle
 from .base import ClusterPipeline, batches
 from .books import read_book
 from .calibration import calibrated
@@ -24,6 +26,7 @@ from .rewriting import rewrite
 from .segmentation import Span
 
 Clusters = list[list[ScoredSpan]]
+RUNTIMES = ["onnx", "torch"]
 
 
 class CoreferencePipeline(ClusterPipeline):
@@ -35,17 +38,19 @@ class CoreferencePipeline(ClusterPipeline):
 
     Options: `singletons` keeps mentions that join no cluster; `scheme` says whose idea of a mention holds;
     `resolve` adds the text with names in the place of pronouns;
+    `runtime` is "onnx", the default where that can run, or "torch";
     `max_characters` is the length past which a document is refused. With `cross_document`, a list is one collection,
     whose results share their clusters' ids; `cross_document_model` names the event model that merges them.
     """
 
     task_name = "coreference"
-    own_options: ClassVar[list[str]] = ["cross_document_model", "resolve", "scheme"]
+    own_options: ClassVar[list[str]] = ["cross_document_model", "resolve", "runtime", "scheme"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.featurizer = featurizer_for(self.model.config, self.tokenizer)
         self._linkers: dict[Any, CollectionLinker] = {}
+        self._onnx = OnnxTwin()
 
     @staticmethod
     def find_event_model(name: str | None) -> str:
@@ -57,6 +62,10 @@ class CoreferencePipeline(ClusterPipeline):
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         if options.get("scheme") not in (None, *self.model.config.schemes):
             raise unknown_name("scheme", options["scheme"], self.model.config.schemes)
+        if (runtime := options.get("runtime")) not in (None, *RUNTIMES):
+            raise unknown_name("runtime", runtime, RUNTIMES)
+        if runtime == "onnx" and (obstacle := onnx_obstacle(self.model)):
+            raise AnaphorError(f"cannot use ONNX Runtime, as {obstacle}")
         return super()._sanitize_parameters(**options)
 
     def _forward(  # type: ignore[override]
@@ -66,14 +75,17 @@ class CoreferencePipeline(ClusterPipeline):
         singletons: bool = False,
         cross_document: bool = False,
         cross_document_model: str | None = None,
+        runtime: str | None = None,
     ) -> list[Prediction]:
         scheme = scheme or self.model.config.schemes[0]
+        model = self.model if runtime == "torch" or onnx_obstacle(self.model) else self._onnx.of(self.model)
+        within = partial(self._within, model, scheme)
         if not cross_document or not requests:
-            return list(map(Prediction, self._within(requests, scheme, singletons)))
+            return list(map(Prediction, within(requests, singletons)))
         linker = self._linker(cross_document_model)
         # One order for any order of the input. A mention that is alone here may have company elsewhere.
         order = sorted(range(len(requests)), key=lambda at: (requests[at].document.text, requests[at].given_spans))
-        found = (each for batch in batches(requests[at] for at in order) for each in self._within(batch, scheme, True))
+        found = (each for batch in batches(requests[at] for at in order) for each in within(batch, True))
         by_place = dict(zip(order, found, strict=True))
         given = [[[span[:2] for span in cluster] for cluster in by_place[at]] for at in range(len(requests))]
         merged = linker.link("entity", [request.document for request in requests], given, True, singletons)
@@ -99,12 +111,12 @@ class CoreferencePipeline(ClusterPipeline):
             self._linkers[name] = CollectionLinker(model, tokenizer)
         return self._linkers[name]
 
-    def _within(self, requests: list[Request], scheme: str, singletons: bool) -> list[Clusters]:
+    def _within(self, model: Any, scheme: str, requests: list[Request], singletons: bool) -> list[Clusters]:
         groups: list[list[Request]] = []
         for (is_book, *_), run in groupby(requests, key=self._kind):
             alike = list(run)
             groups += [[request] for request in alike] if is_book else [alike]
-        return [clusters for group in groups for clusters in self._cluster(group, scheme, singletons)]
+        return [clusters for group in groups for clusters in self._cluster(model, group, scheme, singletons)]
 
     def _kind(self, request: Request) -> tuple[bool, bool, bool]:
         return self._is_book(request), request.mentions is None, request.query is None
@@ -112,7 +124,7 @@ class CoreferencePipeline(ClusterPipeline):
     def _is_book(self, request: Request) -> bool:
         return len(request.document.words) > getattr(self.model.config, "words_per_part", math.inf)
 
-    def _cluster(self, requests: list[Request], scheme: str, singletons: bool) -> list[Clusters]:
+    def _cluster(self, model: Any, requests: list[Request], scheme: str, singletons: bool) -> list[Clusters]:
         """The `requests` are of one kind, and a book comes alone."""
         documents = [request.document_for_model() for request in requests]
         first_words = list(accumulate((len(document.words) for document in documents), initial=0))
@@ -130,7 +142,7 @@ class CoreferencePipeline(ClusterPipeline):
                     queries.append((first + start, first + end - 1))
         mentions = None if requests[0].mentions is None else sorted(given)
         predict = self._predict_book if self._is_book(requests[0]) else self._predict
-        clusters = predict(documents, scheme, singletons and not queries, mentions, queries)
+        clusters = predict(model, documents, scheme, singletons and not queries, mentions, queries)
         if not given:  # the weights were fitted on mentions that the model found itself
             clusters = calibrated(clusters, self.model.config.score_weights.get(scheme))
         for cluster in clusters:
@@ -148,18 +160,30 @@ class CoreferencePipeline(ClusterPipeline):
         return results
 
     def _predict(
-        self, documents: list[Document], scheme: str, singletons: bool, mentions: list[Span] | None, queries: list[Span]
+        self,
+        model: Any,
+        documents: list[Document],
+        scheme: str,
+        singletons: bool,
+        mentions: list[Span] | None,
+        queries: list[Span],
     ) -> list[Cluster]:
         batch = self.featurizer.collate([self.featurizer.encode(document) for document in documents]).to(self.device)
         given = None if mentions is None else self._tensor(mentions)
         if queries:
-            return self.model.predict_queries(batch, scheme, self._tensor(queries), given)
-        return self.model.predict(batch, scheme, singletons, given)
+            return model.predict_queries(batch, scheme, self._tensor(queries), given)
+        return model.predict(batch, scheme, singletons, given)
 
     def _predict_book(
-        self, documents: list[Document], scheme: str, singletons: bool, mentions: list[Span] | None, queries: list[Span]
+        self,
+        model: Any,
+        documents: list[Document],
+        scheme: str,
+        singletons: bool,
+        mentions: list[Span] | None,
+        queries: list[Span],
     ) -> list[Cluster]:
-        clusters = read_book(self.model, self.featurizer, self.featurizer.encode(documents[0]), scheme, mentions)
+        clusters = read_book(model, self.featurizer, self.featurizer.encode(documents[0]), scheme, mentions)
         clusters = self.model.worth_keeping(clusters, scheme, singletons)
         return clusters_of(self._tensor(queries), clusters) if queries else clusters
 

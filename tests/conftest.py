@@ -100,7 +100,7 @@ def toy_corefqa(tmp_path_factory, train):
 
 @pytest.fixture(scope="session")
 def toy_pipeline(toy_model):
-    return pipeline("coreference", model=str(toy_model), device="cpu")
+    return pipeline("coreference", model=str(toy_model), device="cpu", runtime="torch")
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ class IncrementalLinker(Linker):
         size, self.config = config.head_size, config
         self.gate = nn.Sequential(nn.Linear(2 * size, size), nn.ReLU(), nn.Linear(size, 1))
 
-    def _link(self, mentions: MentionTable) -> Links:
+    def _link(self, mentions: MentionTable, settled: int) -> Links:
         facts = mentions.facts
         # Segments count from each document's first mention, so that a batch changes nothing.
         origins = facts.starts[torch.searchsorted(facts.documents, facts.documents)]

@@ -32,7 +32,7 @@ class WindowReader(nn.Module):
         """[length, hidden] for each window."""
         lengths = [len(ids) for ids, _ in windows]
         states: dict[int, Tensor] = {}
-        for group in passes(lengths, self.mark_embeddings.device):
+        for group in passes(lengths, self.mark_embeddings.device, getattr(encoder, "skips_padding", False)):
             ids = pad_sequence([windows[index][0] for index in group], batch_first=True)
             marks = pad_sequence([windows[index][1] for index in group], batch_first=True)
             mask = pad_sequence([torch.ones_like(windows[index][0]) for index in group], batch_first=True)
@@ -52,10 +52,12 @@ def segment_arguments(encoder: Any, segments: Tensor) -> dict[str, Tensor]:
     return {"token_type_ids": segments} if getattr(encoder.config, "type_vocab_size", 0) > 1 else {}
 
 
-def passes(lengths: list[int], device: torch.device) -> Iterator[list[int]]:
+def passes(lengths: list[int], device: torch.device, skips_padding: bool = False) -> Iterator[list[int]]:
     """Groups of window indices that need little padding, each with its longest first."""
     # Small passes stay in a CPU's cache. On an accelerator, one more pass costs as much as thousands of tokens.
     tokens_per_pass, worth_a_pass = (2048, 0) if device.type == "cpu" else (32768, 6000)
+    if skips_padding:  # many windows keep all threads busy
+        tokens_per_pass, worth_a_pass = 8192, 8192
     group: list[int] = []
     for done, index in enumerate(sorted(range(len(lengths)), key=lambda index: -lengths[index])):
         if group:

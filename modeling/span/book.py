@@ -36,7 +36,7 @@ class Book:
         known = len(self.recent_entities)
         firsts: dict[int, int] = {}
         settled = [firsts.setdefault(entity, index) for index, entity in enumerate(self.recent_entities)]
-        links = self.model.linker(table)
+        links = self.model.linker(table, known)
         groups, confidences = self.model.decode(links, self.scheme, settled)
 
         names = names_of(found, part).tolist()

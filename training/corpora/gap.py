@@ -76,6 +76,6 @@ def _document(row: dict[str, str]) -> GapDocument:
 
 def _span(row: dict[str, str], column: str) -> Span:
     offset = row[f"{column}-offset"].strip()
-    if not offset.isdecimal() or not row["Text"].startswith(row[column], int(offset)):
+    if not offset.isdecimal() or len(offset) > 9 or not row["Text"].startswith(row[column], int(offset)):
         raise AnaphorError(f"{column} is {row[column]!r}, but the text does not have that at offset {offset}")
     return int(offset), int(offset) + len(row[column])

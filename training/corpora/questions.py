@@ -94,12 +94,15 @@ def read_question_split(
 
 
 def _parse(path: Path, encoding: str) -> _File:
+    text = read_text(path, encoding)
     try:
-        return _File.model_validate(json.loads(read_text(path, encoding)))
+        return _File.model_validate(json.loads(text))
     except json.JSONDecodeError as error:
         raise error_at(path, error.lineno, f"not valid JSON: {error.msg}") from None
     except ValidationError as error:
         raise AnaphorError(f"{path}: not in SQuAD's form at {invalid_part(error)}") from None
+    except (ValueError, RecursionError) as error:  # a number or a nesting past Python's limits
+        raise AnaphorError(f"{path}: not valid JSON: {error}") from None
 
 
 def _question(passage: str, asked: _Question, path: Path, article: int) -> Question:

@@ -155,5 +155,5 @@ class EntityTask(Task):
         return corpus.headline(corpus.score(list(map(spans_of, self._results(model, corpus)))))
 
     def _results(self, model: Any, corpus: LabelledCorpus) -> list[dict[str, Any]]:
-        coref = CoreferencePipeline(model, self.tokenizer, device=model.device)
+        coref = CoreferencePipeline(model, self.tokenizer, device=model.device, runtime="torch")
         return shared_out(corpus.documents, partial(corpus.results, coref))

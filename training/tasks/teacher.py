@@ -43,7 +43,7 @@ def label(teacher: str, schemes: list[str], documents: Sequence[Document]) -> li
     identity = [model._checksum_when_loaded, settings, schemes]
     if dtype != "float32":
         model = AutoModel.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
-    coref = CoreferencePipeline(model, AutoTokenizer.from_pretrained(folder), device=state.device)
+    coref = CoreferencePipeline(model, AutoTokenizer.from_pretrained(folder), device=state.device, runtime="torch")
     (cache := cache_folder() / "labels").mkdir(parents=True, exist_ok=True)
     files = []
     for group in _groups(documents, _CHARACTERS_PER_FILE):

@@ -175,7 +175,8 @@ class EventTask(Task):
 
 def all_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterator[Score]:
     """Within each document, the default model clusters the entities first."""
-    coref = pipeline("coreference", model=locate(DEFAULT_MODEL), device=events.device)  # type: ignore[call-overload]
+    options = {"model": locate(DEFAULT_MODEL), "device": events.device, "runtime": "torch"}
+    coref = pipeline("coreference", **options)  # type: ignore[call-overload]
     coref._linkers[None] = events.linker
     with cached_encoder(events.model):  # several jobs read the same sentences
         yield from corpus.all_scores(events, coref)

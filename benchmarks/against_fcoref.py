@@ -1,0 +1,84 @@
+"""Words a second of the pipeline and of fastcoref's F-Coref, in turns, from the same raw texts to clusters.
+
+python benchmarks/against_fcoref.py --runtime onnx --data-dir corpora --venv fcoref-venv
+python benchmarks/against_fcoref.py --runtime onnx --data-dir corpora --venv fcoref-venv --fcoref untrained
+
+The second needs no access to F-Coref's weights: it has the same architecture, with an untrained head.
+"""
+
+import json
+import subprocess
+import sys
+import time
+import venv
+from argparse import ArgumentParser
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import torch
+from common import add_model_options, describe_peak_memory, load_pipeline, seconds, short_texts
+from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
+
+from anaphor.checkpoints import DEFAULT_MODEL
+from anaphor.modeling.onnx_encoder import OnnxEncoder
+from anaphor.training.corpora import read_corpus
+
+
+def fcoref_python(folder: Path) -> Path:
+    """fastcoref needs an older transformers, so it gets an environment of its own, with the same torch."""
+    python, done = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python", folder / "installed"
+    if not done.exists():
+        venv.create(folder, with_pip=True)
+        packages = [f"torch=={torch.__version__.partition('+')[0]}", "fastcoref", "transformers<5"]
+        subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
+        done.touch()
+    return python
+
+
+def timed(coref: Any, texts: list[str]) -> tuple[float, float]:
+    """Seconds in all, and in the encoder."""
+    marks: list[float] = []
+
+    def mark(module: Any, *_: Any) -> None:
+        if module is coref.model.encoder or isinstance(module, OnnxEncoder):
+            marks.append(time.perf_counter())
+
+    with register_module_forward_pre_hook(mark), register_module_forward_hook(mark):
+        return seconds(partial(coref, texts)), sum(marks[1::2]) - sum(marks[::2])
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    add_model_options(parser, DEFAULT_MODEL)
+    parser.add_argument("--venv", type=Path, required=True, help="where fastcoref is installed, if it is not yet")
+    parser.add_argument("--fcoref", default="biu-nlp/f-coref", help="its weights, or untrained")
+    arguments = parser.parse_args()
+
+    documents = read_corpus("ontogum", "test", data_dir=arguments.data_dir)
+    whole, short = [(each.text, len(each.words)) for each in documents], short_texts(arguments.data_dir)
+    jobs = {"OntoGUM test": whole, "texts of about 50 words": list(islice(cycle(short), 1000))}
+    script = Path(__file__).with_name("fcoref_worker.py")
+    command = [str(each) for each in (fcoref_python(arguments.venv), script, arguments.fcoref, arguments.threads)]
+    coref = load_pipeline(arguments)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
+
+        def fcoref(texts: list[str]) -> float:
+            assert worker.stdin and worker.stdout
+            print(json.dumps(texts), file=worker.stdin, flush=True)
+            return float(worker.stdout.readline() or sys.exit("F-Coref stopped"))
+
+        fcoref([short[0][0]]), coref(short[0][0])
+        for name, job in jobs.items():
+            texts, words = [text for text, _ in job[:: arguments.every]], sum(n for _, n in job[:: arguments.every])
+            theirs, (ours, encoder) = fcoref(texts), timed(coref, texts)
+            print(
+                f"{name}, {len(texts):,} documents: {words / ours:,.0f} words/s against {words / theirs:,.0f}, "
+                f"{theirs / ours:.1f} times; {1 - encoder / ours:.0%} outside the encoder"
+            )
+    print(describe_peak_memory())
+
+
+if __name__ == "__main__":
+    main()

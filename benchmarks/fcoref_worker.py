@@ -1,0 +1,45 @@
+"""Runs in the environment of fastcoref. It answers each line, a list of texts, with the seconds that they took."""
+
+import json
+import sys
+import time
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import datasets
+import spacy
+import torch
+from fastcoref import FCoref
+from transformers import AutoModel, AutoTokenizer
+
+ENCODER = "distilbert/distilroberta-base"
+HEAD = {"max_span_length": 30, "top_lambda": 0.25, "ffnn_size": 1024, "dropout_prob": 0.3, "max_segment_len": 512}
+
+
+def load(model: str) -> Any:
+    # Only spaCy's tokenizer, which is all that F-Coref uses of it.
+    return FCoref(model, device="cpu", nlp=spacy.blank("en"), enable_progress_bar=False)
+
+
+def with_untrained_head() -> Any:
+    with TemporaryDirectory() as folder:
+        encoder = AutoModel.from_pretrained(ENCODER, attn_implementation="eager")
+        encoder.config.coref_head = HEAD
+        encoder.save_pretrained(folder)
+        AutoTokenizer.from_pretrained(ENCODER).save_pretrained(folder)
+        return load(folder)
+
+
+def main() -> None:
+    model, threads = sys.argv[1:]
+    torch.set_num_threads(int(threads))
+    datasets.disable_progress_bars()
+    fcoref = with_untrained_head() if model == "untrained" else load(model)
+    for line in sys.stdin:
+        texts, start = json.loads(line), time.perf_counter()
+        fcoref.predict(texts)
+        print(time.perf_counter() - start, flush=True)
+
+
+if __name__ == "__main__":
+    main()
