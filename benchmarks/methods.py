@@ -15,7 +15,8 @@ from anaphor.training.command_line import add_data_dir_option
 from anaphor.training.encoder_cache import sharing_cache
 from anaphor.training.evaluation import read_labelled
 
-PAPERS = ["lee-2017", "lee-2018", "joshi-2020", "kantor-2019", "xu-2020", "xia-2020", "kirstain-2021", "ors-2020"]
+PAPERS = ["lee-2017", "lee-2018", "joshi-2020", "kantor-2019", "xu-2020", "xu-2020-baseline"]
+PAPERS += ["xia-2020", "kirstain-2021", "ors-2020"]
 
 
 def main() -> None:

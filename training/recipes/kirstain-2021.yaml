@@ -1,7 +1,8 @@
 extends: litbank-heads
+head_learning_rate: 1.0e-3
 config:
   end_to_end: true
-  head_size: 512  # no network runs on a pair, so it can afford wide vectors, as in the paper
+  head_size: 256  # no network runs on a pair, so the vectors must hold more
   proposal_threshold: 0.0
   mentions_per_word: 0.4
   mention_prior: logit
