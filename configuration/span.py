@@ -56,6 +56,10 @@ class SpanCorefConfig(EntityCorefConfig):
     higher_order: Literal["none", "attended_antecedent", "entity_equalization", "span_clustering"] = "none"
     higher_order_depth: int = 2  # times that pairs are scored
 
+    # For greedy grouping: what a third mention adds to a pair if it is linked to both, and takes if to only one.
+    agreement_reward: float = 0.8
+    dispute_penalty: float = 0.8
+
     # For the linker of entities, in words: how often it forgets, and how long ago what it keeps was last seen.
     segment_words: int = 400
     singleton_lifetime: int = 600

@@ -7,23 +7,24 @@ from torch import Tensor
 
 from .links import Links
 
-_REWARD = _PENALTY = 0.8
 
-
-def rescore(decisions: Tensor) -> Tensor:
+def rescore(decisions: Tensor, reward: float = 0.8, penalty: float = 0.8) -> Tensor:
     """[mentions, mentions], from symmetric 0 or 1 with 0 on the diagonal. A shared no earns nothing."""
     shared, degrees = decisions @ decisions, decisions.sum(1)
     disputed = degrees[:, None] + degrees - 2 * shared - 2 * decisions
-    return 2 * decisions - 1 + _REWARD * shared - _PENALTY * disputed
+    return 2 * decisions - 1 + reward * shared - penalty * disputed
 
 
-def group_greedily(links: Links, link_bias: float = 0.0, settled: Sequence[int] = ()) -> tuple[list[int], list[float]]:
-    """As `decode`. The best pairs go first, and two clusters never merge."""
+def group_greedily(
+    links: Links, link_bias: float = 0.0, settled: Sequence[int] = (), **weights: float
+) -> tuple[list[int], list[float]]:
+    """As `decode`. The best pairs go first, and two clusters never merge. `weights` go to `rescore`."""
     count = len(links.scores)
     probabilities = torch.zeros(count, count)
     probabilities.scatter_add_(1, links.candidates.cpu(), (links.scores.detach().cpu() + link_bias).sigmoid())
     probabilities = probabilities + probabilities.T
-    scores = rescore((probabilities > 0.5).float()).triu(1).round(decimals=3)  # rounding must not break a tie
+    scores = rescore((probabilities > 0.5).float(), **weights).triu(1)
+    scores = scores.round(decimals=3)  # rounding must not break a tie
     pairs = (scores > 0).nonzero()[scores[scores > 0].argsort(descending=True, stable=True)]
     groups, confidences = dict(enumerate(settled)), [1.0] * count
     for (first, second), probability in zip(pairs.tolist(), probabilities[tuple(pairs.T)].tolist(), strict=True):

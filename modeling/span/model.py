@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -23,8 +21,6 @@ from ..layers.mentions import Mentions, gold_band
 from ..layers.pair_features import describe
 
 _LINKERS = {"antecedents": AntecedentLinker, "entities": IncrementalLinker}
-_DECODERS: dict[str, Any] = {name: partial(decode, decoder=each) for name, each in CLUSTER_DECODERS.items()}
-_DECODERS["greedy_grouping"] = group_greedily
 
 
 @dataclass
@@ -87,8 +83,10 @@ class SpanCorefModel(EntityCorefModel):
         return found, self._table(tokens, found, batch, head)
 
     def decode(self, links: Links, scheme: str, settled: Sequence[int] = ()) -> tuple[list[int], list[float]]:
-        link_bias = self.config.link_biases.get(scheme, 0.0)
-        return _DECODERS[self.config.cluster_decoder](links, link_bias=link_bias, settled=settled)
+        config, link_bias = self.config, self.config.link_biases.get(scheme, 0.0)
+        if decoder := CLUSTER_DECODERS.get(config.cluster_decoder):
+            return decode(links, decoder, link_bias, settled)
+        return group_greedily(links, link_bias, settled, reward=config.agreement_reward, penalty=config.dispute_penalty)
 
     def _table(self, tokens: Tensor, mentions: Mentions, batch: DocumentBatch, head: SchemeHead) -> MentionTable:
         facts = describe(mentions, batch)

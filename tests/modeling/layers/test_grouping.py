@@ -21,6 +21,10 @@ def test_neighbours_outvote_a_lone_edge():
     assert group_greedily(links_of(EDGES))[0] == [0, 0, 0, 3]
 
 
+def test_without_the_penalty_a_lone_edge_holds():
+    assert group_greedily(links_of(EDGES), penalty=0)[0] == [0, 0, 0, 0]
+
+
 def test_clusters_never_merge():
     everyone = [(earlier, later) for later in range(4) for earlier in range(later)]
     assert group_greedily(links_of(everyone))[0] == [0, 0, 0, 0]

@@ -28,7 +28,7 @@ METHODS = [
 @pytest.fixture
 def untrained(tiny_encoder):
     def build(architecture="bert", **settings):
-        return SpanCorefModel.from_encoder(tiny_encoder(architecture), head_size=32, **settings).eval()
+        return SpanCorefModel.from_encoder(tiny_encoder(architecture), **settings | {"head_size": 32}).eval()
 
     return build
 
