@@ -65,7 +65,7 @@ class FeedForwardScorer(PairScorer):
         size, has_slots = config.head_size, config.argument_use == "slots"
         width = config.encoder_config.hidden_size + size + has_slots * len(ROLES) * size
         bits = ARGUMENT_FEATURES[config.argument_use]
-        self.bits = nn.Parameter(torch.zeros(bits, _BIT_SIZE))
+        self.bits = nn.Parameter(torch.zeros(bits, _BIT_SIZE)) if bits else None
         self.dropout = nn.Dropout(config.head_dropout)
         self.first_layer = nn.Linear(3 * width + bits * _BIT_SIZE, size)
         self.output = nn.Sequential(nn.ReLU(), nn.Linear(size, size // 2), nn.ReLU(), nn.Linear(size // 2, 1))
@@ -77,10 +77,12 @@ class FeedForwardScorer(PairScorer):
     def forward(self, later: Table, earlier: Table, own: Tensor, other: Tensor) -> Tensor:
         # One layer over the concatenation, in parts, so that only the product's runs once a pair.
         width, layer = own.shape[1], self.first_layer
-        first, second, product, features = layer.weight.split([width, width, width, self.bits.numel()], dim=1)
+        first, second, product, features = layer.weight.tensor_split([width, 2 * width, 3 * width], dim=1)
         own, other = self.dropout(own), self.dropout(other)
-        by_bit = (features.unflatten(1, self.bits.shape) * (1 + self.bits)).sum(2)  # [size, bits]
-        hidden = (own[:, None] * other) @ product.T + self._argument_features(later, earlier).float() @ by_bit.T
+        hidden = (own[:, None] * other) @ product.T
+        if self.bits is not None:
+            by_bit = (features.unflatten(1, self.bits.shape) * (1 + self.bits)).sum(2)  # [size, bits]
+            hidden = hidden + self._argument_features(later, earlier).float() @ by_bit.T
         hidden = hidden + (own @ first.T + layer.bias)[:, None] + other @ second.T
         return self.output(hidden)[..., 0].float() + _PRIOR_LOGIT
 

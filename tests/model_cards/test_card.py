@@ -122,7 +122,7 @@ def test_the_snippet_of_a_pushed_card_runs(hub, toy_pipeline, capsys):
     capsys.readouterr()
     exec(snippet, {})
     result = ast.literal_eval(capsys.readouterr().out)
-    assert result["clusters"] and result == toy_pipeline(result["text"])
+    assert result["clusters"] and result == toy_pipeline(result["text"], runtime=None)
 
 
 def test_pushing_leaves_other_snippets_alone():

@@ -65,6 +65,8 @@ def test_each_method_fits_a_small_collection_and_is_saved(start, settings, tmp_p
     assert step and found(model) == wanted
     model.save_pretrained(tmp_path)
     assert found(AutoModel.from_pretrained(tmp_path)) == wanted
+    # A training state goes through safetensors, which takes two empty tensors for one.
+    assert [name for name, tensor in model.state_dict().items() if not tensor.numel()] == []
 
     # Without any mention, and in mixed precision.
     featurizer.config = EventCorefConfig()
