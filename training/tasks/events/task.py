@@ -35,7 +35,13 @@ from .scoring import EventCorpus
 _BATCH_TOKENS = 800
 _LOOSER = 0.4  # of the topic threshold, so that a step also has like stories to tell apart
 _TRIGGER_THRESHOLDS = [0.5, 0.4, 0.3, 0.2, 0.15, 0.6]  # the default first, as it wins a tie
-_LINK_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.85, 0.1, 0.9, 0.05, 0.95]
+_LINK_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2]
+# Only the order of these scores is trained, and all may crowd at one end.
+_MORE_THRESHOLDS = {
+    "cosine": [0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99, 0.995, 0.998],
+    "distance": [0.8, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005],
+    "max_margin": [0.8, 0.85, 0.1, 0.9, 0.05, 0.95],
+}
 _TOPIC_THRESHOLDS = [0.5, 0.45, 0.4]
 _USED_FIELDS = {"batch_tokens", "token_masking", "lowercase_share", "compatibility"}
 
@@ -144,9 +150,9 @@ class EventTask(Task):
                 setattr(model.config, name, values[scores.index(max(scores))])
 
         choose("trigger_threshold", _TRIGGER_THRESHOLDS, None)
-        choose("entity_threshold", _LINK_THRESHOLDS[:6], "entities")
-        is_metric = model.config.pair_scorer in ("cosine", "distance") or model.config.link_loss == "max_margin"
-        choose("event_threshold", _LINK_THRESHOLDS[: None if is_metric else 6], "events")
+        choose("entity_threshold", _LINK_THRESHOLDS, "entities")
+        more = _MORE_THRESHOLDS.get(model.config.pair_scorer) or _MORE_THRESHOLDS.get(model.config.link_loss, [])
+        choose("event_threshold", _LINK_THRESHOLDS + more, "events")
         choose("topic_threshold", _TOPIC_THRESHOLDS, "events")
 
     def card_fields(self, model: Any) -> dict[str, Any]:
