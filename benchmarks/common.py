@@ -61,7 +61,8 @@ def trained(recipe: str, arguments: Namespace) -> str:
 
 def alone(function: Callable[..., Any], *arguments: Any) -> Any:
     """In a process of its own, so that no peak of memory counts for another job."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    # A spawned process would inherit its parent's peak.
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(function, *arguments).result()
 
 
