@@ -43,8 +43,9 @@ def evaluate(arguments: Namespace) -> None:
     if isinstance(config, EricaConfig):
         from .training.tasks.registry import TASKS, tasks_for  # training is slow to import
 
-        if arguments.errors or arguments.gold_mentions or arguments.runtime == "onnx":
-            raise AnaphorError("--errors, --gold-mentions and --runtime onnx are for coreference models")
+        _refuse_entity_options(arguments)
+        if arguments.batch_size is not None or arguments.runtime == "onnx":
+            raise AnaphorError("--batch-size and --runtime onnx are for coreference models")
         return evaluate_task(TASKS[tasks_for(config)[0]], arguments, partial(load_model, arguments))
     corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     if (arguments.errors or arguments.gold_mentions) and not corpus.marks_all_mentions:
@@ -68,12 +69,16 @@ def evaluate(arguments: Namespace) -> None:
     print(json.dumps(scores) if arguments.json else "\n\n".join(blocks))
 
 
-def _evaluate_events(arguments: Namespace) -> None:
-    from .training.tasks.events.task import EventCorpus, all_scores  # training is slow to import
-
+def _refuse_entity_options(arguments: Namespace) -> None:
     for option in ("scheme", "errors", "gold_mentions", "no_singletons"):
         if getattr(arguments, option):
             raise AnaphorError(f"--{option.replace('_', '-')} is for models of entity coreference")
+
+
+def _evaluate_events(arguments: Namespace) -> None:
+    from .training.tasks.events.task import EventCorpus, all_scores  # training is slow to import
+
+    _refuse_entity_options(arguments)
     corpus = EventCorpus.read(Source(corpus=arguments.corpus), arguments.split, arguments.data_dir, arguments.encoding)
     scores = {f"{each.metric} ({each.conditions})": each.value for each in all_scores(corpus, load_pipeline(arguments))}
     print(f"{corpus.name}, {len(corpus.documents)} documents", file=sys.stderr)

@@ -61,9 +61,6 @@ def _label(graph: KnowledgeGraph, scored: ScoredPairs, text: str) -> RelationDoc
 
 def evaluate_task(task: Any, arguments: Namespace, load: Any) -> None:
     """`load` takes a model class, and gives the model and its tokenizer."""
-    for option in ("scheme", "no_singletons"):
-        if getattr(arguments, option):
-            raise AnaphorError(f"--{option.replace('_', '-')} is for coreference models")
     read = partial(task.corpus, data_dir=arguments.data_dir, encoding=arguments.encoding)
     corpus = read(Source(corpus=arguments.corpus), arguments.split)
     seen = arguments.train_corpus or (arguments.corpus if arguments.corpus in RELATION_CORPORA else None)

@@ -91,6 +91,14 @@ def test_a_corpus_of_other_relations_is_refused(toy_erica, tmp_path, capsys):
     assert "none of the model's relations" in refusal(capsys)
 
 
+@pytest.mark.parametrize("option", ["--batch-size 4", "--runtime onnx", "--scheme gum", "--errors", "--no-singletons"])
+def test_an_option_without_effect_is_refused(toy_erica, erica_data, option, capsys):
+    options = ["--model", toy_erica("document-relations"), "--corpus", erica_data["document-relations"]]
+    capsys.readouterr()
+    assert main(["evaluate", *map(str, options), *option.split()]) == 1
+    assert option.split()[0] in refusal(capsys)
+
+
 def test_it_serves_as_the_encoder_of_a_coreference_model(train, toy_erica, tmp_path):
     folder = toy_erica("erica-pretraining")
     assert train(tmp_path, "--encoder", folder, "--freeze", "encoder", *FEW) == 0
