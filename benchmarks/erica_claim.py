@@ -1,6 +1,6 @@
 """Pre-trained encoders on SemEval-2010 Task 8, fine-tuned on a seeded share of its training sentences.
 
-python benchmarks/erica_claim.py erica-small-en masked-words-only --data-dir corpora --output-dir claim
+python benchmarks/erica_claim.py erica-small-en erica-masked-words --data-dir corpora --output-dir claim
 
 Finished runs are kept in the output folder, so the command resumes.
 """

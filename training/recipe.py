@@ -247,7 +247,7 @@ def _read(name_or_path: str) -> dict[str, Any]:
         raise AnaphorError(f"{name_or_path}: {unknown_name('recipe to extend', str(name), shipped)}")
     base = _read(name)
     for key in sorted(values, key=lambda key: key not in ("encoder", "model")):
-        if key == "config" and isinstance(values[key], dict):
+        if key in ("config", "pretraining") and isinstance(values[key], dict):
             base[key] = base.get(key, {}) | values[key]
         else:
             _replace(base, key, values[key])

@@ -97,6 +97,14 @@ def test_shipped_recipe_validates(name):
     assert recipe.plan()
 
 
+def test_the_control_reads_the_documents_of_erica_for_as_many_steps():
+    erica, control = load_recipe("erica-small-en"), load_recipe("erica-masked-words")
+    off = {"entity_discrimination": False, "relation_discrimination": False}
+    assert control.pretraining == erica.pretraining.model_copy(update=off)
+    assert (control.train, control.batch_size) == (erica.train, erica.batch_size)
+    assert [stage.max_examples for stage in control.plan()] == [sum(stage.max_examples for stage in erica.plan())]
+
+
 def test_a_recipe_extends_a_shipped_one(tmp_path):
     path = tmp_path / "mine.yaml"
     path.write_text("extends: lee-2018\nencoder: other/encoder\nconfig: {max_antecedents: 7}", encoding="utf-8")

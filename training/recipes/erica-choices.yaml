@@ -5,5 +5,6 @@ dev: redocred-questions
 test: redocred-questions
 
 epochs: 1
-batch_size: 16
+max_examples: 640
+batch_size: 8
 head_learning_rate: 1.0e-3

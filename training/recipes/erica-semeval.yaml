@@ -4,7 +4,7 @@ train: semeval
 dev: semeval
 test: semeval
 
-epochs: 3
+epochs: 2
 batch_size: 32
 encoder_learning_rate: 7.0e-5
 head_learning_rate: 1.0e-3
