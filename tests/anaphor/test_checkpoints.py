@@ -43,7 +43,7 @@ def merges(monkeypatch):
 
 
 def results_of(model):
-    return pipeline("coreference", model=str(model), device="cpu")(toy.TEXTS)
+    return pipeline("coreference", model=str(model), device="cpu", runtime="torch")(toy.TEXTS)
 
 
 def set_encoder(adapter, encoder):

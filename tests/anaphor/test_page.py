@@ -92,7 +92,6 @@ def test_a_notebook_shows_it_in_a_frame(page):
 
 
 def test_the_command_writes_the_page(toy_model, toy_pipeline, tmp_path):
-    assert (
-        main(["predict", "--model", str(toy_model), "--text", toy.TEXTS[0], "--output", str(tmp_path / "a.html")]) == 0
-    )
+    options = ["--model", str(toy_model), "--runtime", "torch", "--output", str(tmp_path / "a.html")]
+    assert main(["predict", "--text", toy.TEXTS[0], *options]) == 0
     assert (tmp_path / "a.html").read_text(encoding="utf-8") == show(toy_pipeline(toy.TEXTS[0])).html

@@ -27,7 +27,7 @@ def test_installed_classes_load_a_checkpoint_and_its_code_is_not_run(task, trust
     (copy / "pipelines_remote.py").write_text("raise RuntimeError('the checkpoint ran its code')", encoding="utf-8")
     assert type(AutoConfig.from_pretrained(copy, trust_remote_code=trust)) is SpanCorefConfig
     assert type(AutoModel.from_pretrained(copy, trust_remote_code=trust)) is SpanCorefModel
-    coref = pipeline(task, model=str(copy), trust_remote_code=trust, device="cpu")
+    coref = pipeline(task, model=str(copy), trust_remote_code=trust, device="cpu", runtime="torch")
     assert (type(coref), type(coref.model)) == (CoreferencePipeline, SpanCorefModel)
     assert coref(toy.TEXTS) == toy_pipeline(toy.TEXTS)
 
@@ -79,4 +79,5 @@ def test_a_model_saves_whole_after_its_source_is_gone(copy, toy_pipeline, tmp_pa
     model = AutoModel.from_pretrained(copy)
     shutil.rmtree(copy)
     model.save_pretrained(tmp_path / "again")
-    assert pipeline("coreference", model=str(tmp_path / "again"), device="cpu")(toy.TEXTS) == toy_pipeline(toy.TEXTS)
+    again = pipeline("coreference", model=str(tmp_path / "again"), device="cpu", runtime="torch")
+    assert again(toy.TEXTS) == toy_pipeline(toy.TEXTS)

@@ -28,7 +28,7 @@ def contents(folder):
 
 
 def results_of(repo_id, **options):
-    return pipeline("coreference", model=repo_id, device="cpu", **options)(toy.TEXTS)
+    return pipeline("coreference", model=repo_id, device="cpu", runtime="torch", **options)(toy.TEXTS)
 
 
 def assert_whole(files, repo_id=REPO):
@@ -78,7 +78,7 @@ def test_python_pushes_to_a_branch_of_a_private_repo(upload, hub, toy_pipeline, 
     assert 'model=model, revision="trial/2"' in card.text
     with pytest.raises(OSError, match="private"):
         results_of(REPO, revision="trial/2")
-    coref = pipeline("coreference", model=REPO, revision="trial/2", token=TOKEN, device="cpu")
+    coref = pipeline("coreference", model=REPO, revision="trial/2", token=TOKEN, device="cpu", runtime="torch")
     assert coref(toy.TEXTS) == toy_pipeline(toy.TEXTS)
 
     coref.push_to_hub("marta/copy", token=TOKEN)

@@ -27,7 +27,8 @@ def code_in(folder):
 def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, family, request, hub, tmp_path, tmp_path_factory):
     folder = request.getfixturevalue(weights)
     assert any(name.endswith("_int8") for name in load_file(folder / "model.safetensors")) == (weights == "int8_model")
-    expected = pipeline("coreference", model=str(folder), device="cpu")(toy.TEXTS)
+    # The bare Python has no ONNX Runtime, whose rounding differs.
+    expected = pipeline("coreference", model=str(folder), device="cpu", runtime="torch")(toy.TEXTS)
     assert [mention["text"] for mention in expected[0]["clusters"][0]["mentions"]] == ["Marta", "She", "her"]
     arguments = [folder, tmp_path, *toy.TEXTS]
     if place == "repo":
@@ -43,10 +44,10 @@ def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, family, req
     for saved in (tmp_path / "model", tmp_path / "pipeline"):
         assert code_in(saved) == flat_sources()
         assert "model-index" in (saved / "README.md").read_text(encoding="utf-8")
-        assert pipeline("coreference", model=str(saved), device="cpu")(toy.TEXTS) == expected
+        assert pipeline("coreference", model=str(saved), device="cpu", runtime="torch")(toy.TEXTS) == expected
     if place == "repo":
         assert set(hub.repos["marta/copy"].files()) == set(hub.repos["marta/my-model.v1"].files("trial"))
-        assert pipeline("coreference", model="marta/copy", device="cpu")(toy.TEXTS) == expected
+        assert pipeline("coreference", model="marta/copy", device="cpu", runtime="torch")(toy.TEXTS) == expected
 
 
 def test_the_code_imports_only_itself_and_what_transformers_and_torch_require():

@@ -69,7 +69,7 @@ def test_ranks_share_the_batches(two_ranks):
 
 
 def test_ranks_report_the_score_of_one_process(two_ranks):
-    coref = pipeline("coreference", model=str(two_ranks / "out"), device="cpu")
+    coref = pipeline("coreference", model=str(two_ranks / "out"), device="cpu", runtime="torch")
     dev = read_labelled(str(two_ranks / "dev.jsonl"), "dev", None, "utf-8")
     assert not runs.differing(coref.model.state_dict(), record(two_ranks, 1, EPOCHS)["weights"])
     alone = dev.score(dev.predict(coref, dev.documents))["conll"]
