@@ -113,7 +113,7 @@ _USES = {
         "it finds the span of a text that answers a question",
         _with_tensors(
             "AutoModelForQuestionAnswering",
-            f"""inputs = tokenizer("{_QUESTION}", "{_TEXT}", return_tensors="pt")
+            f"""inputs = tokenizer("{_QUESTION}", "{_TEXT}", return_token_type_ids=True, return_tensors="pt")
 output = erica(**inputs)
 first, last = torch.stack([output.start_logits[0], output.end_logits[0]]).argmax(1)
 print(tokenizer.decode(inputs.input_ids[0, first : last + 1]))""",

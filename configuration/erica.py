@@ -26,6 +26,7 @@ class EricaConfig(AnaphorConfig):
     window_size: int = 512
     window_overlap: int = 128  # tokens that neighbouring windows share, if that is at most half of one
     max_question_tokens: int = 64
+    mark_shared_tokens: bool = False  # for extractive answers: those in both the question and the window
 
     temperature: float = 0.05
     max_negatives: int = 64  # for each anchor of relation discrimination

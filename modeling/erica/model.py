@@ -30,8 +30,17 @@ class EricaBase(AnaphorModel):
     config_class = EricaConfig
     main_input_name = "input_ids"
 
-    def _encode(self, input_ids: Tensor, attention_mask: Tensor | None, token_type_ids: Tensor | None) -> Tensor:
-        """[windows, length, hidden]. Windows of like length go through together, without the others' padding."""
+    def _encode(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None,
+        token_type_ids: Tensor | None,
+        marks: Tensor | None = None,
+    ) -> Tensor:
+        """[windows, length, hidden], as are `marks`, which add to the tokens' embeddings.
+
+        Windows of like length go through together, without the others' padding.
+        """
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         segments = torch.zeros_like(input_ids) if token_type_ids is None else token_type_ids
         lengths = (mask.shape[1] - mask.flip(1).long().argmax(1)).tolist()
@@ -39,7 +48,11 @@ class EricaBase(AnaphorModel):
         for group in passes(lengths, input_ids.device):
             part = group, slice(lengths[group[0]])
             arguments = segment_arguments(self.encoder, segments[part])
-            hidden = self.encoder(input_ids[part], attention_mask=mask[part], **arguments).last_hidden_state
+            if marks is None:
+                arguments["input_ids"] = input_ids[part]
+            else:
+                arguments["inputs_embeds"] = self.get_input_embeddings()(input_ids[part]) + marks[part]
+            hidden = self.encoder(attention_mask=mask[part], **arguments).last_hidden_state
             states.update(zip(group, functional.pad(hidden, (0, 0, 0, mask.shape[1] - hidden.shape[1])), strict=True))
         return torch.stack([states[index] for index in range(len(lengths))])
 

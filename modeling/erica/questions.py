@@ -8,6 +8,7 @@ from torch.nn import functional
 from transformers.modeling_outputs import MultipleChoiceModelOutput, QuestionAnsweringModelOutput
 
 from ...configuration.erica import EricaConfig
+from ...configuration.errors import AnaphorError
 from ..layers.blocks import rows
 from .model import EricaBase
 from .pooling import ENTITY, WINDOW, group_means, mention_vectors
@@ -57,6 +58,8 @@ class EricaForQuestionAnswering(EricaBase):
     def __init__(self, config: EricaConfig) -> None:
         super().__init__(config)
         self.qa_outputs = nn.Linear(config.encoder_config.hidden_size, 2)
+        if config.mark_shared_tokens:
+            self.token_marks = nn.Embedding(4, self.get_input_embeddings().embedding_dim)
         self.post_init()
 
     def forward(
@@ -67,10 +70,21 @@ class EricaForQuestionAnswering(EricaBase):
         start_positions: Tensor | None = None,
         end_positions: Tensor | None = None,
     ) -> QuestionAnsweringModelOutput:
-        logits = self.qa_outputs(self._encode(input_ids, attention_mask, token_type_ids)).float()  # [.., length, 2]
+        marks = None
+        if self.config.mark_shared_tokens:
+            if token_type_ids is None or not token_type_ids.any():
+                raise AnaphorError("with mark_shared_tokens, give token_type_ids: 0 in the question, 1 in the passage")
+            marks = self.token_marks(2 * token_type_ids + _in_other_segment(input_ids, token_type_ids))
+        tokens = self._encode(input_ids, attention_mask, token_type_ids, marks)
+        logits = self.qa_outputs(tokens).float()  # [windows, length, 2]
         if attention_mask is not None:
             logits = logits.masked_fill(attention_mask[..., None] == 0, -torch.inf)
         loss: Any = None
         if start_positions is not None and end_positions is not None:
             loss = functional.cross_entropy(logits, torch.stack([start_positions, end_positions], dim=1))
         return QuestionAnsweringModelOutput(loss=loss, start_logits=logits[..., 0], end_logits=logits[..., 1])
+
+
+def _in_other_segment(input_ids: Tensor, segments: Tensor) -> Tensor:
+    """[windows, length]. An encoder needs thousands of questions to learn this by itself."""
+    return ((input_ids[:, :, None] == input_ids[:, None]) & (segments[:, :, None] != segments[:, None])).any(2)

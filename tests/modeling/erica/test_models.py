@@ -94,3 +94,13 @@ def test_choices_average_over_the_windows_that_hold_them_and_an_absent_one_has_p
     torch.testing.assert_close(output.logits[0, 0], (scores[0, 1:3].mean() + scores[1, 3]) / 2)
     assert (output.logits.softmax(1)[0] > 0).tolist() == [True, False, True, False, False]
     assert output.loss.isfinite()
+
+
+def test_tokens_that_question_and_passage_share_are_marked(tiny_encoder):
+    model = anaphor.EricaForQuestionAnswering.from_encoder(tiny_encoder(), mark_shared_tokens=True).eval()
+    ids, segments, kinds = torch.tensor([[5, 6, 6, 7, 7, 5]]), torch.tensor([[0, 0, 0, 1, 1, 1]]), []
+    model.token_marks.register_forward_pre_hook(lambda _, inputs: kinds.extend(inputs[0].tolist()))
+    model(ids, token_type_ids=segments).start_logits[0, 3].backward()
+    assert kinds == [[1, 0, 0, 2, 2, 3]] and model.token_marks.weight.grad.any(1).all()
+    with pytest.raises(anaphor.AnaphorError, match="give token_type_ids"):
+        model(ids)

@@ -4,14 +4,17 @@ import re
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, AutoModelForTokenClassification
+from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
 
-from anaphor import checkpoint
+from anaphor import EricaConfig, checkpoint
 from anaphor.cli import main
 from anaphor.configuration.card_text import card_for
 from anaphor.modeling.erica.masked_words import IGNORED
+from anaphor.pipelines.entity_featurizer import EntityFeaturizer
+from anaphor.training.corpora.questions import Question
 from anaphor.training.recipe import Recipe
 from anaphor.training.tasks.erica.pretraining import PreTrainingTask
+from anaphor.training.tasks.erica.questions import around_answer
 from tests import bare, toy
 from tests.training.runs import FEW, differing, progress, refusal, weights
 
@@ -50,6 +53,19 @@ def test_each_card_and_class_gives_the_same_without_anaphor(toy_erica, tmp_path,
     expected = capsys.readouterr().out
     assert len(set(re.findall(r"^Erica\w+", expected, re.MULTILINE))) == 5 and "'relations'" in expected
     assert bare.run_python(tmp_path_factory.mktemp("site"), "-c", script, cwd=tmp_path) == expected
+
+
+def test_a_piece_of_a_passage_holds_its_answer(tiny_encoder):
+    featurizer = EntityFeaturizer(AutoTokenizer.from_pretrained(tiny_encoder()), EricaConfig())
+    passage, random = "Omar met Lena. " * 20 + "Marta lost her key. " + "Omar met Lena. " * 20, np.random.default_rng(0)
+    for start, end in [(0, 4), (300, 305), (len(passage) - 6, len(passage) - 2)]:
+        question = Question(passage, "Who?", [(start, end)])
+        pieces = [around_answer(question, featurizer, 16, random) for _ in range(20)]
+        assert {each.passage[slice(*each.answers[0])] for each in pieces} == {passage[start:end]}
+        assert {len(featurizer.passage(each.passage).ids) for each in pieces} == {16}
+        assert (len({each.answers[0] for each in pieces}) > 1) == (start == 300)
+    for whole in (Question(passage, "Who?", []), Question(passage, "Who?", [(0, 200)])):
+        assert around_answer(whole, featurizer, 16, random) == whole
 
 
 def test_a_pushed_cards_model_and_tokenizer_get_the_revision(toy_erica):

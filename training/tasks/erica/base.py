@@ -41,6 +41,7 @@ class EricaTask(Task):
     model_class: ClassVar[Any]
     conditions: ClassVar[str]  # what a reader must know to compare a score
     read: ClassVar[Callable[..., list[Any]]]  # takes a source, a split, the data folder and an encoding
+    unused_fields: ClassVar[set[str]] = COREFERENCE_FIELDS  # of a stage
 
     @staticmethod
     def text_of(item: Any) -> str:
@@ -161,7 +162,7 @@ class EricaTask(Task):
             "data": data,
             "schemes": [],
             "limits": limits,
-            "stages": [stage.model_dump(mode="json", exclude=COREFERENCE_FIELDS) for stage in self.recipe.plan()],
+            "stages": [stage.model_dump(mode="json", exclude=self.unused_fields) for stage in self.recipe.plan()],
             "use": use_of(self.model_class.__name__),
         }
 

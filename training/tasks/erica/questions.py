@@ -1,6 +1,7 @@
 """Trains question answering: by choosing among candidates, and by finding a span."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -14,7 +15,7 @@ from ....pipelines.entity_featurizer import EntityFeaturizer, Passage
 from ...corpora.choices import ChoiceQuestion, read_choices
 from ...corpora.questions import Question, read_question_split
 from ...metrics.answers import score_answers
-from ...recipe import Stage
+from ...recipe import COREFERENCE_FIELDS, Stage
 from .base import EricaTask, in_batches, run
 
 _MAX_ANSWER_TOKENS = 30
@@ -75,6 +76,7 @@ class ExtractiveTask(_QuestionTask):
     model_class = EricaForQuestionAnswering
     conditions = "given passage"
     read = staticmethod(read_question_split)
+    unused_fields = COREFERENCE_FIELDS - {"piece_tokens"}
 
     @staticmethod
     def text_of(item: Question) -> str:
@@ -97,6 +99,12 @@ class ExtractiveTask(_QuestionTask):
     ) -> dict[str, float]:
         return score_answers([[each.passage[start:end] for start, end in each.answers] for each in items], predictions)
 
+    def examples(self, stage: Stage, random: np.random.Generator) -> list[Any]:
+        questions = super().examples(stage, random)[: stage.max_examples]
+        if stage.piece_tokens is None:
+            return questions
+        return [around_answer(each, self.featurizer, stage.piece_tokens, random) for each in questions]
+
     def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
         passages, inputs = _collate_questions(examples, self.featurizer)
         positions = []
@@ -105,6 +113,21 @@ class ExtractiveTask(_QuestionTask):
             positions += [places.get(window, [0, 0]) for window in range(len(passage.windows))]
         starts, ends = torch.tensor(positions).T
         return inputs | {"start_positions": starts, "end_positions": ends}
+
+
+def around_answer(question: Question, featurizer: EntityFeaturizer, size: int, random: np.random.Generator) -> Question:
+    """With its passage cut to about `size` tokens, among which the first answer lies anywhere."""
+    passage = featurizer.passage(question.passage)
+    answer = passage.tokens_of(question.answers[0]) if question.answers else range(0)
+    if len(passage.ids) <= size or not 0 < len(answer) <= size // 2:
+        return question
+    # An answer's clues lie beside it, so a quarter of the spare tokens stay on each side.
+    spare = size - len(answer)
+    first = answer.start - int(random.integers(spare // 4, spare - spare // 4 + 1))
+    first = min(max(first, 0), len(passage.ids) - size)
+    start, end = question.answers[0]
+    left, right = min(start, passage.offsets[first][0]), max(end, passage.offsets[first + size - 1][1])
+    return replace(question, passage=question.passage[left:right], answers=[(start - left, end - left)])
 
 
 def _collate_questions(questions: Sequence[Question], featurizer: EntityFeaturizer) -> tuple[list[Passage], dict]:
