@@ -1,17 +1,17 @@
-# This recipe has not been run to its end, and its weights are not shipped. It is sized for a GPU.
+# This recipe has not been run to its end, and its weights are not shipped.
 name: span-base-en
 description: The more accurate English model of anaphor.
 license: cc-by-sa-4.0
 encoder: FacebookAI/roberta-base
-lora_rank: 32
-lora_learning_rate: 7.0e-4
+lora_rank: 16
+lora_learning_rate: 5.0e-4
 weights: adapter
 config:
   window_size: 512
   head_size: 320
   head_dropout: 0.15
-  # Dropout in attention rules out the fused kernel on a CPU.
-  encoder_config: {attention_probs_dropout_prob: 0.0}
+  # Dropout is slow on a CPU; masked words regularise for nothing.
+  encoder_config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.0}
 
 train:
   - {corpus: ontogum, singletons_from: gum}
@@ -35,11 +35,17 @@ exclude:
   - {corpus: quoref, split: dev}
 
 epochs: 1
-repeats: {ontogum: 30, litbank: 30, gap: 7, tne: 1.5}
-piece_tokens: 3000
-batch_tokens: 10000
-head_learning_rate: 1.0e-3
+piece_tokens: 3200
 token_masking: 0.04
 lowercase_share: 0.04
 pronoun_swapping: 0.5
 name_hiding: 0.15
+stages:
+  # Short pieces give many steps for the time. Long ones then teach far links.
+  - repeats: {ontogum: 2, litbank: 2, gap: 0.6, tne: 0.05}
+    piece_tokens: 500
+    batch_tokens: 700
+    head_learning_rate: 1.0e-3
+  - repeats: {ontogum: 1, litbank: 1, gap: 0.4, tne: 0.02}
+    batch_tokens: 2000
+    head_learning_rate: 5.0e-4

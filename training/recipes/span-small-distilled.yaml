@@ -1,11 +1,15 @@
-# This recipe has not been run. Train span-base-en first, into a folder of that name.
+# This recipe has not been run. It is sized for a GPU. Train span-base-en first, into a folder of that name.
 # `gutenberg` is a folder of novels as plain text.
 extends: span-base-en
 name: span-small-distilled
 encoder: sentence-transformers/all-MiniLM-L12-v2
 lora_rank: 0
 weights: int8
-config: {window_size: 256, head_size: 256, head_dropout: 0.1}
+config:
+  window_size: 256
+  head_size: 256
+  head_dropout: 0.1
+  encoder_config: {attention_probs_dropout_prob: 0.0}
 teacher: ./span-base-en/adapter
 unlabelled: [./gutenberg, squad, tne, gap]
 
