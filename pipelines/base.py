@@ -12,7 +12,6 @@ from ..configuration.hub import pop_push, push_saved
 from .inputs import MAX_CHARACTERS, Request, parse_request
 from .results import Prediction, build_result
 
-_DEFAULT_BATCH_SIZE = 16
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
 
 
@@ -24,6 +23,7 @@ class DocumentPipeline(Pipeline):
     """
 
     task_name: ClassVar[str]
+    usual_batch_size: ClassVar[int] = 16
     model: Any
     tokenizer: Any
     _load_tokenizer: Any = True
@@ -62,7 +62,7 @@ class DocumentPipeline(Pipeline):
         # The stock method takes tuples and datasets for one input, and fails on an empty list.
         for_reading, for_model, for_results = self._sanitize_parameters(**options)
         read = partial(self.preprocess, **self._preprocess_params | for_reading)
-        batch_size = next(size for size in (batch_size, self._batch_size, _DEFAULT_BATCH_SIZE) if size is not None)
+        batch_size = next(size for size in (batch_size, self._batch_size, self.usual_batch_size) if size is not None)
         if not isinstance(batch_size, int) or batch_size < 1:
             raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
         is_one = isinstance(inputs, str | bytes | bytearray | Mapping) or not _is_collection(inputs)
@@ -108,7 +108,7 @@ class ClusterPipeline(DocumentPipeline):
         return build_result(request, prediction)
 
 
-def batches(requests: Iterable[Any], batch_size: int = _DEFAULT_BATCH_SIZE) -> Iterator[list[Any]]:
+def batches(requests: Iterable[Any], batch_size: int = DocumentPipeline.usual_batch_size) -> Iterator[list[Any]]:
     batch: list[Any] = []
     characters = 0
     for request in requests:

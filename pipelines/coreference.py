@@ -44,6 +44,7 @@ class CoreferencePipeline(ClusterPipeline):
     """
 
     task_name = "coreference"
+    usual_batch_size = 64  # short texts then share what each batch costs
     own_options: ClassVar[list[str]] = ["cross_document_model", "resolve", "runtime", "scheme"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -17,6 +17,7 @@ from .special_tokens import special_runs
 from .turns import infer_speakers
 
 _MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
+_KNOWN_WORDS = 2**15
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Featurizer:
         self.capacity = window_size - len(self.prefix) - len(self.suffix)
         # Stands in for a word that the tokenizer drops whole, such as a lone accent.
         self.placeholder = self._tokenize(["?"])[0]
+        self._known: dict[str, list[int]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_known": {}}  # `datasets` hashes a pipeline, which use must not change
 
     def encode(self, document: Document) -> EncodedWords:
         words = self._spelled(document.forms)
@@ -100,13 +105,21 @@ class Featurizer:
         numbers: dict[str, int] = {}
         rows = [numbers.setdefault(form, len(numbers)) for form in forms]
         entries = list(map(look_up, numbers))
-        tokens = [_shortened(ids) or self.placeholder for ids in self._tokenize([each.spelling for each in entries])]
+        tokens = self._word_tokens([each.spelling for each in entries])
         table = np.array([entry[1:] for entry in entries], dtype=np.int64).reshape(-1, len(Entry._fields) - 1)[rows]
         facts = dict(zip(Entry._fields[1:], table.T, strict=True))
         columns = {"forms": facts["form"], "content_forms": facts["content_form"], "classes": facts["word_class"]}
         columns["phrase_breaks"] = facts["breaks_phrase"] > 0
         marks = np.column_stack([facts["capitalised"], facts["all_capitals"]]) > 0
         return EncodedWords([entries[row].spelling for row in rows], [tokens[row] for row in rows], marks, columns)
+
+    def _word_tokens(self, spellings: list[str]) -> list[list[int]]:
+        known = self._known
+        new = [spelling for spelling in spellings if spelling not in known]
+        known.update(zip(new, [_shortened(ids) or self.placeholder for ids in self._tokenize(new)], strict=True))
+        if len(known) > _KNOWN_WORDS:
+            self._known = {}  # not cleared, as another thread may be reading it
+        return [known[spelling] for spelling in spellings]
 
     def collate(self, documents: Sequence[EncodedWords]) -> DocumentBatch:
         """Packs documents, of which at least one has words, into sentence-aligned windows."""

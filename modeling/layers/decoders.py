@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from .links import Links
 
 # Takes the probability of no antecedent, and of each candidate with its cluster; None opens a cluster.
@@ -34,7 +36,9 @@ def decode(
     clusters = [*settled, *range(len(settled), len(table))]
     confidences = [1.0] * len(table)
     candidates = links.candidates.cpu().numpy()
-    for mention in range(len(settled), len(table)):
+    # The others are more likely unlinked than linked to anything at all.
+    in_doubt = np.flatnonzero(table[:, 0] < 0.51)
+    for mention in in_doubt[in_doubt >= len(settled)].tolist():
         unlinked, *probabilities = table[mention].tolist()
         offered = [clusters[candidate] for candidate in candidates[mention].tolist()]
         chosen = decoder(unlinked, probabilities, offered)

@@ -1,5 +1,6 @@
 """Scores whether two mentions name the same thing."""
 
+import torch
 from torch import Tensor, nn
 
 from .blocks import rows
@@ -16,7 +17,8 @@ class FeedForwardPairScorer(nn.Module):
         self.earlier = nn.Linear(size, size, bias=False)
         self.product = nn.Linear(size, size, bias=False)
         self.features = nn.Linear(PAIR_FEATURES, size, bias=False)
-        self.output = nn.Sequential(nn.ReLU(), nn.Linear(size, size // 2), nn.ReLU(), nn.Linear(size // 2, 1))
+        # In place: there are many pairs, and fresh memory for them is slow.
+        self.output = nn.Sequential(nn.ReLU(True), nn.Linear(size, size // 2), nn.ReLU(True), nn.Linear(size // 2, 1))
 
     def forward(self, vectors: Tensor, facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
         """[pairs], for two [pairs] tensors of mention indices."""
@@ -25,7 +27,7 @@ class FeedForwardPairScorer(nn.Module):
             distinct, places = indices.unique(return_inverse=True)
             return rows(layer(rows(vectors, distinct)), places)
 
-        each_alone = per_mention(self.later, later) + per_mention(self.earlier, earlier)
+        each_alone = per_mention(self.later, later).add_(per_mention(self.earlier, earlier))
         products = rows(vectors, later) * rows(vectors, earlier)
         return self._score(each_alone, products, pair_features(facts, later, earlier))
 
@@ -34,8 +36,9 @@ class FeedForwardPairScorer(nn.Module):
         return self._score(self.later(mention) + self.earlier(entities), mention * entities, features)
 
     def _score(self, each_alone: Tensor, products: Tensor, features: Tensor) -> Tensor:
+        hidden = torch.addmm(each_alone, products, self.product.weight.T)  # [pairs, size]
         # A few ones must weigh as much as whole vectors do, from the first step.
-        hidden = each_alone + self.product(products) + self.features(8 * features.to(products.dtype))  # [pairs, size]
+        hidden.addmm_(features.to(hidden.dtype), self.features.weight.T.to(hidden.dtype), alpha=8)
         return self.output(hidden).squeeze(1).float()
 
 

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from transformers import AutoTokenizer
 
@@ -21,6 +23,17 @@ def test_typed_text_and_a_tokenised_corpus_give_the_same_input(featurizer):
     typed, tokenised = batch_of(featurizer, typed), batch_of(featurizer, tokenised)
     for name in ("input_ids", "token_marks", "sentences", "forms"):
         assert getattr(typed, name).tolist() == getattr(tokenised, name).tolist()
+
+
+def test_remembered_words_are_bounded_and_change_neither_tokens_nor_the_pickle(featurizer, monkeypatch):
+    monkeypatch.setattr("anaphor.pipelines.featurizer._KNOWN_WORDS", 4)
+    documents = [Document.from_text(text) for text in ("Marta met Ravi", "Ravi met her and left", "She met Ravi")]
+    expected = [Featurizer(featurizer.tokenizer, window_size=16).encode(each).tokens for each in documents]
+    unused = pickle.dumps(featurizer)
+    for document, tokens in zip(documents, expected, strict=True):
+        assert featurizer.encode(document).tokens == tokens
+        assert len(featurizer._known) <= 4
+    assert featurizer._known and pickle.dumps(featurizer) == unused
 
 
 def test_windows_end_with_sentences(featurizer):
