@@ -78,6 +78,7 @@ class Stage(_Fields):
 
     epochs: PositiveInt = 5
     encoder_learning_rate: NonNegativeFloat = 5e-5
+    lora_learning_rate: PositiveFloat = 5e-4
     head_learning_rate: NonNegativeFloat = 3e-4
     warmup: Share = 0.05
     weight_decay: NonNegativeFloat = 0.01
@@ -154,7 +155,6 @@ class Recipe(Stage):
     warm_start: str | None = None  # a trained model over `encoder`, of any family
     config: dict[str, Any] = {}
     lora_rank: NonNegativeInt = 0
-    lora_learning_rate: PositiveFloat = 5e-4
     seed: NonNegativeInt = 0
 
     train: Sources = []

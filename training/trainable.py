@@ -21,7 +21,7 @@ def build_optimizer(model: Any, recipe: Recipe, stage: Stage) -> torch.optim.Opt
         model.get_input_embeddings().requires_grad_(False)
     if hasattr(model, "reader"):
         model.reader.requires_grad_(stage.freeze != "encoder")
-    encoder_rate = recipe.lora_learning_rate if recipe.lora_rank else stage.encoder_learning_rate
+    encoder_rate = stage.lora_learning_rate if recipe.lora_rank else stage.encoder_learning_rate
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, parameter in model.named_parameters():
         if parameter.requires_grad:

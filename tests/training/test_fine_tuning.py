@@ -10,7 +10,9 @@ from transformers import AutoModel, AutoTokenizer
 
 import anaphor
 from anaphor.training.corpora import read_documents, to_dataset, write_documents
+from anaphor.training.recipe import load_recipe
 from anaphor.training.tasks.span import SpanTask
+from anaphor.training.trainable import add_lora, build_optimizer
 from tests import toy
 from tests.training import runs
 
@@ -97,6 +99,15 @@ def test_an_adapter_merges_to_the_checkpoint_beside_it(train, tmp_path):
     assert train(tmp_path, "--lora-rank", 2, "--weights", "adapter", *runs.FEW) == 0
     merged = AutoModel.from_pretrained(anaphor.checkpoint(tmp_path / "adapter"))
     assert not runs.differing(merged.state_dict(), runs.weights(tmp_path))
+
+
+def test_each_stage_has_its_own_lora_rate(toy_model):
+    recipe = load_recipe("fine-tune", {"train": "a", "lora_rank": 2, "stages": [{}, {"lora_learning_rate": 1e-5}]})
+    model = AutoModel.from_pretrained(toy_model)
+    add_lora(model, recipe.lora_rank)
+    for stage, rate in zip(recipe.plan(), [recipe.lora_learning_rate, 1e-5], strict=True):
+        groups = build_optimizer(model, recipe, stage).param_groups
+        assert {group["peak_lr"] for group in groups} == {rate, stage.head_learning_rate}
 
 
 def test_frozen_embeddings(train, tiny_encoder, plain_run, tmp_path):
