@@ -12,6 +12,7 @@ from transformers import pipeline
 from anaphor import AnaphorError, checkpoint
 from anaphor.checkpoints import SHIPPED, shipped_names
 from anaphor.cli import main
+from anaphor.pipelines.results import scores_of
 from anaphor.training.recipe import load_recipe
 from tests.conftest import ROOT, SHARED
 from tests.results import assert_well_formed, phrases
@@ -57,6 +58,16 @@ def test_schemes_differ_in_what_is_a_mention(coref):
     found = {scheme: phrases(coref(text, scheme=scheme)) for scheme in ("ontonotes", "gum", "litbank")}
     assert found["litbank"] == [["The captain", "He", "he"]]
     assert found["ontonotes"] == found["gum"] == [*found["litbank"], ["a letter", "it", "the letter"]]
+
+
+def test_the_default_is_calibrated_in_each_scheme(coref, monkeypatch):
+    text = "The captain opened a letter. He read it twice, and then he burned the letter."
+    results = {scheme: coref(text, scheme=scheme) for scheme in coref.model.config.schemes}
+    monkeypatch.setattr(coref.model.config, "score_weights", {})
+    for scheme, result in results.items():
+        uncalibrated = coref(text, scheme=scheme)
+        assert phrases(result) == phrases(uncalibrated)
+        assert scores_of(result) != scores_of(uncalibrated)
 
 
 def test_the_shared_cases(coref):

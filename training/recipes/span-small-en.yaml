@@ -11,7 +11,7 @@ train: &corpora
   - gum
   - litbank
 dev: *corpora
-test: [ontogum, gum, litbank]
+test: [ontogum, gum, litbank, gap, winobias]
 weights: int8
 
 stages:
