@@ -27,7 +27,7 @@ _SETUP_FIELDS = {
     "warm_start",
     "config",
     "lora_rank",
-    "lora_learning_rate",
+    "lora_learning_rate",  # a stage field too, but stored states have it here
     "seed",
     "pretraining",
     "teacher",

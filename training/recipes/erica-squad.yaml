@@ -15,6 +15,6 @@ save_steps: 100
 batch_size: 32
 head_learning_rate: 5.0e-4
 stages:
-  # Short pieces teach as much for less than half the time. Whole passages then add the wrong answers far away.
+  # Short pieces give more questions for the time. Whole passages then add the wrong answers far away.
   - {max_examples: 56000, piece_tokens: 56, lora_learning_rate: 1.0e-3}
   - {max_examples: 3600, batch_size: 24, lora_learning_rate: 3.0e-4, head_learning_rate: 1.0e-4}
