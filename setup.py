@@ -60,7 +60,16 @@ setup(
     extras_require={
         "onnx": ONNX,
         "spacy": ["spacy>=3.8"],
-        "test": ["hypothesis", "markdown-it-py", "playwright", "pytest", "spacy>=3.8", "tensorboard", *ONNX],
+        "test": [
+            "hypothesis",
+            "markdown-it-py",
+            "playwright",
+            "pytest",
+            "pytest-xdist",
+            "spacy>=3.8",
+            "tensorboard",
+            *ONNX,
+        ],
         "dev": ["build", "mypy", "pre-commit", "ruff", "types-defusedxml", "types-PyYAML", "types-regex", "types-tqdm"],
     },
     entry_points={

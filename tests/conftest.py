@@ -1,9 +1,11 @@
 import json
+import os
 import tarfile
 from functools import cache
 from pathlib import Path
 
 import pytest
+import torch
 import yaml
 from accelerate.state import AcceleratorState, GradientState
 from transformers import pipeline
@@ -13,6 +15,19 @@ from tests import hub_server, toy
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+
+
+def pytest_xdist_setupnodes():
+    """Workers inherit this. Tiny models gain nothing from threads, which would only wait for a core."""
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+
+@pytest.fixture
+def two_threads():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(threads)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -96,7 +96,7 @@ def test_threads_share_a_pipeline(toy_pipeline):
     assert results == [toy_pipeline(text, **options) for text, options in calls]
 
 
-def test_a_dataset_is_mapped_by_several_processes(toy_pipeline):
+def test_a_dataset_is_mapped_by_several_processes(toy_pipeline, two_threads):
     def resolve(texts):
         torch.set_num_threads(1)
         return {"resolved": [result["resolved_text"] for result in toy_pipeline(texts, resolve=True)]}

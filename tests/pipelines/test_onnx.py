@@ -55,7 +55,7 @@ def test_it_is_the_default_and_finds_the_clusters_that_torch_does(request, model
     assert list(map(spans_of, coref(TEXTS))) == exact and passes
 
 
-def test_a_windows_vectors_do_not_depend_on_its_company(coref):
+def test_a_windows_vectors_do_not_depend_on_its_company(coref, two_threads):
     encoder, ids = OnnxEncoder(coref.model.encoder), torch.arange(5, 29).view(2, 12)
     together = states(encoder, ids, (torch.arange(12) < torch.tensor([[12], [5]])).long())
     assert torch.equal(together[1, :5], states(encoder, ids[1:, :5], torch.ones(1, 5, dtype=torch.long))[0])
@@ -78,7 +78,7 @@ def test_a_used_pipeline_is_saved_and_pickled_whole(coref, tmp_path):
     assert pickle.loads(pickle.dumps(coref))(TEXTS) == results
 
 
-def test_threads_may_make_the_first_call_together(coref):
+def test_threads_may_make_the_first_call_together(coref, two_threads):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(coref, TEXTS)) == list(map(coref, TEXTS))
 
