@@ -9,8 +9,6 @@ from .jobs.predict import predict as predict_command
 from .pipelines.coreference import RUNTIMES
 from .pipelines.inputs import MAX_CHARACTERS
 from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
-from .training.corpora.events import EVENT_CORPORA
-from .training.evaluation import CORPUS_NAMES
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -60,7 +58,7 @@ def _parser() -> ArgumentParser:
     _add_score_options(score)
 
     evaluate = add_command(commands.evaluate)
-    corpora = ", ".join([*CORPUS_NAMES, *EVENT_CORPORA])
+    corpora = ", ".join(commands.CORPUS_TASKS)
     evaluate.add_argument("--corpus", required=True, help=f"{corpora}, or a file, folder or dataset id")
     evaluate.add_argument("--split", default="test", help="train, dev or test (default)")
     evaluate.add_argument("--train-corpus", help="for the Ign F1 of relations: what the model was trained on")

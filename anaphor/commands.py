@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from .checkpoints import DEFAULT_MODEL, DEFAULT_MODELS, checkpoint, locate, shipped_names
+from .checkpoints import DEFAULT_MODELS, checkpoint, locate, shipped_names
 from .configuration.base import AnaphorConfig
 from .configuration.erica import EricaConfig
 from .configuration.errors import AnaphorError
@@ -19,12 +19,19 @@ from .erica_commands import evaluate_task
 from .loading import load_model, load_pipeline
 from .pipelines.results import spans_of
 from .training.corpora.events import EVENT_CORPORA
-from .training.evaluation import read_labelled
+from .training.corpora.relations import RELATION_CORPORA
+from .training.evaluation import CORPUS_NAMES, read_labelled
 from .training.metrics import format_scores, score_files
 from .training.metrics.calibration import calibration_error
 from .training.metrics.errors import analyse_errors, format_errors
 from .training.metrics.table import format_named_scores
 from .training.recipe import Source
+
+CORPUS_TASKS = {
+    **dict.fromkeys(CORPUS_NAMES, "coreference"),
+    **dict.fromkeys(EVENT_CORPORA, "event-coreference"),
+    **dict.fromkeys(RELATION_CORPORA, "relation-extraction"),
+}
 
 
 def score(arguments: Namespace) -> None:
@@ -36,8 +43,7 @@ def score(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     """Runs a model on a labelled corpus and scores it."""
-    default = DEFAULT_MODELS["event-coreference"] if arguments.corpus in EVENT_CORPORA else DEFAULT_MODEL
-    arguments.model = arguments.model or default
+    arguments.model = arguments.model or DEFAULT_MODELS[CORPUS_TASKS.get(arguments.corpus, "coreference")]
     if isinstance(config := AnaphorConfig.of_checkpoint(locate(arguments.model)), EventCorefConfig):
         return _evaluate_events(arguments)
     if isinstance(config, EricaConfig):

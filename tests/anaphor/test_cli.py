@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from anaphor import AnaphorError, commands
 from anaphor.cli import main
 from tests import toy
 from tests.results import assert_well_formed, phrases
@@ -82,6 +83,24 @@ def test_errors_tell_detection_from_linking(run):
     _, output, errors = run(*command, "--errors", "--gold-mentions", "--json")
     assert json.loads(output)["errors"]["missed_mentions"]["count"] == 0
     assert "gold mentions" in errors
+
+
+@pytest.mark.parametrize(
+    ("corpus", "model"),
+    [
+        ("gap", "span-small-en"),
+        ("mine.conll", "span-small-en"),
+        ("ecbplus", "event-small-en"),
+        ("redocred", "erica-docred-small-en"),
+    ],
+)
+def test_evaluate_picks_the_default_model_by_the_corpus(corpus, model, monkeypatch, capsys):
+    def stop_at(name):
+        raise AnaphorError(name)
+
+    monkeypatch.setattr(commands, "locate", stop_at)
+    assert main(["evaluate", "--corpus", corpus]) == 1
+    assert capsys.readouterr().err == f"anaphor: error: {model}\n"
 
 
 def test_words_that_only_differ_get_a_warning(run):

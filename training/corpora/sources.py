@@ -29,7 +29,7 @@ def read_corpus(
     elif not path.exists():
         if isinstance(source, str) and is_hub_id(source):
             return read_dataset(source, wanted)
-        raise AnaphorError(f"{source}: no such file or folder; the named corpora are {', '.join(CORPORA)}")
+        raise AnaphorError(f"{source}: no such file or folder; names that work here include {', '.join(CORPORA)}")
     elif path.suffix == ".parquet" or is_saved_dataset(path) or any(path.rglob("*.parquet")):
         return read_dataset(str(path), wanted)
     elif path.is_dir():
