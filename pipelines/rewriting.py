@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from typing import Any
 
+from ..configuration.errors import AnaphorError
 from .document import Document
 from .lexicon import is_pronoun, look_up
 from .results import looks_like_name, representative
@@ -51,7 +52,8 @@ def rewrite(document: Document, clusters: list[list[Span]]) -> dict[str, Any]:
 
 def original_span(result: Mapping[str, Any], start: int, end: int) -> Span:
     """Takes a span of a result's `resolved_text` to its `text`. Part of an inserted name gives the whole pronoun."""
-    replacements = result["replacements"]
+    if (replacements := result.get("replacements")) is None:
+        raise AnaphorError("the result has no resolved text; call the pipeline with resolve=True")
 
     def moved(offset: int, passed: int, side: str) -> int:
         if not passed:

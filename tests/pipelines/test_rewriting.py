@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import pipeline
 
-from anaphor import Document, original_span
+from anaphor import AnaphorError, Document, original_span
 from anaphor.pipelines.rewriting import rewrite
 from tests import toy
 from tests.conftest import SHARED
@@ -80,7 +80,10 @@ def test_all_else_is_unchanged_and_offsets_lead_back(data):
 
 
 def test_the_option(toy_pipeline):
-    assert "resolved_text" not in toy_pipeline(toy.TEXTS[0])
+    unresolved = toy_pipeline(toy.TEXTS[0])
+    assert "resolved_text" not in unresolved
+    with pytest.raises(AnaphorError, match="resolve=True"):
+        original_span(unresolved, 0, 5)
     expected = "Marta met Ravi. Marta lost Marta’s key. Ravi didn’t find Ravi’s boat."
     assert [each["resolved_text"] for each in toy_pipeline([toy.TEXTS[0], ""], resolve=True)] == [expected, ""]
 
