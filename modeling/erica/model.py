@@ -58,6 +58,8 @@ class EricaBase(AnaphorModel):
 
 
 class EricaModel(EricaBase):
+    _keys_to_ignore_on_load_unexpected = [r"^masked_words\."]  # noqa: RUF012  (pre-training's head)
+
     def __init__(self, config: EricaConfig) -> None:
         super().__init__(config)
         self.post_init()

@@ -115,6 +115,11 @@ def test_an_option_without_effect_is_refused(toy_erica, erica_data, option, caps
     assert option.split()[0] in refusal(capsys)
 
 
+def test_the_bare_encoder_loads_from_pre_training_without_a_complaint(toy_erica):
+    _, loading = AutoModel.from_pretrained(toy_erica("erica-pretraining"), output_loading_info=True)
+    assert not loading["unexpected_keys"] and not loading["missing_keys"]
+
+
 def test_it_serves_as_the_encoder_of_a_coreference_model(train, toy_erica, tmp_path):
     folder = toy_erica("erica-pretraining")
     assert train(tmp_path, "--encoder", folder, "--freeze", "encoder", *FEW) == 0
