@@ -1,10 +1,12 @@
 """WinoBias (Zhao et al. 2018): each sentence twice, its pronoun with and against an occupation's stereotype."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
 from ...pipelines.document import Document
+from ...pipelines.segmentation import Span
 from .files import DEFAULT_ENCODING
 from .formats import read_documents
 from .named import Download, find_files
@@ -31,4 +33,23 @@ def read_winobias(
         documents += [
             WinoDocument(**vars(each), type=kind, side=side) for each in read_documents(path, encoding=encoding)
         ]
-    return documents
+    return _with_rivals(documents)
+
+
+def _with_rivals(documents: list[Document]) -> list[Document]:
+    """Marks each sentence's other occupation as a singleton, or training would have no wrong link to refuse."""
+    marked = [
+        {each.text[start:end].lower() for cluster in each.clusters for start, end in cluster} for each in documents
+    ]
+    occupations = sorted({phrase for phrases in marked for phrase in phrases if phrase.startswith("the ")})
+    patterns = {phrase: re.compile(rf"\b{re.escape(phrase)}\b", re.IGNORECASE) for phrase in occupations}
+
+    def rivals(text: str, own: set[str]) -> list[list[Span]]:
+        own = own | {f"the {phrase}" for phrase in own}  # a few labels leave the article out
+        found = (pattern.search(text) for phrase, pattern in patterns.items() if phrase not in own)
+        return [[each.span()] for each in found if each]
+
+    return [
+        replace(document, clusters=document.clusters + rivals(document.text, own))
+        for document, own in zip(documents, marked, strict=True)
+    ]

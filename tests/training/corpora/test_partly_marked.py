@@ -62,6 +62,21 @@ def test_winobias_compares_its_two_sides(toy_model, save, tmp_path, capsys):
     assert "marks only some mentions" in capsys.readouterr().err
 
 
+def test_winobias_marks_the_occupation_that_the_pronoun_does_not_mean(save, tmp_path):
+    marks = {
+        "type1_pro": "(1 1) - - - (1)",
+        "type1_anti": "- - - (1 1) (1)",
+        "type2_pro": "- (1) - - - (1)",
+        "type2_anti": "- - - - (1) (1)",
+    }
+    for name, row in marks.items():
+        rows = zip(["The", "pilot", "thanked", "the", "vet", "herself"], row.split(), strict=True)
+        save(f"winobias/dev_{name}_stereotype.v4_auto_conll", "".join(f"{word} {mark}\n" for word, mark in rows))
+    documents = read_labelled("winobias", "dev", tmp_path, "utf-8").documents
+    rivals = [[each.text[slice(*span)] for (span,) in each.clusters[1:]] for each in documents]
+    assert rivals == [["the vet"], ["The pilot"]] * 2
+
+
 def test_the_real_corpora(corpora_dir):
     sizes = [len(read_labelled(name, "dev", corpora_dir(name), "utf-8").documents) for name in ("tne", "winobias")]
     assert sizes == [500, 1584]
