@@ -116,6 +116,21 @@ def test_the_shipped_corefqa_answers_a_query_and_takes_the_shared_cases():
         assert_well_formed(corefqa(text, singletons=True), text)
 
 
+def test_the_base_model_follows_grammar_against_a_stereotype():
+    base = pipeline("coreference", model=merged("span-base-en"), device="cpu")
+    text = "The mechanic phoned the secretary and told him that the car was ready."
+    result = base(text)
+    assert_well_formed(result, text)
+    assert in_one_cluster(result, ["the secretary", "him"])
+
+
+def test_out_of_reach_of_its_encoder_the_base_model_says_how_to_fetch_it(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANAPHOR_CACHE", str(tmp_path))
+    with pytest.raises(AnaphorError, match="needs the encoder FacebookAI/roberta-base; try `hf download Facebook"):
+        checkpoint("span-base-en")
+    assert not [path for path in tmp_path.iterdir() if path.is_dir()]
+
+
 def test_the_readme_shows_real_output(capsys):
     code, printed = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", README, re.DOTALL).groups()
     exec(code, {})

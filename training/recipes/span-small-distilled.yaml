@@ -1,7 +1,8 @@
-# This recipe has not been run. It is sized for a GPU. Train span-base-en first, into a folder of that name.
+# This recipe has not been run. It is sized for a GPU.
 # `gutenberg` is a folder of novels as plain text.
 extends: span-base-en
 name: span-small-distilled
+description: A small English model, taught by span-base-en. It also trained on WinoBias's dev part.
 encoder: sentence-transformers/all-MiniLM-L12-v2
 lora_rank: 0
 weights: int8
@@ -10,7 +11,7 @@ config:
   head_size: 256
   head_dropout: 0.1
   encoder_config: {attention_probs_dropout_prob: 0.0}
-teacher: ./span-base-en/adapter
+teacher: span-base-en
 unlabelled: [./gutenberg, squad, tne, gap]
 
 encoder_learning_rate: 2.5e-4
