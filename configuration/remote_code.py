@@ -5,7 +5,7 @@ The loader of remote code follows only `from .module import name`, so the packag
 code changes nothing, so a checkpoint can be saved again where the package is not installed.
 """
 
-import ast
+import re
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
@@ -14,6 +14,8 @@ ENTRY_MODULE = "pipelines_remote"
 
 IS_INSTALLED = __name__.endswith(".configuration.remote_code")
 _ROOT = __name__[: -len(".configuration.remote_code")]  # the flat name is as long
+# Not found with `ast`, whose parser can fail in Python 3.11 when two threads use it.
+_RELATIVE_IMPORT = re.compile(r" *from (\.[\w.]*) import ")
 
 
 def flat_sources() -> dict[str, str]:
@@ -25,14 +27,11 @@ def flat_sources() -> dict[str, str]:
         file_name = f"{_flat_name(module)}.py"
         if file_name in sources:
             continue
-        source = _source_of(module)
-        lines = source.split("\n")
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.ImportFrom) and node.level:
-                written = "." * node.level + (node.module or "")
-                imported = resolve_name(written, module.rpartition(".")[0])
-                row = node.lineno - 1
-                lines[row] = lines[row].replace(f"from {written} ", f"from .{_flat_name(imported)} ", 1)
+        lines = _source_of(module).split("\n")
+        for row, line in enumerate(lines):
+            if found := _RELATIVE_IMPORT.match(line):
+                imported = resolve_name(found[1], module.rpartition(".")[0])
+                lines[row] = line.replace(f"from {found[1]} ", f"from .{_flat_name(imported)} ", 1)
                 pending.append(imported)
         sources[file_name] = "\n".join(lines)
     return sources

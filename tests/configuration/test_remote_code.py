@@ -1,6 +1,9 @@
 import ast
+import gc
 import json
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -48,6 +51,19 @@ def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, family, req
     if place == "repo":
         assert set(hub.repos["marta/copy"].files()) == set(hub.repos["marta/my-model.v1"].files("trial"))
         assert pipeline("coreference", model="marta/copy", device="cpu", runtime="torch")(toy.TEXTS) == expected
+
+
+def test_threads_may_gather_the_code_at_once():
+    def let_the_other_thread_in(*_):  # a collection can come in the middle of anything
+        time.sleep(1e-4)
+
+    gc.callbacks.append(let_the_other_thread_in)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            gathered = list(pool.map(lambda _: flat_sources(), range(6)))
+    finally:
+        gc.callbacks.remove(let_the_other_thread_in)
+    assert gathered == [flat_sources()] * 6
 
 
 def test_the_code_imports_only_itself_and_what_transformers_and_torch_require():
