@@ -1,6 +1,7 @@
 import json
 import os
 import tarfile
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -22,12 +23,20 @@ def pytest_xdist_setupnodes():
     os.environ["OMP_NUM_THREADS"] = "1"
 
 
+@contextmanager
+def threads(count):
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 @pytest.fixture
 def two_threads():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(2)
-    yield
-    torch.set_num_threads(threads)
+    with threads(2):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

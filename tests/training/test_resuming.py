@@ -9,6 +9,7 @@ from accelerate import Accelerator
 
 from anaphor.modeling.span.model import SpanCorefModel
 from anaphor.training.loop import Loop
+from tests.conftest import threads
 from tests.training import killed_runs, runs
 
 # Seven batches an epoch make four steps, so that saves fall within epochs and the last step is a short one.
@@ -21,10 +22,8 @@ OPTIONS = [
 
 @pytest.fixture(scope="module", autouse=True)
 def one_thread():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
+    with threads(1):
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ from anaphor.training.recipe import Recipe
 from anaphor.training.tasks.erica.pretraining import PreTrainingTask
 from anaphor.training.tasks.erica.questions import around_answer
 from tests import bare, toy
+from tests.conftest import threads
 from tests.training.runs import FEW, differing, progress, refusal, weights
 
 METRICS = {
@@ -47,9 +48,8 @@ def test_each_card_and_class_gives_the_same_without_anaphor(toy_erica, tmp_path,
     blocks.insert(2, blocks[0].replace("AutoModel", "AutoModelForPreTraining") + blocks[1])
     script = "import torch\ntorch.set_num_threads(1)\n" + "".join(blocks)
     capsys.readouterr()
-    threads = torch.get_num_threads()
-    exec(script.replace(", trust_remote_code=True", ""), {})
-    torch.set_num_threads(threads)
+    with threads(1):
+        exec(script.replace(", trust_remote_code=True", ""), {})
     expected = capsys.readouterr().out
     assert len(set(re.findall(r"^Erica\w+", expected, re.MULTILINE))) == 5 and "'relations'" in expected
     assert bare.run_python(tmp_path_factory.mktemp("site"), "-c", script, cwd=tmp_path) == expected
