@@ -47,6 +47,20 @@ def test_scored_text_is_not_taught_and_a_teachers_new_threshold_counts(train, to
 
 
 @pytest.mark.parametrize(
+    ("repeats", "pieces"), [("", 5), ("unlabelled: 3", 15), ("unlabelled: 0, unlabelled/b.jsonl: 2", 6)]
+)
+def test_each_source_of_plain_text_may_have_its_own_repeats(train, toy_model, tmp_path, monkeypatch, repeats, pieces):
+    monkeypatch.setenv("ANAPHOR_CACHE", str(tmp_path / "cache"))
+    sources = [
+        str(toy.write_records(tmp_path / name, ({"text": toy.story(seed)["text"]} for seed in seeds)))
+        for name, seeds in {"a.jsonl": [200, 201], "b.jsonl": [202, 203, 204]}.items()
+    ]
+    options = ["--teacher", toy_model, "--unlabelled", json.dumps(sources), "--train", "[]", "--epochs", 1]
+    assert train(tmp_path / "out", *options, "--repeats", f"{{{repeats}}}", "--batch-size", 1) == 0
+    assert f", {pieces} steps," in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
     ("options", "cause"),
     [
         ("--teacher TEACHER", "`teacher` and `unlabelled` go together"),

@@ -22,7 +22,7 @@ from ..metrics.calibration import fit_score_weights
 from ..recipe import Recipe, Stage
 from .base import Task, shared_out
 from .cached_outputs import cached_outputs
-from .entity_data import EntityData
+from .entity_data import EntityData, group_of
 from .noise import with_noise
 from .pieces import Labelling, Piece, bundle, collate_pieces, merge_schemes
 from .start import load_start
@@ -70,7 +70,7 @@ class EntityTask(Task):
         ]
         with torch.random.fork_rng(devices=[]):  # loading the teacher must not change the new weights
             taught = self.data.ask_teacher()
-        self.texts += [_Text(["unlabelled"], Piece.whole(*each, self.featurizer), []) for each in taught]
+        self.texts += [_Text([name], Piece.whole(text, labels, self.featurizer), []) for name, text, labels in taught]
         return model
 
     def _labelled_text(self, document: Document, labelling: Labelling, complete: bool) -> "_Text":
@@ -81,7 +81,7 @@ class EntityTask(Task):
     def examples(self, stage: Stage, random: np.random.Generator) -> list[Any]:
         pieces: list[Piece] = []
         for sources, given, raw in self.texts:
-            repeats = max(stage.repeats.get(name, 1) for name in sources)
+            repeats = max(stage.repeats.get(name, stage.repeats.get(group_of(name), 1)) for name in sources)
             for _ in range(int(repeats + random.random())):
                 is_raw = raw and random.random() < stage.raw_text_share
                 pieces += (raw[random.integers(len(raw))] if is_raw else given).split(stage.piece_tokens, random)

@@ -16,6 +16,12 @@ from .overlap import ScoredTexts
 from .pieces import Labelling
 
 _MOST_HELD_OUT = 50  # of the teacher's documents, where there is no other dev data
+_UNLABELLED = "unlabelled"
+
+
+def group_of(name: str) -> str:
+    """In `repeats`, one source of plain text is `unlabelled/NAME`, and `unlabelled` stands for the rest."""
+    return _UNLABELLED if name.startswith(f"{_UNLABELLED}/") else name
 
 
 class EntityData:
@@ -52,7 +58,8 @@ class EntityData:
         sources = [read_texts(source, "train", data_dir, encoding) for source in recipe.unlabelled]
         self.unlabelled = [(texts, self._passages(texts)) for texts in sources]
         self.held_out = [] if self.dev else self._hold_out_passages()
-        names = [*(corpus.name for corpus in self.train), "unlabelled"]
+        names = [*(corpus.name for corpus in self.train), _UNLABELLED]
+        names += [f"{_UNLABELLED}/{texts.name}" for texts in sources]
         for name in (name for stage in recipe.plan() for name in stage.repeats if name not in names):
             raise unknown_name("corpus to repeat", name, names)
 
@@ -66,8 +73,8 @@ class EntityData:
             digest.update(ascii([self.recipe.teacher, [document.text for document in documents]]).encode())
         return digest.hexdigest()
 
-    def ask_teacher(self) -> list[tuple[Document, Labelling]]:
-        """The plain texts with their labels. Those that were held out become the dev data."""
+    def ask_teacher(self) -> list[tuple[str, Document, Labelling]]:
+        """Each plain text, with its name in `repeats` and its labels. Those that were held out become the dev data."""
         if not self.recipe.teacher:
             return []
         documents = [document for _, documents in self.unlabelled for document in documents]
@@ -79,7 +86,8 @@ class EntityData:
             ]
             corpus = LabelledCorpus(f"model-labelled {scheme}", "held-out", held_out, scheme, True, raw_text=True)
             self.dev, self.tune = [*self.dev, corpus], [*self.tune, corpus]
-        return list(zip(documents, labels, strict=False))
+        names = [f"{_UNLABELLED}/{texts.name}" for texts, passages in self.unlabelled for _ in passages]
+        return list(zip(names, documents, labels, strict=False))
 
     def describe(self) -> list[TrainingData]:
         def row(name: str, scheme: str, documents: list[Document], licence: str, credit: str) -> TrainingData:
