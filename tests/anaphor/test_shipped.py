@@ -88,19 +88,24 @@ def merged(name):
         pytest.skip(str(error))
 
 
-def first_example(page):
-    return re.search(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+def run_first_example(page, capsys):
+    """Its variables. It must print what the page shows."""
+    text = (ROOT / page).read_text(encoding="utf-8")
+    code, printed = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", text, re.DOTALL).groups()
+    exec(code, variables := {})
+    assert capsys.readouterr().out == printed
+    return variables
 
 
-def test_two_calls_give_a_knowledge_graph(capsys):
-    merged("erica-docred-small-en")
-    exec(first_example("erica.md"), {})
-    assert "Marta Silva | place of birth | Porto" in capsys.readouterr().out
+@pytest.mark.parametrize(("page", "name"), [("erica.md", "erica-docred-small-en"), ("corefqa.md", "corefqa-small-en")])
+def test_the_docs_show_real_output(page, name, capsys):
+    merged(name)
+    run_first_example(f"docs/{page}", capsys)
 
 
-def test_two_reports_in_other_words_tell_of_one_event_and_one_place(coref):
+def test_two_reports_in_other_words_tell_of_one_event_and_one_place(coref, capsys):
     merged("event-small-en")
-    exec(first_example("events.md"), example := {})
+    example = run_first_example("docs/events.md", capsys)
     for run, wanted in [(example["events"], ["earthquake", "quake"]), (coref, ["Lima", "Lima"])]:
         results = run(example["reports"], cross_document=True)
         first, second = ({each["representative"]: each["id"] for each in result["clusters"]} for result in results)
@@ -108,10 +113,8 @@ def test_two_reports_in_other_words_tell_of_one_event_and_one_place(coref):
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="cases.json is absent")
-def test_the_shipped_corefqa_answers_a_query_and_takes_the_shared_cases():
+def test_the_shipped_corefqa_takes_the_shared_cases():
     corefqa = pipeline("coreference", model=merged("corefqa-small-en"), device="cpu")
-    text = "Marta lost her key. She looked for it everywhere."
-    assert phrases(corefqa({"text": text, "query": [20, 23]})) == [["Marta", "her", "She"]]
     for text in json.loads((SHARED / "cases.json").read_text(encoding="utf-8"))["valid"]:
         assert_well_formed(corefqa(text, singletons=True), text)
 
@@ -132,9 +135,7 @@ def test_out_of_reach_of_its_encoder_the_base_model_says_how_to_fetch_it(hub, tm
 
 
 def test_the_readme_shows_real_output(capsys):
-    code, printed = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", README, re.DOTALL).groups()
-    exec(code, {})
-    assert capsys.readouterr().out == printed
+    run_first_example("README.md", capsys)
     assert main(shlex.split(re.search(r"&& anaphor (predict .*)", README)[1])) == 0
     assert json.loads(capsys.readouterr().out)["clusters"]
 
