@@ -59,7 +59,8 @@ class AnaphorModel(PreTrainedModel):
     def _load_encoder(self, name_or_path: str | os.PathLike) -> None:
         encoder = AutoModel.from_pretrained(name_or_path, dtype=torch.float32, trust_remote_code=False)
         encoder = encoder.encoder if isinstance(encoder, AnaphorModel) else _without_pooler(encoder)
-        self.encoder.load_state_dict(encoder.state_dict())
+        own = self.encoder.state_dict()  # it may have only the lowest layers
+        self.encoder.load_state_dict({name: tensor for name, tensor in encoder.state_dict().items() if name in own})
         self._companions = encoder_companions(name_or_path)
 
     @classmethod

@@ -56,7 +56,7 @@ def write_records(path, records):
     return path
 
 
-def write_encoder(folder, architecture="bert"):
+def write_encoder(folder, architecture="bert", layers=1):
     tokenizer = _word_pieces() if architecture == "bert" else _byte_pairs()
     ids = {f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("pad", "cls", "sep")}
     config = AutoConfig.for_model(
@@ -64,7 +64,7 @@ def write_encoder(folder, architecture="bert"):
         vocab_size=len(tokenizer),
         hidden_size=32,
         intermediate_size=512,  # large enough for int8
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         max_position_embeddings=520,
         bos_token_id=ids["cls_token_id"],

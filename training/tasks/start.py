@@ -7,9 +7,12 @@ import torch
 from transformers import AutoConfig, AutoTokenizer
 
 from ...checkpoints import is_adapter, locate
+from ...configuration.base import AnaphorConfig
 from ...configuration.companions import encoder_companions
 from ...configuration.errors import AnaphorError, unknown_name
 from ..recipe import Recipe
+
+_LAYERS = "num_hidden_layers"
 
 
 def load_start(model_class: Any, recipe: Recipe, settings: dict[str, Any]) -> tuple[Any, Any]:
@@ -18,6 +21,8 @@ def load_start(model_class: Any, recipe: Recipe, settings: dict[str, Any]) -> tu
     tokenizer_source = _folder_or_id(recipe.tokenizer) if recipe.tokenizer else start
     encoder_config = AutoConfig.from_pretrained(start, trust_remote_code=False).get_text_config()
     _check_encoder_settings(settings.get("encoder_config", {}), encoder_config)
+    if depth := _depth(recipe, settings.get("encoder_config", {}), encoder_config):
+        settings = settings | {"encoder_config": depth | settings.get("encoder_config", {})}
     tokenizer = AutoTokenizer.from_pretrained(tokenizer_source, trust_remote_code=False)
     # For a repo without tokenizer files, transformers makes up one that knows no word.
     if len(tokenizer) <= len(tokenizer.all_special_tokens):
@@ -45,6 +50,19 @@ def _folder_or_id(name: str) -> str:
     if not (path := Path(name).expanduser()).is_dir():
         raise AnaphorError(f"{name}: no such folder")
     return str(path)
+
+
+def _depth(recipe: Recipe, changes: dict[str, Any], encoder_config: Any) -> dict[str, Any]:
+    """The settings that keep only the lowest layers: as many as the recipe asks for, or as its warm start has."""
+    available, wanted = getattr(encoder_config, _LAYERS, 0), changes.get(_LAYERS)
+    if _LAYERS in changes and not (type(wanted) is int and 0 < wanted <= available):
+        raise AnaphorError(f"{_LAYERS} must be from 1 to the encoder's {available}, not {wanted!r}")
+    if not wanted and recipe.warm_start:
+        wanted = getattr(AnaphorConfig.of_checkpoint(locate(recipe.warm_start)).encoder_config, _LAYERS, None)
+    if not wanted or wanted >= available:
+        return {}
+    kinds = getattr(encoder_config, "layer_types", None)  # ModernBERT lists each layer's attention
+    return {_LAYERS: wanted} | ({"layer_types": kinds[:wanted]} if kinds else {})
 
 
 def _check_encoder_settings(changes: Any, encoder_config: Any) -> None:
