@@ -48,13 +48,13 @@ def short_texts(data_dir: str | None) -> list[tuple[str, int]]:
     return texts
 
 
-def trained(recipe: str, arguments: Namespace) -> str:
+def trained(recipe: str, arguments: Namespace, *options: str) -> str:
     """The folder of a recipe's run, which is started or resumed unless it has ended."""
     from anaphor.training import train  # its libraries must not count in other benchmarks' memory
 
     folder = str(arguments.output_dir.resolve() / Path(recipe).stem)
     data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []
-    if train.main(["--recipe", recipe, "--output-dir", folder, *data]):
+    if train.main(["--recipe", recipe, "--output-dir", folder, *data, *options]):
         raise SystemExit(1)
     return folder
 

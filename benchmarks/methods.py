@@ -23,11 +23,13 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("recipes", nargs="*", default=["litbank-heads", *PAPERS])
     parser.add_argument("--output-dir", type=Path, required=True)
+    parser.add_argument("--warm-start", help="the model whose encoder all runs use, in place of the default one")
     add_data_dir_option(parser)
     arguments = parser.parse_args()
+    options = ["--warm-start", arguments.warm_start] if arguments.warm_start else []
 
     with sharing_cache():
-        folders = {recipe: trained(recipe, arguments) for recipe in arguments.recipes}
+        folders = {recipe: trained(recipe, arguments, *options) for recipe in arguments.recipes}
     print("| recipe | with singletons | without | words/s | peak memory |\n| --- | ---: | ---: | ---: | ---: |")
     for recipe, folder in folders.items():
         print(f"| `{recipe}` | {alone(measure, folder, arguments.data_dir)} |", flush=True)

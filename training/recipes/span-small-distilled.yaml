@@ -1,4 +1,4 @@
-# The default model: what `span-small-en` leaves in ./span-small-supervised, taught by the base model.
+# The default model's second step: the base model teaches what `span-small-en` left in ./span-small-supervised.
 name: span-small-en
 description: >-
   The default English model of anaphor. It trained on WinoBias's dev part, which has the occupations and

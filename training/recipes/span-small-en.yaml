@@ -1,3 +1,4 @@
+# The default model's first step. `span-small-distilled`, `span-small-halved` and `span-small-final` follow.
 name: span-small-en
 description: The default English model of anaphor.
 license: cc-by-sa-4.0
