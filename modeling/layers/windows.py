@@ -56,8 +56,8 @@ def passes(lengths: list[int], device: torch.device, skips_padding: bool = False
     """Groups of window indices that need little padding, each with its longest first."""
     # Small passes stay in a CPU's cache. On an accelerator, one more pass costs as much as thousands of tokens.
     tokens_per_pass, worth_a_pass = (2048, 0) if device.type == "cpu" else (32768, 6000)
-    if skips_padding:  # many windows keep all threads busy
-        tokens_per_pass, worth_a_pass = 8192, 8192
+    if skips_padding:  # a few windows for each thread; larger passes fragment the heap over a long job
+        tokens_per_pass = worth_a_pass = min(1024 * torch.get_num_threads(), 8192)
     group: list[int] = []
     for done, index in enumerate(sorted(range(len(lengths)), key=lambda index: -lengths[index])):
         if group:
