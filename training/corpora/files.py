@@ -21,6 +21,7 @@ class LocatedDocument(NamedTuple):
     path: Path
     line: int
     has_words: bool  # False if the file gave raw text, so that the words are our own
+    source: object = None  # the reader's own rows, which a writer of the same format keeps
 
 
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
