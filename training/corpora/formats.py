@@ -102,7 +102,7 @@ def _format_of_content(text: str) -> str | None:
     return next((name for line in lines for name, opening in _FIRST_LINES.items() if opening.match(line)), None)
 
 
-def format_document(document: Document, format: str) -> str:
+def format_document(document: Document, format: str, source: object = None) -> str:
     """One document as text. The strings of several documents, joined, make a valid file."""
     _check_format(format)
     return _WRITERS[format](document)
