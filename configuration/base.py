@@ -1,8 +1,9 @@
 """What every family's config shares: an encoder, a format version and remote code."""
 
 import os
+import re
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import field, fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -40,6 +41,7 @@ class AnaphorConfig(PreTrainedConfig):
     encoder_config: Any = None
     encoder_name: str | None = None  # on the Hub, if it came from there
     format_version: int = FORMAT_VERSION
+    languages: list[str] = field(default_factory=list)  # the ISO 639 codes of those that it reads; with none, any
     window_size: int = 256  # tokens that the encoder reads at once, special ones included
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -73,10 +75,10 @@ class AnaphorConfig(PreTrainedConfig):
 
     def check(self) -> None:
         self.check_settings({name: getattr(self, name) for name in self._field_types()})
-        for field, values, other, needed, reason in self.needs:
-            if getattr(self, field) in values and getattr(self, other) not in needed:
+        for name, values, other, needed, reason in self.needs:
+            if getattr(self, name) in values and getattr(self, other) not in needed:
                 raise AnaphorError(
-                    f"with {field} {getattr(self, field)}, {other} must be {' or '.join(map(str, needed))}: {reason}"
+                    f"with {name} {getattr(self, name)}, {other} must be {' or '.join(map(str, needed))}: {reason}"
                 )
 
     @classmethod
@@ -98,11 +100,14 @@ class AnaphorConfig(PreTrainedConfig):
                 raise AnaphorError(f"{name} must be a number from 0, not {value!r}")
             if get_origin(kind) in (list, dict) and not isinstance(value, get_origin(kind)):
                 raise AnaphorError(f"{name} must be a {get_origin(kind).__name__}, not {value!r}")
+        for code in settings.get("languages", []):
+            if not (isinstance(code, str) and re.fullmatch("[a-z]{2,3}", code)):
+                raise AnaphorError(f'languages must be ISO 639 codes in quotes, such as "en" or "no", not {code!r}')
 
     @classmethod
     def _field_types(cls) -> dict[str, Any]:
-        stock = {field.name for field in fields(PreTrainedConfig)}
-        return {field.name: field.type for field in fields(cls) if field.name not in stock}
+        stock = {each.name for each in fields(PreTrainedConfig)}
+        return {each.name: each.type for each in fields(cls) if each.name not in stock}
 
     def get_text_config(self, decoder: bool | None = None, encoder: bool | None = None) -> PreTrainedConfig:
         return self.encoder_config
