@@ -72,7 +72,8 @@ _USES = {
         _with_pipeline(
             "events",
             "event-coreference",
-            '["A quake struck Lima on Monday.", "The Lima earthquake hurt four."], cross_document=True',
+            '["A strong earthquake struck Lima on Monday.", "A quake hit Lima on Monday, officials said."], '
+            "cross_document=True",
         ),
         "Each result lists clusters of triggers, with their types and arguments. With cross_document=True, the results "
         "share their clusters' ids. Pass singletons=True to keep events that are named once.",

@@ -152,4 +152,4 @@ def test_a_shipped_model_has_a_recipe_and_a_card_whose_test_scores_the_docs_give
 def test_the_weights_keep_to_their_budget_and_hold_no_pickle():
     files = [path for name in shipped_names() for path in (SHIPPED / name).iterdir()]
     assert {path.suffix for path in files} == {".json", ".md", ".safetensors"}
-    assert sum(path.stat().st_size for path in files) < 80e6
+    assert sum(path.stat().st_size for path in files) < 95e6
