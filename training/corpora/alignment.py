@@ -24,12 +24,21 @@ def align_words(document: Document) -> Document:
             words += [cell.span() for cell in _CELL.finditer(document.text, *piece)]
         if len(words) == first_piece[-1]:
             raise unwritable(document, f"word {len(first_piece) - 1} is blank")
-    starts, ends = {start for start, _ in words}, {end for _, end in words}
-    for start, end in mentions:
+    aligned = replace(document, words=words, sentence_starts=[first_piece[i] for i in document.sentence_starts])
+    check_alignment(aligned, len(words))
+    return aligned
+
+
+def check_alignment(document: Document, row_count: int) -> None:
+    """Refuses a document that cannot be written, as it is, into so many rows of one word each."""
+    if len(document.words) != row_count:
+        raise unwritable(document, f"it has {len(document.words)} words, and its source has {row_count}")
+    starts = {start for start, _ in document.words}
+    ends = {end for _, end in document.words}
+    for start, end in (span for spans in document.clusters for span in spans):
         if start not in starts or end not in ends or start >= end:
             cause = f"mention [{start}, {end}] ({document.text[start:end]!r}) starts or ends between words"
             raise unwritable(document, f"{cause}; use jsonl")
-    return replace(document, words=words, sentence_starts=[first_piece[i] for i in document.sentence_starts])
 
 
 def sentence_speakers(document: Document) -> list[str]:

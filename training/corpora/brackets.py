@@ -24,7 +24,8 @@ def split_brackets(column: str) -> list[tuple[str, str, str]] | None:
 class BracketReader:
     """Pairs the brackets of one document into clusters of word ranges."""
 
-    def __init__(self, path: Path, cluster_of: Callable[[str], str] = str) -> None:
+    def __init__(self, path: Path, cluster_of: Callable[[str, bool], str] = lambda label, opens: label) -> None:
+        """`cluster_of` takes a bracket's label and whether it opens a mention, and gives the cluster's name."""
         self._path = path
         self._cluster_of = cluster_of
         self._clusters: dict[str, list[Span]] = {}
@@ -37,7 +38,9 @@ class BracketReader:
         if brackets is None:
             raise error_at(self._path, line, f"expected brackets such as (1, 1) or (1), found {column!r}")
         for opens, written, closes in brackets:
-            label = self._cluster_of(written)
+            label = self._cluster_of(written, bool(opens))
+            if not label:
+                raise error_at(self._path, line, f"the bracket {opens + written + closes!r} names no entity")
             part = _PART.fullmatch(label)
             cluster = self._clusters.setdefault(part[1] if part else label, [])
             if opens:
@@ -69,8 +72,10 @@ class BracketReader:
         return [sorted(spans) for spans in self._clusters.values() if spans]
 
 
-def write_brackets(document: Document, prefix: str = "", attributes: str = "") -> list[list[str]]:
-    """The brackets of each word of an aligned document. `attributes` follow the label where it opens."""
+def write_brackets(
+    document: Document, prefix: str = "", attributes_of: Callable[[Span], str] = lambda words: ""
+) -> list[list[str]]:
+    """The brackets of each word of an aligned document. A mention's attributes follow the label where it opens."""
     opening: list[list[str]] = [[] for _ in document.words]
     closing: list[list[str]] = [[] for _ in document.words]
     single: list[list[str]] = [[] for _ in document.words]
@@ -85,6 +90,7 @@ def write_brackets(document: Document, prefix: str = "", attributes: str = "") -
             raise unwritable(document, f"{cause}, which brackets cannot express; use jsonl")
         outer.append(span)
         start, end = document.word_range(span)
+        attributes = attributes_of((start, end))
         if end - start == 1:
             single[start].append(f"({prefix}{number}{attributes})")
         else:

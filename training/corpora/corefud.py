@@ -1,59 +1,111 @@
-"""CoNLL-U with CorefUD's `Entity` brackets."""
+"""Reads CoNLL-U with CorefUD's `Entity` brackets."""
 
 import re
-import zlib
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, parse_pair_value
 
 from ...pipelines.document import Document
 from ...pipelines.segmentation import Span
-from .alignment import align_words, one_line, sentence_speakers
-from .brackets import BracketReader, write_brackets
+from .brackets import BracketReader
 from .files import LocatedDocument, error_at, numbered_lines
 
+NEW_DOCUMENT_KEYS = ("newdoc", "newdoc id", "newdoc_id")
+ENTITY_FIELDS_KEY = "global.Entity"
+_ID_FIELDS = ("eid", "GRP")  # the second is GUM's name
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strnp\\]|\\u[0-9A-Fa-f]{4}")
-_UNPARSED = ("_", "_", "_", "_", "0", "_", "_")  # LEMMA to DEPS; Udapi warns at each word without a HEAD
 
 _Misc = dict[str, str | None]
+_RowId = int | tuple[int, str, int]  # a word; or a multiword token, 1-2, or an empty node, 1.1
+
+
+@dataclass(frozen=True)
+class ConlluRows:
+    """A document's comments, rows and blank lines, as its file has them."""
+
+    lines: list[str]
 
 
 def read_conllu(text: str, path: Path) -> Iterator[LocatedDocument]:
-    reader = _DocumentReader(path, 1, name=None)
+    reader = _DocumentReader(path, 1, name=None, id_field=None)
+    comments: list[tuple[int, str]] = []  # they wait for their row, as `# newdoc` need not be the first of them
     for number, line in numbered_lines(text):
         line = line.strip()
-        if line.startswith("#"):
-            for key, value in parse_comment_line(line):
-                if key in ("newdoc", "newdoc id", "newdoc_id"):
-                    yield from reader.finish()
-                    reader = _DocumentReader(path, number, name=value or "")
-                elif key == "speaker":
-                    reader.next_speaker = value or ""
-        elif line:
-            reader.read_row(line, number)
+        if not line.startswith("#"):
+            reader.read_comments(comments)
+            comments = []
+            reader.read_line(line, number)
+            continue
+        key, value = parse_comment(line)
+        if key in NEW_DOCUMENT_KEYS:
+            if any(parse_comment(earlier)[0] in NEW_DOCUMENT_KEYS for _, earlier in comments):
+                reader.read_comments(comments)  # those of a document without words
+                comments = []
+            yield from reader.finish()
+            reader = _DocumentReader(path, number, name=value, id_field=reader.id_field)
+        comments.append((number, line))
+    reader.read_comments(comments)
     yield from reader.finish()
+
+
+def parse_comment(line: str) -> tuple[str, str]:
+    """A comment's key and value, which are empty where it has none."""
+    return next(((key, value or "") for key, value in parse_comment_line(line)), ("", ""))
+
+
+def split_row(line: str) -> list[str]:
+    # Not `conllu.parse_line`: it takes rows that lack columns, and so would lose their mentions.
+    return [column.strip() for column in re.split("\t" if "\t" in line else " +", line)]
 
 
 class _DocumentReader:
     """Gathers one document's rows, and rebuilds its text from their spacing."""
 
-    def __init__(self, path: Path, line: int, name: str | None) -> None:
-        self.path, self.line, self.name = path, line, name
+    def __init__(self, path: Path, line: int, name: str | None, id_field: int | None) -> None:
+        self.path = path
+        self.line = line
+        self.name = name
+        self.id_field = id_field  # which field of a bracket is the entity's id, once the file has said
         self.next_speaker = ""
+        self.lines: list[str] = []
         self.forms: list[str] = []
         self.gaps: list[str | None] = [""]  # before each word and after the last; None where unsaid
         self.sentence_starts: list[int] = []
         self.speakers: list[str] = []
         self.multiwords: list[tuple[Span, str, _Misc, int]] = []  # word range, form, attributes and line
-        self.brackets = BracketReader(path, cluster_of=lambda label: label.partition("-")[0])
+        self.brackets = BracketReader(path, self._entity_id)
 
-    def read_row(self, line: str, number: int) -> None:
+    def read_comments(self, comments: list[tuple[int, str]]) -> None:
+        for number, line in comments:
+            self.lines.append(line)
+            key, value = parse_comment(line)
+            if key == "speaker":
+                self.next_speaker = value
+            elif key == ENTITY_FIELDS_KEY:
+                fields = value.split("-")
+                self.id_field = next((fields.index(name) for name in _ID_FIELDS if name in fields), None)
+                if self.id_field is None:
+                    raise error_at(self.path, number, f"{key} must name the id's field, eid or GRP; found {value!r}")
+
+    def _entity_id(self, label: str, opens: bool) -> str:
+        fields = label.split("-")
+        if len(fields) == 1 and not opens:  # a closing bracket needs only the id
+            return label
+        position = self.id_field
+        if position is None:
+            # Early GUM wrote `(person-1` and declared nothing. In CorefUD the second field is a type, not a number.
+            position = 1 if len(fields) > 1 and fields[0].isalpha() and fields[1].isdigit() else 0
+        return fields[position] if position < len(fields) else ""
+
+    def read_line(self, line: str, number: int) -> None:
+        self.lines.append(line)
+        if not line:
+            return
         row_id, form, misc = self._parse_row(line, number)
         count = len(self.forms)
         if isinstance(row_id, int):
@@ -68,9 +120,8 @@ class _DocumentReader:
         if entity := misc.get("Entity"):
             self.brackets.read(entity, (count, len(self.forms)), number)
 
-    def _parse_row(self, line: str, number: int) -> tuple[Any, str, _Misc]:
-        # Not `conllu.parse_line`: it takes rows that lack columns, and so would lose their mentions.
-        columns = [column.strip() for column in re.split("\t" if "\t" in line else " +", line)]
+    def _parse_row(self, line: str, number: int) -> tuple[_RowId, str, _Misc]:
+        columns = split_row(line)
         if len(columns) != len(DEFAULT_FIELDS):
             raise error_at(self.path, number, f"expected 10 tab-separated columns, found {len(columns)}")
         try:
@@ -118,57 +169,10 @@ class _DocumentReader:
             speakers = self.speakers if any(self.speakers) else []
             document = Document(text, words, self.sentence_starts, speakers, id=self.name or "")
             document = document.with_word_clusters(self.brackets.clusters())
-            yield LocatedDocument(document, self.path, self.line, True)
+            yield LocatedDocument(document, self.path, self.line, True, ConlluRows(self.lines))
 
 
-def format_conllu(document: Document) -> str:
-    """Words, spacing, speakers and mentions. There is no parse, so a mention's head is its first word."""
-    document = _join_crossed_sentences(align_words(document))
-    name, forms = one_line(document.id), document.forms
-    # CorefUD wants ids that are unique in the file, and each document is formatted without the others.
-    tag = f"{zlib.crc32(ascii((name, document.text)).encode()):010d}"
-    brackets = write_brackets(document, prefix=f"e{tag}", attributes="--1")
-    lines = [f"# newdoc id = {name}" if name else "# newdoc", "# global.Entity = eid-etype-head-other"]
-    sentences = zip(document.sentence_ranges, sentence_speakers(document), strict=True)
-    for number, ((start, end), speaker) in enumerate(sentences, start=1):
-        lines.append(f"# sent_id = {re.sub('[ /]', '_', name) or tag}-{number}")
-        lines += [f"# speaker = {speaker}"] if speaker else []
-        rows, text = [], ""
-        for index in range(start, end):
-            misc = [f"Entity={''.join(brackets[index])}"] if brackets[index] else []
-            misc += _spacing(document, index)
-            rows.append("\t".join([str(index - start + 1), forms[index], *_UNPARSED, "|".join(misc) or "_"]))
-            text += forms[index] + ("" if "SpaceAfter=No" in misc else " ")
-        lines += [f"# text = {text.rstrip()}", *rows, ""]
-    return "\n".join(lines) + "\n"
-
-
-def _join_crossed_sentences(document: Document) -> Document:
-    """CorefUD lets no mention leave its sentence."""
-    ranges = (document.word_range(span) for spans in document.clusters for span in spans)
-    inside = {index for start, end in ranges for index in range(start + 1, end)}
-    kept = [number for number, start in enumerate(document.sentence_starts) if start not in inside]
-    return replace(
-        document,
-        sentence_starts=[document.sentence_starts[number] for number in kept],
-        speakers=[document.speakers[number] for number in kept if document.speakers],
-    )
-
-
-def _spacing(document: Document, index: int) -> list[str]:
-    """The attributes that record what surrounds a word, where that is not the default."""
-    text, (start, end) = document.text, document.words[index]
-    is_last = index == len(document.words) - 1
-    after = text[end:] if is_last else text[end : document.words[index + 1][0]]
-    attributes = []
-    if after != ("" if is_last else " "):
-        attributes.append(f"SpacesAfter={_escape(after)}" if after else "SpaceAfter=No")
-    if index == 0 and start:
-        attributes.append(f"SpacesBefore={_escape(text[:start])}")
-    return attributes
-
-
-def _escape(gap: str) -> str:
+def escape(gap: str) -> str:
     return re.sub(r"[\s|\\\0-\x1f]", lambda found: _ESCAPES.get(found[0], f"\\u{ord(found[0]):04X}"), gap)
 
 

@@ -1,23 +1,19 @@
 """Picks the reader or the writer for a file or a folder."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
-from .conll import format_conll, read_conll
-from .corefud import format_conllu, read_conllu
+from .conll import format_conll, has_header, read_conll
+from .corefud import read_conllu
+from .corefud_writer import format_conllu
 from .files import DEFAULT_ENCODING, LocatedDocument, error_at, files_under, numbered_lines, read_text, replacing
 from .json_lines import format_e2e, format_jsonl, read_json
 
-_WRITERS: dict[str, Callable[[Document], str]] = {
-    "conll": format_conll,
-    "conllu": format_conllu,
-    "jsonl": format_jsonl,
-    "e2e": format_e2e,
-}
+_FORMATS = ("conll", "conllu", "jsonl", "e2e")
 _SUFFIXES = {
     "conll": (".conll", "_conll", ".key", ".response"),
     "conllu": (".conllu",),
@@ -29,6 +25,7 @@ _FIRST_LINES = {
     "conllu": re.compile(r"#\s*(newdoc|sent_id|global\.)|(1|1-\d+|0\.1)((\t[^\t]+){9}|( +\S+){9})$"),
     "conll": re.compile(r"#\s*begin document|[^#]"),
 }
+_ROW_WITH_BARE_BRACKETS = re.compile(r"\d.*\s\([^\s=]*$")
 
 
 def format_of(path: str | Path) -> str | None:
@@ -87,7 +84,9 @@ def _read_file(path: Path, format: str | None, encoding: str, annotated: bool) -
     text = read_text(path, encoding)
     if "\0" in text[:4]:  # UTF-16 without a byte order mark is also valid UTF-8
         raise error_at(path, 1, "the text holds NUL characters; name the file's encoding with --encoding")
-    format = format or format_of(path) or _format_of_content(text)
+    if format is None:
+        # `.key` and `.response` name a role, and `.conll` is used for CoNLL-U too.
+        format = _format_of_content(text) if format_of(path) in (None, "conll") else format_of(path)
     if format == "jsonl":
         documents = list(read_json(text, path, annotated))
     else:
@@ -98,14 +97,26 @@ def _read_file(path: Path, format: str | None, encoding: str, annotated: bool) -
 
 
 def _format_of_content(text: str) -> str | None:
-    lines = (line.strip() for _, line in numbered_lines(text))
-    return next((name for line in lines for name, opening in _FIRST_LINES.items() if opening.match(line)), None)
+    lines = [line.strip() for _, line in numbered_lines(text)]
+    format = next((name for line in lines for name, opening in _FIRST_LINES.items() if opening.match(line)), None)
+    # A CoNLL file may have ten columns too, or open with a stray line.
+    if format == "conllu" and any(map(_ROW_WITH_BARE_BRACKETS.match, lines)):
+        return "conll"
+    return "conll" if format != "conll" and has_header(text) else format
 
 
-def format_document(document: Document, format: str, source: object = None) -> str:
-    """One document as text. The strings of several documents, joined, make a valid file."""
+def format_document(document: Document, format: str, source: object = None, is_first: bool = True) -> str:
+    """One document as text. The strings of several documents, joined, make a valid file.
+
+    If `source` is that of a `LocatedDocument` in this format, its rows are kept and only the coreference is replaced.
+    `is_first` says that no other document comes before this one in the file.
+    """
     _check_format(format)
-    return _WRITERS[format](document)
+    if format == "conll":
+        return format_conll(document, source)
+    if format == "conllu":
+        return format_conllu(document, source, is_first)
+    return format_jsonl(document) if format == "jsonl" else format_e2e(document)
 
 
 def write_documents(documents: Iterable[Document], path: str | Path, format: str | None = None) -> None:
@@ -119,5 +130,5 @@ def write_documents(documents: Iterable[Document], path: str | Path, format: str
 
 
 def _check_format(format: str) -> None:
-    if format not in _WRITERS:
-        raise AnaphorError(f"unknown format {format!r}; the formats are {', '.join(_WRITERS)}")
+    if format not in _FORMATS:
+        raise AnaphorError(f"unknown format {format!r}; the formats are {', '.join(_FORMATS)}")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
@@ -78,7 +80,7 @@ def test_repeated_spans_and_the_order_of_clusters_are_kept(read):
         ("d 0 0 a -\nd 0 1 b\n", ":2: expected a word in column 4"),
         ("\n#begin document (a)\na -\n", ":2: .*no '#end document'"),
         ("#begin document (a)\na -\n#begin document (b)\nb -\n#end document\n", ":1: .*no '#end document'"),
-        ("#begin document (a)\na -\n#end document\nb -\n", ":4: this row is outside"),
+        ("#begin document (a)\na -\n#end document\nb -\n#end document\n", ":5: .*no '#begin document'"),
         ("a -\n#end document\n", ":2: .*no '#begin document'"),
         ("\n", ":1: .*no documents"),
     ],
@@ -86,3 +88,53 @@ def test_repeated_spans_and_the_order_of_clusters_are_kept(read):
 def test_bad_files(read, text, message):
     with pytest.raises(AnaphorError, match=rf"a\.conll{message}"):
         read("a.conll", text)
+
+
+def rewritten(path, clusters):
+    found = read_located(path)[0]
+    return format_document(found.document.with_word_clusters(clusters), "conll", found.source)
+
+
+def test_writing_changes_only_the_last_column(save):
+    source = ONTONOTES.replace("part 000", "part 0 ").replace("\n\n", "\n\n# a comment\n", 1)
+    written = rewritten(save("a.conll", source), [[(1, 3), (4, 5)]]).splitlines()
+    expected = source.splitlines()[:10]
+    for index, brackets in {1: "-", 2: "(0", 3: "0)", 4: "-", 7: "(0)"}.items():
+        expected[index] = expected[index].rpartition(" ")[0] + " " + brackets
+    assert written == expected
+
+
+@pytest.mark.parametrize("layout", [name for name in LAYOUTS if "trimmed" not in name])
+def test_every_layout_is_kept(save, layout):
+    def file_of(marks):
+        rows = [LAYOUTS[layout](number, row[0], marks[number]) for number, row in enumerate(ROWS)]
+        rows = [row.rstrip() for row in rows] if "trailing" in layout and marks[0] == "" else rows
+        return "\n".join(["# begin document x", *rows, "#end document\n"])
+
+    path = save("a.conll", file_of([mark for _, mark in ROWS]))
+    assert rewritten(path, [[(1, 3)]]) == file_of(["", "(0", "0)", "", ""])
+    if layout == "litbank":  # with its labels taken out
+        assert rewritten(save("b.conll", file_of([""] * 5)), [[(1, 3)]]) == file_of(["", "(0", "0)", "", ""])
+
+
+def test_rows_are_not_split_for_a_mention(save):
+    [found] = read_located(save("a.conll", "antiwar -\n"))
+    with pytest.raises(AnaphorError, match="between words"):
+        format_document(replace(found.document, clusters=[[(4, 7)]]), "conll", found.source)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("stray", ["Scores of run 7", "-----", "\x1a", "#end document", '{"run": 7}', "# sent_id = 1"])
+def test_lines_between_documents_are_ignored(read, stray):
+    text = ONTONOTES.replace("#begin", f"{stray}\n#begin") + stray
+    assert read("stray.conll", text) == read("clean.conll", ONTONOTES)
+
+
+def test_rows_between_documents_are_counted(read):
+    with pytest.warns(UserWarning, match=r"a\.conll:4: skipped 2 row"):
+        assert len(read("a.conll", "#begin document (a)\na -\n#end document\nb -\nc (1)\n")) == 1
+
+
+def test_ten_columns_are_not_taken_for_conllu(read, mentions):
+    text = "1\t0\t0\tAna" + "\t_" * 6 + "\n1\t0\t1\tshe" + "\t_" * 5 + "\t(1)\n"
+    assert mentions(read("a.key", text)[0]) == [["she"]]
