@@ -37,5 +37,5 @@ class _Dequantize(ConversionOps):
 
 
 def register_int8(model_type: str) -> None:
-    converter = WeightConverter(["weight_int8", "weight_scale"], "weight", [_Dequantize()])
+    converter = WeightConverter(["weight_int8", "weight_scale"], "weight", operations=[_Dequantize()])
     register_checkpoint_conversion_mapping(model_type, [converter], overwrite=True)
