@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...pipelines.featurizer import EncodedWords, Featurizer
-from ...pipelines.rewriting import can_be_owned
+from ...pipelines.featurizer import Featurizer
 from ..recipe import Stage
 from .occupations import with_names_hidden
 from .pieces import Piece
 
-# Subject, object, possessive, possessive standing alone, reflexive.
+_SUBJECT, _OBJECT, _POSSESSIVE, _STANDING_ALONE, _REFLEXIVE = range(5)  # the order of each pronoun's forms
 _HE, _SHE = ("he", "him", "his", "his", "himself"), ("she", "her", "her", "hers", "herself")
 _THEY = ("they", "them", "their", "theirs", "themselves")
 _PRONOUNS = frozenset(_HE + _SHE)
@@ -34,7 +33,7 @@ def with_noise(piece: Piece, stage: Stage, featurizer: Featurizer, random: np.ra
     if stage.pronoun_swapping:
         for pronouns in _free_pronouns(piece):
             if random.random() < stage.pronoun_swapping:
-                changes |= _swapped(words, pronouns, to_they=random.random() < _THEY_SHARE)
+                changes |= _swapped(piece, pronouns, to_they=random.random() < _THEY_SHARE)
     if random.random() < stage.lowercase_share:
         capitals = {index: word for index, word in enumerate(words.spellings) if word != word.lower()}
         changes = {index: word.lower() for index, word in (capitals | changes).items()}
@@ -75,19 +74,32 @@ def _is_neutral(core: list[str]) -> bool:
     )
 
 
-def _swapped(words: EncodedWords, pronouns: list[int], to_they: bool) -> dict[int, str]:
-    """To the other gender, or to "they" if each verb can be made to agree."""
+def _swapped(piece: Piece, pronouns: list[int], to_they: bool) -> dict[int, str]:
+    """To the other gender, or to "they" if each verb can be made to agree. None changes if one's case is unknown."""
+    words = piece.words
     changes = {}
     for index in pronouns:
         word = words.spellings[index]
         following = words.spellings[index + 1].lower() if index + 1 < len(words) else ""
-        owns = can_be_owned(following)
         own, other = (_HE, _SHE) if word.lower() in _HE else (_SHE, _HE)
-        case = {"her": 2 if owns else 1, "his": 2 if owns else 3}.get(word.lower(), own.index(word.lower()))
-        if to_they and case == 0 and following.endswith("s"):
+        if (case := _case(piece, index, own)) is None:
+            return {}
+        if to_they and case == _SUBJECT and following.endswith("s"):
             if following not in _PLURAL_VERBS:
-                return _swapped(words, pronouns, to_they=False)
+                return _swapped(piece, pronouns, to_they=False)
             changes[index + 1] = _PLURAL_VERBS[following]
         new = (_THEY if to_they else other)[case]
         changes[index] = new.capitalize() if word[0].isupper() else new
     return changes
+
+
+def _case(piece: Piece, index: int, forms: tuple[str, ...]) -> int | None:
+    """Which of `forms` a pronoun is. Before a content word, only a mention that it opens shows that "her" owns."""
+    word = piece.words.spellings[index].lower()
+    before_content = piece.words.columns["content_forms"][index + 1 : index + 2].any()
+    if word == "his":
+        return _POSSESSIVE if before_content else _STANDING_ALONE
+    if word == "her" and before_content:
+        opens_mention = any(((rows[:, 0] == index) & (rows[:, 1] > index)).any() for rows in piece.mentions.values())
+        return _POSSESSIVE if opens_mention else None
+    return forms.index(word)

@@ -45,16 +45,24 @@ def test_masking_spares_pronouns_and_lower_case_reaches_the_tokens(noisy, featur
 
 
 def test_swapped_pronouns_keep_their_case_and_their_verbs_agree(noisy):
-    story = "The pilot left. She was late, so her crew rang her up.", ["The pilot", "She", "her", "her(?= up)"]
-    texts = {" ".join(noisy(*story, seed=seed, pronoun_swapping=1).words.spellings[4:]) for seed in range(20)}
-    assert texts == {"He was late , so his crew rang him up .", "They were late , so their crew rang them up ."}
+    story = "The pilot left. She was late, so her crew rang her at six.", ["The pilot", "She", "her", "her(?= at)"]
+    pieces = [noisy(*story, ["her crew"], seed=seed, pronoun_swapping=1) for seed in range(20)]
+    assert {" ".join(piece.words.spellings[4:]) for piece in pieces} == {
+        "He was late , so his crew rang him at six .",
+        "They were late , so their crew rang them at six .",
+    }
+
+
+def test_no_pronoun_of_a_person_is_swapped_if_the_labels_do_not_show_whether_her_owns(noisy):
+    piece = noisy("The pilot left. She said it made her happy.", ["The pilot", "She", "her"], pronoun_swapping=1)
+    assert " ".join(piece.words.spellings[4:]) == "She said it made her happy ."
 
 
 @pytest.mark.parametrize(
     ("subject", "complete"), [("Marta", True), ("The queen", True), ("The waitress", True), ("The pilot", False)]
 )
 def test_a_pronoun_stays_if_its_entity_may_have_a_gender(noisy, subject, complete):
-    piece = noisy(f"{subject} lost her key", [subject, "her"], complete=complete, pronoun_swapping=1)
+    piece = noisy(f"{subject} lost her key", [subject, "her"], ["her key"], complete=complete, pronoun_swapping=1)
     assert "her" in piece.words.spellings
 
 
