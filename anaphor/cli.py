@@ -8,7 +8,7 @@ from .checkpoints import DEFAULT_MODEL
 from .jobs.predict import predict as predict_command
 from .pipelines.coreference import RUNTIMES
 from .pipelines.inputs import MAX_CHARACTERS
-from .training.command_line import add_data_dir_option, add_encoding_option, add_hub_options, run_command
+from .training.command_line import Parser, add_data_dir_option, add_encoding_option, add_hub_options, run_command
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="anaphor", description="Coreference resolution.", allow_abbrev=False)
+    parser = Parser(prog="anaphor", description="Coreference resolution.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"anaphor {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -45,6 +45,7 @@ def _parser() -> ArgumentParser:
         help="default: by --output's suffix; else text on a terminal, and json in a pipe",
     )
     predict.add_argument("--resolve", action="store_true", help="add the text with names in the place of pronouns")
+    predict.add_argument("--language", metavar="CODE", help="of the texts, such as en (default: told from each text)")
     predict.add_argument("--text-field", metavar="NAME", help="read only this field of JSON records")
     predict.add_argument("--output", metavar="PATH", help="default: standard output")
     predict.add_argument(
@@ -93,6 +94,13 @@ def _parser() -> ArgumentParser:
 
 def _add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--model", help=f"a shipped model, a folder or a repo id (default: {DEFAULT_MODEL})")
+    parser.add_argument("--revision", help="a branch, tag or commit of a model on the Hub")
+    parser.add_argument(
+        "--min-score",
+        type=float,
+        metavar="X",
+        help="that a pronoun's replacement needs, from 0 to 1 (default: the model's)",
+    )
     parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
     parser.add_argument("--batch-size", type=int, help="documents at a time")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: an accelerator if there is one)")

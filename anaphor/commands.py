@@ -16,8 +16,9 @@ from .configuration.errors import AnaphorError
 from .configuration.events import EventCorefConfig
 from .configuration.hub import push_folder
 from .erica_commands import evaluate_task
-from .loading import load_model, load_pipeline
+from .loading import load_config, load_model, load_pipeline
 from .pipelines.results import spans_of
+from .training.command_line import printable
 from .training.corpora.events import EVENT_CORPORA
 from .training.corpora.relations import RELATION_CORPORA
 from .training.evaluation import CORPUS_NAMES, read_labelled
@@ -26,6 +27,7 @@ from .training.metrics.calibration import calibration_error
 from .training.metrics.errors import analyse_errors, format_errors
 from .training.metrics.table import format_named_scores
 from .training.recipe import Source
+from .views.terminal import harmless
 
 CORPUS_TASKS = {
     **dict.fromkeys(CORPUS_NAMES, "coreference"),
@@ -44,7 +46,7 @@ def score(arguments: Namespace) -> None:
 def evaluate(arguments: Namespace) -> None:
     """Runs a model on a labelled corpus and scores it."""
     arguments.model = arguments.model or DEFAULT_MODELS[CORPUS_TASKS.get(arguments.corpus, "coreference")]
-    if isinstance(config := AnaphorConfig.of_checkpoint(locate(arguments.model)), EventCorefConfig):
+    if isinstance(config := load_config(arguments), EventCorefConfig):
         return _evaluate_events(arguments)
     if isinstance(config, EricaConfig):
         from .training.tasks.registry import TASKS, tasks_for  # training is slow to import
@@ -71,13 +73,14 @@ def evaluate(arguments: Namespace) -> None:
         scores |= analyse_errors(corpus.documents, predictions, corpus.singletons)
         scores["calibration_error"] = calibration_error(corpus.documents, results)
         blocks += [format_errors(scores), f"Calibration error: {100 * scores['calibration_error']:.2f}"]
-    print(f"{corpus.name}, {len(corpus.documents)} documents: {corpus.conditions}", file=sys.stderr)
-    print(json.dumps(scores) if arguments.json else "\n\n".join(blocks))
+    print(f"{printable(corpus.name)}, {len(corpus.documents)} documents: {corpus.conditions}", file=sys.stderr)
+    print(json.dumps(scores) if arguments.json else harmless("\n\n".join(blocks)))
 
 
 def _refuse_entity_options(arguments: Namespace) -> None:
-    for option in ("scheme", "errors", "gold_mentions", "no_singletons"):
-        if getattr(arguments, option):
+    for option in ("scheme", "errors", "gold_mentions", "no_singletons", "min_score"):
+        value = getattr(arguments, option)
+        if value is not None and value is not False:
             raise AnaphorError(f"--{option.replace('_', '-')} is for models of entity coreference")
 
 
@@ -87,7 +90,7 @@ def _evaluate_events(arguments: Namespace) -> None:
     _refuse_entity_options(arguments)
     corpus = EventCorpus.read(Source(corpus=arguments.corpus), arguments.split, arguments.data_dir, arguments.encoding)
     scores = {f"{each.metric} ({each.conditions})": each.value for each in all_scores(corpus, load_pipeline(arguments))}
-    print(f"{corpus.name}, {len(corpus.documents)} documents", file=sys.stderr)
+    print(f"{printable(corpus.name)}, {len(corpus.documents)} documents", file=sys.stderr)
     print(json.dumps(scores) if arguments.json else format_named_scores(scores))
 
 

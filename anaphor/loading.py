@@ -3,10 +3,12 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import AutoTokenizer, pipeline
+from transformers.utils import CONFIG_NAME, cached_file
 
 from .checkpoints import locate
 from .configuration.base import AnaphorConfig
@@ -16,11 +18,22 @@ from .configuration.events import EventCorefConfig
 TASKS = {"entities": "coreference", "events": "event-coreference"}
 
 
-def load_pipeline(arguments: Namespace, task: str | None = None) -> Any:
+def load_config(arguments: Namespace) -> AnaphorConfig:
     model = locate(arguments.model)
-    is_for_events = isinstance(AnaphorConfig.of_checkpoint(model), EventCorefConfig)
+    if arguments.revision is None:
+        return AnaphorConfig.of_checkpoint(model)
+    if Path(model).is_dir():
+        raise AnaphorError(f"--revision is for a model on the Hub, and {arguments.model} is on this computer")
+    with _loading(arguments):
+        config_file = cached_file(model, CONFIG_NAME, revision=arguments.revision)
+    return AnaphorConfig.of_checkpoint(str(config_file))
+
+
+def load_pipeline(arguments: Namespace, task: str | None = None) -> Any:
+    is_for_events = isinstance(load_config(arguments), EventCorefConfig)
+    model = locate(arguments.model)
     name = TASKS[task or ("events" if is_for_events else "entities")]
-    options = {name: getattr(arguments, name) for name in ("batch_size", "device", "dtype")}
+    options = {name: getattr(arguments, name) for name in ("batch_size", "device", "dtype", "revision")}
     if name == TASKS["entities"]:
         options["runtime"] = arguments.runtime
     elif arguments.runtime == "onnx":
@@ -33,13 +46,14 @@ def load_model(arguments: Namespace, model_class: Any) -> tuple[Any, Any]:
     folder = locate(arguments.model)
     with _loading(arguments):
         device = arguments.device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
-        model = model_class.from_pretrained(folder, dtype=arguments.dtype).to(device)
-        return model, AutoTokenizer.from_pretrained(folder)
+        model = model_class.from_pretrained(folder, revision=arguments.revision, dtype=arguments.dtype).to(device)
+        return model, AutoTokenizer.from_pretrained(folder, revision=arguments.revision)
 
 
 @contextmanager
 def _loading(arguments: Namespace) -> Iterator[None]:
     try:
         yield
-    except (AssertionError, RuntimeError, ValueError) as error:  # torch asserts that it was built for the device
+    # torch asserts that it was built for the device.
+    except (AssertionError, OSError, RuntimeError, ValueError) as error:
         raise AnaphorError(f"{arguments.model}: cannot load the model: {first_line(error)}") from None

@@ -1,16 +1,37 @@
 """What the `anaphor` command and the training command share."""
 
 import os
+import re
 import sys
 import warnings
 from argparse import ArgumentParser
 from collections.abc import Callable
+from functools import cache
+from typing import NoReturn
 
 from huggingface_hub.utils import logging as hub_logging
+from tqdm import tqdm
 from transformers.utils import logging
 
 from ..configuration.errors import AnaphorError, first_line
 from .corpora.files import DEFAULT_ENCODING
+
+# Control codes, line breaks, the marks that reorder a line, and the bytes of a name that is not UTF-8.
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal, whatever the names and texts that it quotes."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def report(level: str, message: object) -> None:
+    tqdm.write(f"anaphor: {level}: {printable(str(message).strip())}", file=sys.stderr)  # above any progress bar
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # a file whose name starts with a dash is quoted in it
 
 
 def add_encoding_option(parser: ArgumentParser) -> None:
@@ -31,16 +52,17 @@ def run_command(command: Callable[[], None]) -> int:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     hub_logging.set_verbosity_error()
+    warn_once = cache(lambda message: report("warning", message))
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(f"anaphor: warning: {message}", file=sys.stderr)
+            warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
             command()
             sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (AnaphorError, OSError) as error:
-        print(f"anaphor: error: {first_line(error)}", file=sys.stderr)
+        report("error", error if isinstance(error, AnaphorError) else first_line(error))
         return 1
     except SystemExit as error:  # the command has said why
         return int(error.code or 0)

@@ -32,8 +32,9 @@ def predict(arguments: Namespace) -> None:
         raise AnaphorError("give a file, a folder, --text, or text on standard input")
     files, file_format = _files(arguments), _format(arguments)
     arguments.model = arguments.model or DEFAULT_MODELS[TASKS[arguments.task or "entities"]]
-    names = ["singletons", "max_characters", "cross_document", "scheme", "resolve"]
-    options = {name: value for name in names if (value := getattr(arguments, name)) not in (None, False)}
+    names = ["singletons", "max_characters", "cross_document", "scheme", "resolve", "language", "min_score"]
+    given = {name: getattr(arguments, name) for name in names}
+    options = {name: value for name, value in given.items() if value is not None and value is not False}  # 0 is given
     run = load_pipeline(arguments, arguments.task)
     arguments.task = next(task for task, name in TASKS.items() if name == run.task_name)
     run([], **options)  # a bad option is refused before anything is written

@@ -16,10 +16,10 @@ def format_terminal(result: Mapping[str, Any], name: str = "") -> str:
         code = _COLOURS[clusters[-1] % len(_COLOURS)] if clusters else 0
         return "" if os.environ.get("NO_COLOR") else f"\x1b[{code}m"
 
-    parts, inside = [f"{_shown(name)}:\n" if name else ""], []
+    parts, inside = [f"{harmless(name)}:\n" if name else ""], []
     for piece in marked(result):
         if isinstance(piece, str):
-            parts.append(_shown(piece))
+            parts.append(harmless(piece))
         elif piece.kind == "open":
             inside.append(piece.cluster["id"])
             parts.append(f"{colour(inside)}[")
@@ -27,9 +27,10 @@ def format_terminal(result: Mapping[str, Any], name: str = "") -> str:
             inside.remove(number := piece.cluster["id"])
             parts.append(f"{colour([number])}]{number}{colour(inside)}")
     if "resolved_text" in result:
-        parts.append(f"\n\n{_shown(result['resolved_text'])}")
+        parts.append(f"\n\n{harmless(result['resolved_text'])}")
     return "".join(parts) + "\n"
 
 
-def _shown(text: str) -> str:
+def harmless(text: str) -> str:
+    """Keeps lines and tabs, and replaces what a terminal would obey."""
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from anaphor import AnaphorError, commands
+from anaphor import AnaphorError, loading
 from anaphor.cli import main
 from tests import toy
 from tests.results import assert_well_formed, phrases
@@ -98,7 +98,7 @@ def test_evaluate_picks_the_default_model_by_the_corpus(corpus, model, monkeypat
     def stop_at(name):
         raise AnaphorError(name)
 
-    monkeypatch.setattr(commands, "locate", stop_at)
+    monkeypatch.setattr(loading, "locate", stop_at)
     assert main(["evaluate", "--corpus", corpus]) == 1
     assert capsys.readouterr().err == f"anaphor: error: {model}\n"
 
@@ -142,3 +142,15 @@ def test_bad_input_gets_one_line_and_loses_nothing(run, arguments, message):
     assert (status, output, errors.count("\n")) == (1, "", 1)
     assert message in errors
     assert {path.name: path.read_text() for path in Path().iterdir()} == files
+
+
+@pytest.mark.filterwarnings("ignore:Use 'content=:DeprecationWarning")
+def test_a_revision_picks_a_branch_of_a_model_on_the_hub(run, hub, toy_model):
+    assert main(["push", str(toy_model), "marta/model", "--revision", "v2"]) == 0  # main stays empty
+    key = toy.write_records(Path("key.jsonl"), [toy.story(100)])
+    for command in (["predict", key], ["evaluate", "--corpus", key]):
+        on_hub = [*command, "--model", "marta/model"]
+        assert run(*on_hub, "--revision", "v2") == run(*command)
+        assert run(*on_hub)[0] == 1
+        assert "v3" in run(*on_hub, "--revision", "v3")[2]
+        assert "--revision is for a model on the Hub" in run(*command, "--revision", "v2")[2]
