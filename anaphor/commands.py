@@ -22,9 +22,10 @@ from .training.command_line import printable
 from .training.corpora.events import EVENT_CORPORA
 from .training.corpora.relations import RELATION_CORPORA
 from .training.evaluation import CORPUS_NAMES, read_labelled
-from .training.metrics import format_scores, score_files
+from .training.metrics import format_scores, score_clusters
 from .training.metrics.calibration import calibration_error
 from .training.metrics.errors import analyse_errors, format_errors
+from .training.metrics.files import read_clusters, singleton_mismatch
 from .training.metrics.table import format_named_scores
 from .training.recipe import Source
 from .views.terminal import harmless
@@ -39,8 +40,11 @@ CORPUS_TASKS = {
 def score(arguments: Namespace) -> None:
     """Scores a response file against a key."""
     singletons = not arguments.no_singletons
-    scores = score_files(arguments.key, arguments.response, singletons=singletons, encoding=arguments.encoding)
+    keys, responses = read_clusters(arguments.key, arguments.response, singletons, arguments.encoding)
+    scores = score_clusters(keys, responses, singletons=singletons)
     print(json.dumps(scores) if arguments.json else format_scores(scores))
+    if singletons and (mismatch := singleton_mismatch(keys, responses)):
+        print(f"anaphor: note: {mismatch}", file=sys.stderr)
 
 
 def evaluate(arguments: Namespace) -> None:

@@ -45,16 +45,24 @@ def read_documents(
 
 
 def read_located(
-    path: str | Path, *, format: str | None = None, encoding: str = DEFAULT_ENCODING, annotated: bool = True
+    path: str | Path,
+    *,
+    format: str | None = None,
+    encoding: str = DEFAULT_ENCODING,
+    annotated: bool = True,
+    predicted: bool = False,
 ) -> list[LocatedDocument]:
-    """As `read_documents`, with the place of each document."""
+    """As `read_documents`, with the place of each document.
+
+    With `predicted`, JSON records that hold a system's clusters beside the gold ones give the system's.
+    """
     path = Path(path)
     if format is not None:
         _check_format(format)
         format = "jsonl" if format == "e2e" else format
     if not path.is_dir():
-        return _read_file(path, format, encoding, annotated)
-    return read_files(corpus_files(path, format), encoding, annotated)
+        return _read_file(path, format, encoding, annotated, predicted)
+    return read_files(corpus_files(path, format), encoding, annotated, predicted)
 
 
 def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
@@ -71,16 +79,20 @@ def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
     return files
 
 
-def read_files(files: Iterable[Path], encoding: str, annotated: bool = True) -> list[LocatedDocument]:
+def read_files(
+    files: Iterable[Path], encoding: str, annotated: bool = True, predicted: bool = False
+) -> list[LocatedDocument]:
     """Among several files, a document without a name takes its file's."""
     return [
         found._replace(document=replace(found.document, id=found.document.id or file.stem))
         for file in files
-        for found in _read_file(file, None, encoding, annotated)
+        for found in _read_file(file, None, encoding, annotated, predicted)
     ]
 
 
-def _read_file(path: Path, format: str | None, encoding: str, annotated: bool) -> list[LocatedDocument]:
+def _read_file(
+    path: Path, format: str | None, encoding: str, annotated: bool, predicted: bool
+) -> list[LocatedDocument]:
     text = read_text(path, encoding)
     if "\0" in text[:4]:  # UTF-16 without a byte order mark is also valid UTF-8
         raise error_at(path, 1, "the text holds NUL characters; name the file's encoding with --encoding")
@@ -88,7 +100,7 @@ def _read_file(path: Path, format: str | None, encoding: str, annotated: bool) -
         # `.key` and `.response` name a role, and `.conll` is used for CoNLL-U too.
         format = _format_of_content(text) if format_of(path) in (None, "conll") else format_of(path)
     if format == "jsonl":
-        documents = list(read_json(text, path, annotated))
+        documents = list(read_json(text, path, annotated, predicted))
     else:
         documents = list(read_conllu(text, path) if format == "conllu" else read_conll(text, path))
     if not documents:

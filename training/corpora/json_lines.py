@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,15 +11,29 @@ from pydantic import ValidationError
 from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
 from .files import LINE_BREAK, LocatedDocument, error_at, read_text
+from .predictions import predicted_field, with_clusters_from
 from .records import read_record, sentence_record, text_record
 
 Read = TypeVar("Read")
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 
 
-def read_json(text: str, path: Path, annotated: bool) -> Iterator[LocatedDocument]:
-    for line, _, (document, has_words) in _records(text, path, partial(read_record, annotated=annotated)):
+def read_json(text: str, path: Path, annotated: bool, predicted: bool = False) -> Iterator[LocatedDocument]:
+    field = _predicted_field(text, path) if predicted else "clusters"
+
+    def read(record: object) -> tuple[Document, bool]:
+        return read_record(with_clusters_from(record, field), annotated)
+
+    for line, _, (document, has_words) in _records(text, path, read):
         yield LocatedDocument(document, path, line, has_words)
+
+
+def _predicted_field(text: str, path: Path) -> str:
+    records = list(parse_records(text, path, lambda record: record))
+    try:
+        return predicted_field(records)
+    except AnaphorError as error:
+        raise error_at(path, 1, error) from None
 
 
 def read_records(path: Path, encoding: str, read: Callable[[Any], Read]) -> Iterator[Read]:

@@ -12,6 +12,8 @@ from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
 from ...pipelines.segmentation import Span, find_sentence_starts
 from .alignment import align_words, sentence_speakers
+from .predictions import are_pipeline_clusters
+from .word_pieces import PieceRecord, holds_pieces, join_pieces
 
 _Pair = tuple[StrictInt, StrictInt]
 
@@ -71,14 +73,12 @@ def read_record(record: object, annotated: bool) -> tuple[Document, bool]:
         raise AnaphorError(f"the record has neither 'text' nor 'sentences'; it has values for {list(fields)}")
     if annotated and "clusters" not in fields:
         raise AnaphorError(f"the record has no 'clusters'; it has values for {list(fields)}")
+    is_result = _is_result(record)
     name = fields.get("id", fields.get("doc_key", ""))
-    if not isinstance(name, str | int):
+    if not isinstance(name, str | int) and not is_result:
         raise AnaphorError(f"id: expected a string, found {type(name).__name__}")
     try:
-        if _counts_in_words(fields):
-            document, has_words = _from_sentences(_SentenceRecord.model_validate(fields)), True
-        else:
-            document, has_words = _from_text(_TextRecord.model_validate(fields))
+        document, has_words = _from_result(fields) if is_result else _from_fields(fields)
     except ValidationError as error:
         first = error.errors()[0]
         key, *steps = first["loc"]
@@ -88,11 +88,34 @@ def read_record(record: object, annotated: bool) -> tuple[Document, bool]:
     return replace(document, clusters=[spans for spans in document.clusters if spans], id=str(name)), has_words
 
 
-def _counts_in_words(fields: Mapping[str, Any]) -> bool:
-    """Beside `sentences`, plain pairs are word indices; the pipeline's clusters are always in characters."""
+def _is_result(record: Mapping[str, Any]) -> bool:
+    """Whether the pipeline wrote the record's `text` and `clusters`."""
+    clusters = record.get("clusters")
+    return "text" in record and (are_pipeline_clusters(clusters) or (clusters == [] and "language" in record))
+
+
+def _from_result(fields: dict[str, Any]) -> tuple[Document, bool]:
+    """`anaphor predict` carries along its input's other fields, which may mean anything. They count if they fit."""
+    try:
+        document, has_words = _from_fields(fields)
+        if document.text == fields.get("text"):
+            return document, has_words
+    except (AnaphorError, ValidationError):
+        pass
+    return _from_text(_TextRecord.model_validate({"text": fields.get("text"), "clusters": fields["clusters"]}))
+
+
+def _from_fields(fields: dict[str, Any]) -> tuple[Document, bool]:
+    if "sentences" not in fields:
+        return _from_text(_TextRecord.model_validate(fields))
+    # Beside `sentences`, plain pairs are word indices; clusters that are objects are always in characters.
     clusters = fields.get("clusters")
-    from_pipeline = isinstance(clusters, list) and any(isinstance(cluster, Mapping) for cluster in clusters)
-    return "sentences" in fields and not (from_pipeline and "text" in fields)
+    if not (isinstance(clusters, list) and any(isinstance(cluster, Mapping) for cluster in clusters)):
+        return _from_sentences(fields), True
+    given = _from_sentences(fields | {"clusters": []})
+    if fields.get("text", given.text) != given.text:
+        return _from_text(_TextRecord.model_validate(fields | {"speakers": []}))
+    return _from_text(_TextRecord.model_validate(text_record(given) | {"clusters": clusters}))
 
 
 def _from_text(record: _TextRecord) -> tuple[Document, bool]:
@@ -148,7 +171,10 @@ def _words_given_to_pipeline(text: str, mentions: list[_Mention]) -> list[Span] 
     return spaced.words if agree else None
 
 
-def _from_sentences(record: _SentenceRecord) -> Document:
+def _from_sentences(fields: dict[str, Any]) -> Document:
+    if holds_pieces(fields):
+        fields = join_pieces(PieceRecord.model_validate(fields))
+    record = _SentenceRecord.model_validate(fields)
     document = Document.from_sentences(record.sentences, _speakers_by_sentence(record))
     for index, form in enumerate(document.forms):
         if not form.strip():

@@ -10,15 +10,18 @@ from ...configuration.errors import AnaphorError
 from ...pipelines.document import Document
 from ...pipelines.segmentation import Span
 from ..corpora.files import DEFAULT_ENCODING
-from .pairing import describe, place, read_pairs
+from .pairing import describe, place, read_pairs, without_spaces
 from .scores import score_clusters
+
+_Clusters = list[list[Span]]
+_WHERE_MENTIONS_ARE = "they are in CoNLL's last column, in CoNLL-U's `Entity`, or in JSON's `clusters`"
 
 
 class _Units(NamedTuple):
     """A document as words or characters, with its mentions as ranges of them."""
 
     forms: Sequence[str]
-    clusters: list[list[Span]]
+    clusters: _Clusters
 
 
 def score_files(
@@ -29,9 +32,20 @@ def score_files(
     encoding: str = DEFAULT_ENCODING,
 ) -> dict[str, Any]:
     """The result of `score_clusters` for two files of the same documents, each in any format that we read."""
-    keys, responses, differences = [], [], []
+    keys, responses = read_clusters(key_path, response_path, singletons, encoding)
+    return score_clusters(keys, responses, singletons=singletons)
+
+
+def read_clusters(
+    key_path: str | Path, response_path: str | Path, singletons: bool, encoding: str
+) -> tuple[list[_Clusters], list[_Clusters]]:
+    """The key's and the response's clusters for each document, in one unit of position."""
+    keys: list[_Clusters] = []
+    responses: list[_Clusters] = []
+    differences = []
     for key, response in read_pairs(key_path, response_path, encoding):
-        by_words = key.has_words and response.has_words
+        # One text is compared by its characters, which do not depend on how each side cut it into words.
+        by_words = key.has_words and response.has_words and without_spaces(key) != without_spaces(response)
         unit, to_units = ("word", _words) if by_words else ("non-space character", _non_space_characters)
         expected, found = to_units(key.document), to_units(response.document)
         if len(found.forms) != len(expected.forms):
@@ -45,10 +59,40 @@ def score_files(
                 break
         keys.append(expected.clusters)
         responses.append(found.clusters)
+    check_key(keys, key_path, singletons)
     if differences:
         extent = f"the text differs in {len(differences)} of {len(keys)} documents"
         warnings.warn(f"{differences[0]}; {extent}", stacklevel=2)
-    return score_clusters(keys, responses, singletons=singletons)
+    if not any(responses):
+        warnings.warn(f"{response_path}: no mention was read, so every score is 0; {_WHERE_MENTIONS_ARE}", stacklevel=2)
+    return keys, responses
+
+
+def check_key(keys: Sequence[_Clusters], name: str | Path, singletons: bool) -> None:
+    """Refuses a key against which every response would score 0."""
+    if not any(keys):
+        raise AnaphorError(f"{name}: no mention was read, so nothing can be scored; {_WHERE_MENTIONS_ARE}")
+    if not singletons and _count_singletons(keys) == sum(map(len, keys)):
+        raise AnaphorError(f"{name}: every cluster has one mention, so without singletons nothing can be scored")
+
+
+def _count_singletons(documents: Sequence[_Clusters]) -> int:
+    return sum(len(cluster) == 1 for clusters in documents for cluster in clusters)
+
+
+def singleton_mismatch(keys: list[_Clusters], responses: list[_Clusters]) -> str | None:
+    """What to tell the user if only one side marks singletons, since the score then mostly measures that."""
+    in_key = _count_singletons(keys)
+    in_response = _count_singletons(responses)
+    if bool(in_key) == bool(in_response) or not any(responses):
+        return None
+    if in_key:
+        cause = f"the response has no one-mention cluster, so all {in_key:,} of the key's count as missed"
+        cause += " (`anaphor predict --singletons` keeps them)"
+    else:
+        cause = f"the key has no one-mention cluster, so all {in_response:,} of the response's count as wrong"
+    without = score_clusters(keys, responses, singletons=False)["conll"]
+    return f"{cause}; with --no-singletons, CoNLL F1 is {100 * without:.2f}"
 
 
 def _words(document: Document) -> _Units:

@@ -1,17 +1,23 @@
 """Finds the response document that answers each key document."""
 
+from collections import defaultdict, deque
 from pathlib import Path
 
 from ...configuration.errors import AnaphorError
 from ..corpora import LocatedDocument, read_located
 
+Pair = tuple[LocatedDocument, LocatedDocument]
+_LEAST_AGREEMENT = 0.75  # of words, for two documents with different ids to be one
 
-def read_pairs(
-    key_path: str | Path, response_path: str | Path, encoding: str
-) -> list[tuple[LocatedDocument, LocatedDocument]]:
-    """Pairs by id, or by position if an id is missing."""
-    keys, responses = (read_located(path, encoding=encoding) for path in (key_path, response_path))
-    keys_by_id, responses_by_id = _by_id(keys), _by_id(responses)
+
+def read_pairs(key_path: str | Path, response_path: str | Path, encoding: str) -> list[Pair]:
+    """Pairs by id. Files that share no id are paired by their texts; where an id is missing, position decides."""
+    keys = read_located(key_path, encoding=encoding)
+    responses = read_located(response_path, encoding=encoding, predicted=True)
+    keys_by_id = _by_id(keys)
+    responses_by_id = _by_id(responses)
+    if keys_by_id.keys().isdisjoint(responses_by_id) and (pairs := _pair_by_text(keys, responses)):
+        return pairs
     if len(keys_by_id) == len(keys) and len(responses_by_id) == len(responses):
         _refuse_unpaired([key for key in keys if key.document.id not in responses_by_id], response_path)
         _refuse_unpaired([each for each in responses if each.document.id not in keys_by_id], key_path)
@@ -26,6 +32,31 @@ def read_pairs(
                 "documents are paired by position because some have no id"
             )
     return pairs
+
+
+def _pair_by_text(keys: list[LocatedDocument], responses: list[LocatedDocument]) -> list[Pair] | None:
+    """None unless both sides have the same documents. Those with one text are paired in their order."""
+    if len(keys) != len(responses):
+        return None
+    if sorted(map(without_spaces, keys)) != sorted(map(without_spaces, responses)):
+        pairs = list(zip(keys, responses, strict=True))
+        return pairs if all(_have_like_words(*pair) for pair in pairs) else None
+    waiting: dict[str, deque[LocatedDocument]] = defaultdict(deque)
+    for response in responses:
+        waiting[without_spaces(response)].append(response)
+    return [(key, waiting[without_spaces(key)].popleft()) for key in keys]
+
+
+def _have_like_words(key: LocatedDocument, response: LocatedDocument) -> bool:
+    """A system may change some words, as by lower case, `[UNK]` or `(` for `-LRB-`."""
+    expected = key.document.forms
+    found = response.document.forms
+    agreeing = sum(one.lower() == other.lower() for one, other in zip(expected, found, strict=False))
+    return len(expected) == len(found) and agreeing >= _LEAST_AGREEMENT * len(expected)
+
+
+def without_spaces(located: LocatedDocument) -> str:
+    return "".join(located.document.text.split())
 
 
 def place(located: LocatedDocument) -> str:

@@ -78,3 +78,41 @@ def test_a_record_cut_short_is_blamed_on_its_own_line(read):
     line = json.dumps(PLAIN)
     with pytest.raises(AnaphorError, match=r"a\.jsonl:2: .*not valid JSON"):
         read("a.jsonl", f"{line}\n{line[:-1]}\n{line}\n")
+
+
+PIECES = {
+    "sentences": [["[CLS]", "Mar", "##ta", "left", ".", "Her", "[SEP]"], ["[CLS]", "U", ".", "S", "car", "[SEP]"]],
+    "subtoken_map": [0, 0, 0, 1, 2, 3, 3, 3, 4, 4, 4, 5, 5],
+    "sentence_map": [0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1],
+    "speakers": [["[SPL]", *"AAAAB", "[SPL]"], ["[SPL]", *"BBBB", "[SPL]"]],
+    "clusters": [[[1, 2], [5, 5]], [[5, 11]]],
+}
+BPE = [["<s>", "Mar", "ta", "Ġleft", ".", "ĠHer", "</s>"], ["<s>", "ĠU", ".", "S", "Ġcar", "</s>"]]
+
+
+@pytest.mark.parametrize("changes", [{}, {"sentences": BPE}])
+def test_word_pieces_are_joined_into_words(mentions, changes):
+    document = document_from_record(PIECES | changes)
+    assert document.forms == ["Marta", "left", ".", "Her", "U.S", "car"]
+    assert (document.sentence_starts, document.speakers) == ([0, 3], ["A", "B"])
+    assert mentions(document) == [["Marta", "Her"], ["Her U.S car"]]
+
+
+def test_word_pieces_with_their_words_or_without_a_map(mentions):
+    words = ["Márta", "left", ".", "Her", "U.S.", "car"]
+    assert document_from_record(PIECES | {"tokens": words}).forms == words
+    unmapped = document_from_record({name: PIECES[name] for name in ("sentences", "clusters")})
+    assert (unmapped.text, mentions(unmapped)[0]) == ("Marta left . Her U . S car", ["Marta", "Her"])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"subtoken_map": [0, 1]}, "subtoken_map: found 2 values for 13"),
+        ({"subtoken_map": PIECES["subtoken_map"][::-1]}, "counting up"),
+        ({"clusters": [[[1, 13]]]}, "13 word pieces"),
+    ],
+)
+def test_bad_word_pieces(changes, message):
+    with pytest.raises(AnaphorError, match=message):
+        document_from_record(PIECES | changes)

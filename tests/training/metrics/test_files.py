@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from anaphor.cli import main
 from anaphor.configuration.errors import AnaphorError
 from anaphor.training.metrics import score_files
 
@@ -106,3 +107,75 @@ def test_words_that_only_differ_give_one_warning(score):
     with pytest.warns(UserWarning, match=message) as caught:
         scores = score(conll(("a", OLEG), ("b", OLEG)), conll(("a", renamed), ("b", renamed)))
     assert (len(caught), scores["conll"]) == (1, 1)
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+E2E = {"sentences": [["Oleg", "hurt", "himself"]], "clusters": [[[0, 0], [2, 2]]]}
+WRONG = [[[0, 0], [1, 1]]]
+
+
+@pytest.mark.parametrize("field", ["predicted_clusters", "pred_clusters", "clusters_pred", "predictions"])
+def test_a_response_gives_its_predictions_and_a_key_its_gold(score, field):
+    both = lines(E2E | {field: WRONG}, E2E | {field: []})
+    assert score(both, both)["mentions"] == pytest.approx({"recall": 1 / 4, "precision": 1 / 2, "f1": 1 / 3})
+    with pytest.raises(AnaphorError, match=f"^response.jsonl:2: the record has no '{field}'"):
+        score(both, lines(E2E | {field: WRONG}, E2E))
+
+
+def test_two_fields_of_predictions_are_refused(score):
+    with pytest.raises(AnaphorError, match=r"^response.jsonl:1: .*'pred_clusters' and 'sys_clusters'"):
+        score(lines(E2E), lines(E2E | {"pred_clusters": WRONG, "sys_clusters": WRONG}))
+
+
+@pytest.mark.parametrize(
+    "carried",
+    [
+        E2E | {"speakers": [["A", "A", "A"]]},
+        E2E | {"speakers": ["A", "A", "A"], "predicted_clusters": WRONG},
+        {"sentences": [["[CLS]", "Ol", "##eg", "hurt", "himself", "[SEP]"]], "subtoken_map": [0, 0, 0, 1, 2, 2]},
+        {"sentences": 1, "words": 3, "speakers": "Oleg", "id": 1.5},
+    ],
+)
+def test_our_output_is_scored_whatever_it_carries_from_its_input(score, carried):
+    cluster = {"representative": "Oleg", "mentions": [{"start": 0, "end": 4}, {"start": 10, "end": 17}]}
+    found = carried | {"text": "Oleg hurt himself", "language": "en", "clusters": [cluster]}
+    second = found | {"clusters": []} | ({"id": 2.5} if "id" in carried else {})
+    assert score(lines(E2E, E2E), lines(found, second))["muc"] == pytest.approx(
+        {"recall": 0.5, "precision": 1, "f1": 2 / 3}
+    )
+
+
+def test_a_key_without_mentions_is_refused(score):
+    with pytest.raises(AnaphorError, match=r"^key.conll: no mention was read"):
+        score(conll(("a", "Oleg:- hurt:- himself:-")), conll(("a", OLEG)))
+    with pytest.raises(AnaphorError, match=r"^key.conll: every cluster has one mention"):
+        score(conll(("a", "Oleg:(0) hurt:- himself:(1)")), conll(("a", OLEG)), singletons=False)
+    with pytest.warns(UserWarning, match=r"^response.jsonl: no mention was read"):
+        assert score(conll(("a", OLEG)), result("Oleg hurt himself"))["conll"] == 0
+
+
+def test_files_that_share_no_id_pair_by_text(score):
+    assert score(conll(("a", OLEG)), conll(("story.txt", OLEG)))["conll"] == 1
+    assert score(conll(("a", MARTA), ("b", OLEG)), conll(("b_0", OLEG), ("a_0", MARTA)))["conll"] == 1
+    with pytest.warns(UserWarning, match="the text differs"):
+        assert score(conll(("a", MARTA)), conll(("a_0", MARTA.replace("Marta", "[UNK]"))))["conll"] == 1
+    with pytest.raises(AnaphorError, match="no counterpart"):
+        score(conll(("a", OLEG)), conll(("b", "Ana:(0) saw:- herself:(0)")))
+
+
+def test_one_text_may_be_cut_into_other_words(score):
+    assert score(conll(("a", MARTA)), conll(("a", MARTA.replace("did:- n't", "didn't"))))["conll"] == 1
+
+
+def test_the_command_explains_singletons_on_one_side_only(tmp_path, capsys):
+    full = tmp_path / "full.conll"
+    bare = tmp_path / "bare.conll"
+    full.write_text(conll(("a", MARTA)))
+    bare.write_text(conll(("a", "Marta:(0) did:- n't:- find:- her:(0) key:-")))
+    for key, response, note in [(full, bare, "count as missed"), (bare, full, "count as wrong")]:
+        assert main(["score", str(key), str(response)]) == 0
+        assert re.search(f"{note}.*--no-singletons, CoNLL F1 is 100.00", capsys.readouterr().err)
+    assert (main(["score", str(full), str(full)]), capsys.readouterr().err) == (0, "")
