@@ -60,9 +60,10 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path, self.states = path, path / STATE_FOLDER
 
-    def progress(self, recipe: Recipe, data_digest: str) -> Progress:
+    def progress(self, recipe: Recipe, data_digest: str, exclusion_digest: str) -> Progress:
         """Where this recipe's run stands. Stages that have not begun may still be changed or added."""
-        setup = recipe.model_dump(mode="json", include=_SETUP_FIELDS) | {"data": data_digest}
+        setup = recipe.model_dump(mode="json", include=_SETUP_FIELDS)
+        setup |= {"data": data_digest, "exclude": exclusion_digest}
         latest = max(self.states.glob("step-*"), default=None)
         if latest is None:
             if self.path.is_file() or {each.name for each in self.path.glob("[!.]*")} - {STATE_FOLDER, LOG_FOLDER}:

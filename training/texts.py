@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from .corpora.events import EVENT_CORPORA, read_events
 from .corpora.files import files_under
 from .corpora.questions import QUESTION_CORPORA, read_question_split
 from .corpora.relations import RELATION_CORPORA, read_relations
@@ -12,7 +13,9 @@ from .distant.stream import read_plain_texts
 from .evaluation import CORPUS_NAMES, public_name, read_labelled
 from .recipe import Source
 
+NAMES = frozenset([*CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA])
 _JSON = (".json", ".jsonl")
+PLAIN_SUFFIXES = (".txt", *_JSON)
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,11 @@ def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) 
     if name in QUESTION_CORPORA:
         passages = dict.fromkeys(each.passage for each in read_question_split(name, split, data_dir, encoding))
         return Texts(name, [list(passages)[:limit]], QUESTION_CORPORA[name].download.terms)
+    if name in EVENT_CORPORA:
+        marked = read_events(name, split, data_dir, encoding)[:limit]
+        return Texts(name, [[document.text] for document in marked], EVENT_CORPORA[name][1].terms)
     path = Path(name).expanduser()
-    files = files_under(path, lambda file: file.suffix.lower() in (".txt", *_JSON))
+    files = files_under(path, lambda file: file.suffix.lower() in PLAIN_SUFFIXES)
     runs = (run for file in (files if path.is_dir() else [path]) for run in _runs(file, limit, encoding))
     return Texts(public_name(name), list(islice(runs, limit)))
 

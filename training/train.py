@@ -22,6 +22,7 @@ from .loop import Loop
 from .recipe import STACKED_ADAPTER, Recipe, load_recipe
 from .run_folder import LOG_FOLDER, Progress, RunFolder
 from .tasks.base import Task
+from .tasks.languages import languages_of
 from .tasks.registry import TASKS, tasks_for
 from .trainable import add_lora
 from .warm_start import warm_start
@@ -38,7 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             check_push(repo_id)
         accelerator = _accelerator(recipe, folder)
         task = TASKS[str(recipe.task)](recipe, arguments.data_dir, arguments.encoding)
-        progress = folder.progress(recipe, task.data_digest())
+        data_digest = task.data_digest()
+        task.drop_excluded()
+        progress = folder.progress(recipe, data_digest, task.exclusion.digest())
         if folder.is_finished(recipe):
             accelerator.print(f"{folder.path} already holds this run's result", file=sys.stderr)
         else:
@@ -89,18 +92,28 @@ def _accelerator(recipe: Recipe, folder: RunFolder) -> Accelerator:
 def _train(accelerator: Accelerator, recipe: Recipe, task: Task, folder: RunFolder, progress: Progress) -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and few steps share one
     model = _build_model(recipe, task)
+    if "languages" not in recipe.config:  # the data's, and then those that the starting model names
+        model.config.languages = list(dict.fromkeys(languages_of(task.training_texts()) + model.config.languages))
+    for note in task.notes():
+        accelerator.print(note, file=sys.stderr)
     if progress.steps:
         accelerator.print(f"resuming after step {progress.steps}", file=sys.stderr)
     if accelerator.is_main_process:
         folder.mark_unfinished()
     settings = {key: value for key, value in recipe if isinstance(value, int | float | str)}
     accelerator.init_trackers("anaphor", config=settings)
-    exporter = Exporter(accelerator, recipe, task, model, folder)
+    exporter = Exporter(accelerator, _with_card_language(recipe, model.config.languages), task, model, folder)
     Loop(accelerator, recipe, task, model, folder, progress, on_best=exporter.best_so_far).run()
     for score in exporter.finish(progress):
         accelerator.print(f"{score.corpus} {score.split}: {score.metric} {100 * score.value:.1f} ({score.conditions})")
     if accelerator.is_main_process:
         folder.mark_finished(recipe)
+
+
+def _with_card_language(recipe: Recipe, languages: list[str]) -> Recipe:
+    if "language" in recipe.model_fields_set or not languages:
+        return recipe
+    return recipe.model_copy(update={"language": languages[0]})
 
 
 def _build_model(recipe: Recipe, task: Task) -> Any:

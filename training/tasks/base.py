@@ -11,16 +11,30 @@ from accelerate.utils import gather_object
 
 from ...model_cards.card import Score
 from ..recipe import Stage
+from .exclusion import Exclusion
 
 
 class Task(ABC):
     """Making one reads and checks its data, so that bad data is refused before a model loads."""
 
+    exclusion: Exclusion
     tokenizer: Any  # set by `build_model`
 
     @abstractmethod
     def data_digest(self) -> str:
-        """Equal for two tasks with the same training and dev data."""
+        """Equal for two tasks with the same training and dev data. Stored runs have it as before `drop_excluded`."""
+
+    @abstractmethod
+    def drop_excluded(self) -> None:
+        """Takes what the recipe excludes out of the training data. It comes before `build_model`."""
+
+    @abstractmethod
+    def training_texts(self) -> list[list[str]]:
+        """For each training corpus, the texts that teach the model their language."""
+
+    def notes(self) -> list[str]:
+        """Lines for the user on what became of the data, once the model is built."""
+        return self.exclusion.notes()
 
     @abstractmethod
     def build_model(self) -> Any:

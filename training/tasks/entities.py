@@ -23,6 +23,8 @@ from ..recipe import Recipe, Stage
 from .base import Task, shared_out
 from .cached_outputs import cached_outputs
 from .entity_data import EntityData, group_of
+from .labels import LabelCount, fitted_to, has_own_words
+from .languages import reading_any_language
 from .noise import with_noise
 from .pieces import Labelling, Piece, bundle, collate_pieces, merge_schemes
 from .start import load_start
@@ -46,9 +48,19 @@ class EntityTask(Task):
         self.model_class.config_class.check_settings(recipe.config)
 
         self.data = EntityData(recipe, data_dir, encoding)
+        self.exclusion = self.data.exclusion
 
     def data_digest(self) -> str:
         return self.data.digest()
+
+    def drop_excluded(self) -> None:
+        self.data.drop_excluded()
+
+    def training_texts(self) -> list[list[str]]:
+        return self.data.training_texts()
+
+    def notes(self) -> list[str]:
+        return super().notes() + self.data.notes() + self.label_count.notes()
 
     def build_model(self) -> Any:
         settings = {key: value for key, value in self.recipe.config.items() if key != "schemes"}
@@ -57,6 +69,8 @@ class EntityTask(Task):
         model, self.tokenizer = load_start(self.model_class, self.recipe, settings)
         model.set_schemes(self.data.schemes)
         self.featurizer = featurizer_for(model.config, self.tokenizer)
+        self.max_width = model.config.max_mention_width
+        self.label_count = LabelCount(self.max_width)
         self.sources = defaultdict(list)  # the corpora that have each text
         for corpus in self.data.train:
             for document in corpus.documents:
@@ -70,13 +84,24 @@ class EntityTask(Task):
         ]
         with torch.random.fork_rng(devices=[]):  # loading the teacher must not change the new weights
             taught = self.data.ask_teacher()
-        self.texts += [_Text([name], Piece.whole(text, labels, self.featurizer), []) for name, text, labels in taught]
+        for name, document, labelling in taught:
+            piece = Piece.whole(self._fitted(document, labelling), labelling, self.featurizer)
+            self.texts.append(_Text([name], piece, []))
+        self.texts = [text for text in self.texts if len(text.given.words)]
         return model
 
     def _labelled_text(self, document: Document, labelling: Labelling, complete: bool) -> "_Text":
-        raw = [(document.as_raw_text(), labelling), as_transcript(document, labelling)]
-        pieces = [Piece.whole(*view, self.featurizer, complete) for view in raw if view and view[0].words]
-        return _Text(self.sources[document.text], Piece.whole(document, labelling, self.featurizer, complete), pieces)
+        given = self._fitted(document, labelling, has_own_words(document))
+        for clusters in labelling.values():
+            self.label_count.add(document, given, clusters)
+        views = filter(None, [(document.as_raw_text(), labelling), as_transcript(document, labelling)])
+        pieces = [Piece.whole(self._fitted(view, labels), labels, self.featurizer, complete) for view, labels in views]
+        pieces = [piece for piece in pieces if len(piece.words)]
+        return _Text(self.sources[document.text], Piece.whole(given, labelling, self.featurizer, complete), pieces)
+
+    def _fitted(self, document: Document, labelling: Labelling, has_given_words: bool = False) -> Document:
+        spans = {(start, end) for clusters in labelling.values() for cluster in clusters for start, end in cluster}
+        return fitted_to(document, spans, self.max_width, has_given_words)
 
     def examples(self, stage: Stage, random: np.random.Generator) -> list[Any]:
         pieces: list[Piece] = []
@@ -156,4 +181,5 @@ class EntityTask(Task):
 
     def _results(self, model: Any, corpus: LabelledCorpus) -> list[dict[str, Any]]:
         coref = CoreferencePipeline(model, self.tokenizer, device=model.device, runtime="torch")
-        return shared_out(corpus.documents, partial(corpus.results, coref))
+        with reading_any_language(model.config):
+            return shared_out(corpus.documents, partial(corpus.results, coref))

@@ -8,10 +8,12 @@ from ...configuration.base import AnaphorConfig
 from ...configuration.errors import AnaphorError, unknown_name
 from ...model_cards.card import TrainingData
 from ...pipelines.document import Document
+from ...pipelines.language_guess import foreign_language
 from ..evaluation import LabelledCorpus, public_name, read_labelled
 from ..recipe import Recipe, Source
 from ..texts import Texts, join_paragraphs, read_texts
 from . import teacher
+from .exclusion import Exclusion
 from .overlap import ScoredTexts
 from .pieces import Labelling
 
@@ -44,9 +46,11 @@ class EntityData:
         self.tune = [read(source, "dev", borrow_singletons=True) for source in recipe.dev]
         self.test = [read(source, "test") for source in recipe.test]
         scored = [each.text for corpus in self.dev + self.test if corpus.split != "train" for each in corpus.documents]
-        scored += [text for source in recipe.exclude for text in read_texts(source, "test", data_dir, encoding)]
-        self.scored = ScoredTexts(scored)
-        # Public corpora draw on the same sources. What users label themselves is all kept.
+        self.exclusion = Exclusion(
+            recipe, lambda source: (each.text for each in read(source, "test").documents), data_dir, encoding
+        )
+        self.scored = ScoredTexts(scored + self.exclusion.texts)
+        # Public corpora draw on the same sources. What users label themselves loses only what they exclude.
         self.train = [self._unscored(corpus) if any(corpus.terms) else corpus for corpus in self.train]
         if self.train and not self.dev:
             self.train, self.dev = map(list, zip(*(corpus.hold_out() for corpus in self.train), strict=True))
@@ -57,6 +61,7 @@ class EntityData:
         self._settle_schemes()
         sources = [read_texts(source, "train", data_dir, encoding) for source in recipe.unlabelled]
         self.unlabelled = [(texts, self._passages(texts)) for texts in sources]
+        self.teacher_languages = teacher.config_of(recipe.teacher).languages if recipe.teacher else []
         self.held_out = [] if self.dev else self._hold_out_passages()
         names = [*(corpus.name for corpus in self.train), _UNLABELLED]
         names += [f"{_UNLABELLED}/{texts.name}" for texts in sources]
@@ -72,6 +77,27 @@ class EntityData:
         for _, documents in self.unlabelled:
             digest.update(ascii([self.recipe.teacher, [document.text for document in documents]]).encode())
         return digest.hexdigest()
+
+    def drop_excluded(self) -> None:
+        self.exclusion.apply(self.train, self.dev, "documents", LabelledCorpus.hold_out)
+        if not self.recipe.dev:
+            self.tune = list(self.dev)
+
+    def training_texts(self) -> list[list[str]]:
+        """A teacher's labels teach no language that it cannot read itself."""
+        texts = [[document.text for document in corpus.documents] for corpus in self.train]
+        for _, documents in self.unlabelled:
+            texts.append([each.text for each in documents if not foreign_language(each.text, self.teacher_languages)])
+        return texts
+
+    def notes(self) -> list[str]:
+        passages = [document.text for _, documents in self.unlabelled for document in documents]
+        if not (foreign := sum(foreign_language(text, self.teacher_languages) is not None for text in passages)):
+            return []
+        return [
+            f"the teacher reads only {', '.join(self.teacher_languages)}, so its labels will be poor "
+            f"in {foreign:,} of {len(passages):,} passages, whose languages the model does not gain"
+        ]
 
     def ask_teacher(self) -> list[tuple[str, Document, Labelling]]:
         """Each plain text, with its name in `repeats` and its labels. Those that were held out become the dev data."""
@@ -127,7 +153,7 @@ class EntityData:
         """Gives each corpus a scheme. Those that are trained come first, so the first is the model's default."""
         recipe = self.recipe
         inherited = AnaphorConfig.of_checkpoint(locate(recipe.model)).schemes if recipe.model else []
-        offered = teacher.schemes_of(recipe.teacher) if recipe.teacher else []
+        offered = teacher.config_of(recipe.teacher).schemes if recipe.teacher else []
         listed = recipe.config.get("schemes", [])
         default = (self.train and self.train[0].scheme) or [*listed, *inherited, *offered, "custom"][0]
         self.train, self.dev, self.tune, self.test = (

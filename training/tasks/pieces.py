@@ -25,16 +25,14 @@ class Piece:
 
     @classmethod
     def whole(cls, document: Document, labelling: Labelling, featurizer: Featurizer, complete: bool = True) -> "Piece":
-        """A mention off the word boundaries is left out, as the model could not give it back."""
-        firsts = {start: index for index, (start, _) in enumerate(document.words)}
-        lasts = {end: index for index, (_, end) in enumerate(document.words)}
+        """A mention has the words that it touches. Of two on the same words, the last is kept."""
         mentions = {}
         for scheme, clusters in labelling.items():
             found = {
-                (firsts[start], lasts[end]): number
+                (first, end - 1): number
                 for number, cluster in enumerate(clusters, 1)
-                for start, end in cluster
-                if start in firsts and end in lasts
+                for first, end in map(document.word_range, cluster)
+                if first < end
             }
             mentions[scheme] = np.array([(*span, number) for span, number in found.items()], np.int64).reshape(-1, 3)
         return cls(featurizer.encode(document), mentions, complete)

@@ -21,6 +21,7 @@ from ...pipelines.inputs import Request
 from ...pipelines.results import spans_of
 from ..corpora.files import replacing
 from .cached_outputs import cached_outputs
+from .languages import reading_any_language
 from .pieces import Labelling
 
 PASSAGE_CHARACTERS = 12_000  # about a LitBank text, so that long links are taught too
@@ -28,10 +29,10 @@ _CHARACTERS_PER_FILE = 200_000
 _CHARACTERS_AT_ONCE = 50_000
 
 
-def schemes_of(teacher: str) -> list[str]:
+def config_of(teacher: str) -> EntityCorefConfig:
     if not isinstance(config := AnaphorConfig.of_checkpoint(locate(teacher)), EntityCorefConfig):
         raise AnaphorError(f"the teacher {teacher} is not a model of entity coreference")
-    return config.schemes
+    return config
 
 
 def label(teacher: str, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
@@ -72,7 +73,8 @@ def _write_labels(path: Path, waits: bool, coref: Any, schemes: list[str], docum
 def _label(coref: Any, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
     requests = [Request(document) for document in documents]
     options = {"singletons": True, "batch_size": len(requests), "max_characters": 2**62}
-    with cached_outputs(coref.model.reader):  # one pass of the encoder serves all schemes
+    # One pass of the encoder serves all schemes. A text that was turned away would teach that it has no mention.
+    with cached_outputs(coref.model.reader), reading_any_language(coref.model.config):
         results = [coref(requests, scheme=scheme, **options) for scheme in schemes]
     return [dict(zip(schemes, map(spans_of, each), strict=True)) for each in zip(*results, strict=True)]
 

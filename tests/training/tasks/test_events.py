@@ -123,3 +123,7 @@ def test_a_long_document_is_trained_in_parts_that_miss_nothing():
     marked = parsed(*["Ravi/1/nsubj/participant won/1/ROOT/event"] * 2000)
     assert [len(part.annotated) for part in in_parts(marked)] == [750, 750, 500]
     assert marked.events[-1].arguments == [("arg0", (len(marked.text) - 8, len(marked.text) - 4))]
+
+
+def test_an_event_model_takes_its_language_from_its_data(toy_events):
+    assert EventCorefConfig.from_pretrained(toy_events).languages == ["en"]

@@ -19,8 +19,9 @@ from ...corpora.questions import QUESTION_CORPORA
 from ...corpora.relations import RELATION_CORPORA
 from ...evaluation import public_name
 from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage
-from ...texts import read_texts
 from ..base import Task, shared_out
+from ..exclusion import Exclusion
+from ..languages import reading_any_language
 from ..overlap import ScoredTexts
 from ..start import load_start
 
@@ -81,12 +82,12 @@ class EricaTask(Task):
             train, dev = zip(*map(self._hold_out, self.corpora["train"]), strict=True)
             self.corpora |= {"train": list(train), "dev": list(dev)}
         scored = {self.text_of(item) for each in self.corpora["dev"] + self.corpora["test"] for item in each.items}
-        for source in recipe.exclude:
-            if source.corpus in DOWNLOADS:
-                scored.update(read_texts(source, "test", data_dir, encoding))
-            else:
-                scored.update(map(self.text_of, self.corpus(source, "test", data_dir, encoding).items))
-        self.scored = ScoredTexts(scored)
+
+        def labelled_texts(source: Source) -> Iterator[str]:
+            return map(self.text_of, self.corpus(source, "test", data_dir, encoding).items)
+
+        self.exclusion = Exclusion(recipe, labelled_texts, data_dir, encoding)
+        self.scored = ScoredTexts([*scored, *self.exclusion.texts])
         for index, corpus in enumerate(self.corpora["train"]):
             if corpus.name in DOWNLOADS:  # their splits share a few texts
                 copied = set(filter(self.scored.overlap, set(map(self.text_of, corpus.items))))
@@ -103,6 +104,12 @@ class EricaTask(Task):
             for item in corpus.items:
                 digest.update(ascii((corpus.split, item)).encode())
         return digest.hexdigest()
+
+    def drop_excluded(self) -> None:
+        self.exclusion.apply(self.corpora["train"], self.corpora["dev"], "items", self._hold_out, self.text_of)
+
+    def training_texts(self) -> list[list[str]]:
+        return [list(dict.fromkeys(map(self.text_of, corpus.items))) for corpus in self.corpora["train"]]
 
     def build_model(self) -> Any:
         model, self.tokenizer = load_start(self.model_class, self.recipe, self.recipe.config)
@@ -170,7 +177,8 @@ class EricaTask(Task):
         return []
 
     def _predict(self, model: Any, corpus: Corpus) -> list[Any]:
-        return shared_out(corpus.items, partial(self.predict, model.eval(), self.tokenizer))
+        with reading_any_language(model.config):
+            return shared_out(corpus.items, partial(self.predict, model.eval(), self.tokenizer))
 
     def _scores(self, model: Any, corpus: Corpus, predictions: list[Any]) -> list[Score]:
         values = self.score(model.config, corpus.items, predictions, self.train_items)

@@ -11,9 +11,9 @@ from ....configuration.events import ROLES
 from ....modeling.batch import GoldMentions
 from ....modeling.events.batch import UNKNOWN, EventLabels
 from ....pipelines.event_featurizer import EventFeaturizer, Excerpt, sentences_touching
-from ....pipelines.inputs import Request
 from ....pipelines.segmentation import Span
 from ...corpora.event_records import Entity, Event, EventDocument
+from ..labels import LabelCount, fitted_to, has_own_words, with_sentences_joined
 
 _PART_WORDS = 1500
 
@@ -48,6 +48,26 @@ def number_clusters(keys: Iterable[Hashable]) -> tuple[dict[Hashable, int], int]
     return {key: number for number, (key, _) in enumerate(sizes.most_common(), 1)}, sum(n > 1 for n in sizes.values())
 
 
+def fitted(marked: EventDocument, count: LabelCount) -> EventDocument:
+    """With words and sentences that fit its marks, which are counted."""
+    given = marked.document
+    triggers = [event.span for event in marked.events]
+    entities = [entity.span for entity in marked.entities or []]
+    fillers = [span for event in marked.events for _, span in event.arguments or []]
+    spans = {*triggers, *entities, *fillers}
+    if marked.parse:  # other words would shift it, so a mark takes the whole words that it touches
+        document = with_sentences_joined(given, spans, count.max_width)
+    else:
+        document = fitted_to(given, spans, count.max_width, has_own_words(given))
+    read = {word for sentence in sentences_touching(document, marked.annotated) for word in range(*sentence)}
+    outside = {span for span in spans if marked.annotated is not None and document.word_range(span)[0] not in read}
+    for start, end in sorted(outside):
+        count.add_one(given.text[start:end], "left out (outside the annotated text)")
+    for kind in (triggers, dict.fromkeys(entities + fillers)):
+        count.add(given, document, ([span] for span in kind if span not in outside))
+    return replace(marked, document=document)
+
+
 def in_parts(marked: EventDocument) -> list[EventDocument]:
     """Runs of its annotated sentences, as a step scores every pair of its mentions."""
     document, words = marked.document, 0
@@ -63,13 +83,12 @@ def example_of(
 ) -> Example:
     """A mark outside the annotated text is left out."""
     entities, fillers = marked.entities or [], [span for event in marked.events for _, span in event.arguments or []]
-    spans = [*(mark.span for mark in marked.events), *(mark.span for mark in entities), *fillers]
-    # Cutting words at the marks would shift a parse.
-    document = marked.document if marked.parse else Request(marked.document, mentions=spans).document_for_model()
+    document = marked.document
     excerpt = featurizer.encode(document, marked.annotated, marked.parse)
 
     def words_of(span: Span) -> Span | None:
-        return excerpt.find(document.word_range(span))
+        first, end = document.word_range(span)
+        return excerpt.find((first, end)) if first < end else None
 
     named = dict.fromkeys(map(words_of, fillers), 0)
     named |= {words_of(entity.span): cluster for entity, cluster in zip(entities, entity_clusters, strict=True)}

@@ -22,14 +22,18 @@ from ....pipelines.segmentation import Span
 from ....pipelines.topics import find_topics, terms_of
 from ...corpora.events import EVENT_CORPORA
 from ...encoder_cache import cached_encoder
-from ...recipe import COREFERENCE_FIELDS, Recipe, Stage
+from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage
 from ..base import Task
+from ..exclusion import Exclusion
+from ..labels import LabelCount
+from ..languages import reading_any_language
 from ..noise import with_noise
+from ..overlap import ScoredTexts
 from ..pieces import Piece, bundle
 from ..start import load_start
 from .arguments import needs_arguments, with_arguments
 from .compatibility import compatible_pairs, with_clues_hidden
-from .examples import Example, cluster_keys, example_of, in_parts, labels_of, number_clusters
+from .examples import Example, cluster_keys, example_of, fitted, in_parts, labels_of, number_clusters
 from .scoring import EventCorpus
 
 _BATCH_TOKENS = 800
@@ -52,12 +56,17 @@ class EventTask(Task):
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         self.recipe = recipe
         self.model_class.config_class.check_settings(recipe.config)
+
+        def labelled_texts(source: Source) -> list[str]:
+            return [each.text for each in EventCorpus.read(source, "test", data_dir, encoding).documents]
+
         self.train, self.dev, self.test = (
             [EventCorpus.read(source, split, data_dir, encoding) for source in getattr(recipe, split)]
             for split in ("train", "dev", "test")
         )
         if not self.dev:
             self.train, self.dev = map(list, zip(*map(_hold_out, self.train), strict=True))
+        self.exclusion = Exclusion(recipe, labelled_texts, data_dir, encoding)
         self.derived = {corpus.name for corpus in self.train if any(map(needs_arguments, corpus.documents))}
         for corpus in self.train:
             corpus.documents[:] = [with_arguments(each) if needs_arguments(each) else each for each in corpus.documents]
@@ -67,6 +76,22 @@ class EventTask(Task):
         for each in (document for corpus in self.train + self.dev for document in corpus.documents):
             digest.update(ascii([each.text, each.events, each.entities, each.annotated]).encode())
         return digest.hexdigest()
+
+    def drop_excluded(self) -> None:
+        self.exclusion.apply(self.train, self.dev, "documents", _hold_out)
+        given = [corpus for corpus in self.dev + self.test if corpus.split not in ("train", "held-out")]
+        scored = ScoredTexts(each.text for corpus in given for each in corpus.documents)
+        for corpus in self.train:
+            if corpus.name in EVENT_CORPORA:  # public corpora draw on the same sources
+                corpus.documents[:] = [each for each in corpus.documents if not scored.overlap(each.text)]
+        if not any(corpus.documents for corpus in self.train):
+            raise AnaphorError("every training document is in the dev or test data too")
+
+    def training_texts(self) -> list[list[str]]:
+        return [[document.text for document in corpus.documents] for corpus in self.train]
+
+    def notes(self) -> list[str]:
+        return super().notes() + self.label_count.notes()
 
     def build_model(self) -> Any:
         documents = [document for corpus in self.train for document in corpus.documents]
@@ -83,10 +108,11 @@ class EventTask(Task):
         for name in values["type"] - set(model.config.types):
             raise AnaphorError(f"the model does not know the event type {name!r}; for new types, start from --encoder")
         self.featurizer = EventFeaturizer(self.tokenizer, model.config)
+        self.label_count = LabelCount(model.config.max_mention_width, links_wide_ones=True)
         kept = [
             (marked, example_of(part, own_events, own_entities, self.featurizer))
             for marked, own_events, own_entities in zip(documents, events, entities, strict=True)
-            for part in in_parts(marked)
+            for part in in_parts(fitted(marked, self.label_count))
         ]
         terms = [terms_of(marked.document.forms) for marked, _ in kept]
         topics = find_topics(terms, [0] * len(kept), _LOOSER * _TOPIC_THRESHOLDS[0], 0)
@@ -129,9 +155,10 @@ class EventTask(Task):
 
     def evaluate(self, model: Any, split: Literal["dev", "test"]) -> list[Score]:
         events = self._pipeline(model)
-        if split == "test":
-            return [score for corpus in self.test for score in all_scores(corpus, events)]
-        return [score for corpus in self.dev for score in _quick_scores(corpus, events)]
+        with reading_any_language(model.config):
+            if split == "test":
+                return [score for corpus in self.test for score in all_scores(corpus, events)]
+            return [score for corpus in self.dev for score in _quick_scores(corpus, events)]
 
     def while_tuning(self, model: Any) -> AbstractContextManager[None]:
         return cached_encoder(model)
@@ -149,11 +176,12 @@ class EventTask(Task):
             if scores:
                 setattr(model.config, name, values[scores.index(max(scores))])
 
-        choose("trigger_threshold", _TRIGGER_THRESHOLDS, None)
-        choose("entity_threshold", _LINK_THRESHOLDS, "entities")
         more = _MORE_THRESHOLDS.get(model.config.pair_scorer) or _MORE_THRESHOLDS.get(model.config.link_loss, [])
-        choose("event_threshold", _LINK_THRESHOLDS + more, "events")
-        choose("topic_threshold", _TOPIC_THRESHOLDS, "events")
+        with reading_any_language(model.config):
+            choose("trigger_threshold", _TRIGGER_THRESHOLDS, None)
+            choose("entity_threshold", _LINK_THRESHOLDS, "entities")
+            choose("event_threshold", _LINK_THRESHOLDS + more, "events")
+            choose("topic_threshold", _TOPIC_THRESHOLDS, "events")
 
     def card_fields(self, model: Any) -> dict[str, Any]:
         data = []
@@ -183,6 +211,7 @@ def all_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterato
     """Within each document, the default model clusters the entities first."""
     options = {"model": locate(DEFAULT_MODEL), "device": events.device, "runtime": "torch"}
     coref = pipeline("coreference", **options)  # type: ignore[call-overload]
+    coref.model.config.languages = events.model.config.languages  # it only serves the model that is scored
     coref._linkers[None] = events.linker
     with cached_encoder(events.model):  # several jobs read the same sentences
         yield from corpus.all_scores(events, coref)
