@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from . import __version__, commands, erica_commands
 from .checkpoints import DEFAULT_MODEL
+from .jobs.predict import FORMATS
 from .jobs.predict import predict as predict_command
 from .pipelines.coreference import RUNTIMES
 from .pipelines.inputs import MAX_CHARACTERS
@@ -32,7 +33,7 @@ def _parser() -> ArgumentParser:
         "files",
         nargs="*",
         metavar="FILE",
-        help="plain text, CoNLL, CoNLL-U or JSON lines, or a folder of them; - is standard input",
+        help="text, CSV, TSV, Parquet, JSON lines, CoNLL or CoNLL-U, also as .gz, or a folder; - is standard input",
     )
     predict.add_argument("--text", action="append", default=[], help="a text to resolve")
     predict.add_argument("--task", choices=["entities", "events"], help="default: the model's, or entities")
@@ -41,12 +42,14 @@ def _parser() -> ArgumentParser:
     predict.add_argument("--singletons", action="store_true", help="keep mentions that join no cluster")
     predict.add_argument(
         "--format",
-        choices=["json", "conll", "conllu", "html", "text"],
+        choices=FORMATS,
         help="default: by --output's suffix; else text on a terminal, and json in a pipe",
     )
     predict.add_argument("--resolve", action="store_true", help="add the text with names in the place of pronouns")
     predict.add_argument("--language", metavar="CODE", help="of the texts, such as en (default: told from each text)")
-    predict.add_argument("--text-field", metavar="NAME", help="read only this field of JSON records")
+    predict.add_argument(
+        "--text-field", metavar="NAME", help="the column or JSON field that holds the text (default: text)"
+    )
     predict.add_argument("--output", metavar="PATH", help="default: standard output")
     predict.add_argument(
         "--max-characters", type=int, default=MAX_CHARACTERS, help="in one document (default: %(default)s)"

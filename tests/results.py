@@ -26,3 +26,7 @@ def assert_well_formed(result, text):
         for mention in cluster["mentions"]:
             assert text[mention["start"] : mention["end"]] == mention["text"]
             assert 0 <= mention["score"] <= 1
+
+
+def records(json_lines):
+    return list(map(json.loads, json_lines.splitlines()))

@@ -1,78 +1,92 @@
 """Reads documents one at a time. A bad one gives its error, and the rest go on."""
 
-import json
+import re
 import sys
+import warnings
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import pyarrow as pa
 
 from ..configuration.errors import AnaphorError
 from ..pipelines.document import Document
 from ..pipelines.inputs import Request, check_length, request_for
-from ..training.corpora import format_of, read_located, read_text
-from ..training.corpora.files import check_decoded, decode, error_at, files_under, undecoded_lines
-from ..training.corpora.json_lines import json_values
+from ..training.corpora import read_located
+from ..training.corpora.files import error_at, raw_lines
 from ..training.corpora.records import read_record
+from .fields import Fields, our_fields
+from .folders import STANDARD_INPUT
+from .kinds import SEPARATORS, kind_of, suffix_of
+from .rows import NoTextColumnError, Row, joined, json_rows, parquet_rows, table_rows
 
-STANDARD_INPUT = "-"
+_RECORD_LINE = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 
 
 class Item(NamedTuple):
     request: Request
-    fields: dict[str, Any]  # that go before the result's own
-
-
-def list_files(names: list[str]) -> list[str]:
-    """A folder gives the texts and corpus files anywhere under it, but not hidden ones."""
-    files: list[str] = []
-    for name in names:
-        if (path := Path(name)).is_dir():
-            inside = files_under(path, lambda file: file.suffix.lower() in (".txt", ".md") or format_of(file))
-            if not inside:
-                raise AnaphorError(f"{name}: this folder has no .txt, .md, CoNLL or JSON file")
-            files += map(str, inside)
-        elif name == STANDARD_INPUT or path.exists():
-            files.append(name)
-        else:
-            raise AnaphorError(f"{name}: no such file")
-    return files
+    fields: Fields  # that go before the result's own
+    source: object = None  # a corpus file's rows, which its format's writer keeps
+    types: Mapping[str, pa.DataType] | None = None  # of the fields, if they come from Parquet
 
 
 def read_items(files: list[str], arguments: Namespace) -> Iterator[Item | AnaphorError]:
     for text in arguments.text:
         yield _plain(text, "--text", "", arguments)
+    named = set(arguments.files or files)
     for file in files:
+        has_begun = False
         try:
-            yield from _read_file(file, arguments)
+            for item in _read_file(file, arguments):
+                has_begun = True
+                yield item
         except AnaphorError as error:
-            yield AnaphorError(f"{error} (the rest of this file is skipped)" if format_of(file) else error)
+            if isinstance(error, NoTextColumnError) and file not in named:  # a folder's table may only list its texts
+                warnings.warn(f"{error} (this file is skipped)", stacklevel=1)
+            else:
+                yield AnaphorError(f"{error} (the rest of this file is skipped)" if has_begun else error)
 
 
 def _read_file(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]:
-    encoding = arguments.encoding
-    if file == STANDARD_INPUT:
-        yield _plain(decode(sys.stdin.buffer.read(), "standard input", encoding), "standard input", "", arguments)
-    elif format_of(file) is None:
-        yield _plain(read_text(file, encoding), file, file, arguments)
-    elif format_of(file) == "jsonl":
-        for line, value in _values(file, encoding):
-            for record in value if isinstance(value, list) else [value]:
-                try:
-                    yield record if isinstance(record, AnaphorError) else _of_record(record, arguments)
-                except AnaphorError as error:
-                    yield error_at(file, line, error)
-    else:
-        for found in read_located(file, encoding=encoding, annotated=False):
-            try:
-                check_length(found.document.text, arguments.max_characters)
-                yield Item(
-                    Request(found.document, found.has_words), {"id": found.document.id} if found.document.id else {}
-                )
-            except AnaphorError as error:
-                yield error_at(file, found.line, error)
+    kind = kind_of(file)
+    if kind in ("conll", "conllu"):
+        return _of_corpus(file, arguments)
+    if kind == "parquet":
+        return _of_rows(parquet_rows(file, arguments.text_field), arguments)
+    name = "standard input" if file == STANDARD_INPUT else file
+    lines = raw_lines(name, arguments.encoding, sys.stdin.buffer if file == STANDARD_INPUT else None)
+    if kind in (None, "plain") and suffix_of(file) != ".md":
+        top = _to_first_text(lines)
+        kind = _kind_by_first_line("".join(top).strip(), kind, arguments.text_field)
+        lines = chain(top, lines)
+    if kind == "jsonl":
+        return _of_rows(json_rows(lines, name, arguments.encoding), arguments)
+    if kind in SEPARATORS:
+        return _of_rows(table_rows(lines, name, arguments.encoding, arguments.text_field, SEPARATORS[kind]), arguments)
+    text = joined(enumerate(lines, start=1), name, arguments.encoding)
+    return iter([_plain(text, name, "" if file == STANDARD_INPUT else file, arguments)])
+
+
+def _to_first_text(lines: Iterator[str]) -> list[str]:
+    top = []
+    for line in lines:
+        top.append(line)
+        if line.strip():
+            break
+    return top
+
+
+def _kind_by_first_line(line: str, kind: str | None, text_field: str | None) -> str:
+    """For a pipe, or a name that says little: records must never be taken for one text."""
+    if _RECORD_LINE.fullmatch(line):
+        return "jsonl"
+    if text_field is None:
+        return "plain"
+    if kind == "plain":  # spreadsheets save tab-separated rows as .txt
+        return "tsv" if "\t" in line and text_field in line.split("\t") else "plain"
+    return "jsonl" if line.startswith(("{", "[")) else "csv"
 
 
 def _plain(text: str, place: str, name: str, arguments: Namespace) -> Item | AnaphorError:
@@ -83,40 +97,49 @@ def _plain(text: str, place: str, name: str, arguments: Namespace) -> Item | Ana
     return Item(Request(replace(Document.from_text(text), id=name)), {"id": name} if name else {})
 
 
-def _values(file: str, encoding: str) -> Iterator[tuple[int, Any]]:
-    """JSON lines are streamed. An array, or records over several lines, must be read whole."""
-    lines = ((number, line) for number, line in undecoded_lines(file, encoding) if line.strip(" \t\0"))
-    if (first := next(lines, None)) is None:
-        return
-    # A NUL means that all of the file is in another encoding, which reading it whole says once.
-    if Path(file).suffix.lower() == ".json" or first[1].strip() in ("{", "[", "[{") or "\0" in first[1]:
-        yield from json_values(read_text(file, encoding), Path(file))
-        return
-    for number, line in chain([first], lines):
+def _of_corpus(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]:
+    for found in read_located(file, encoding=arguments.encoding, annotated=False):
+        document = found.document
         try:
-            check_decoded(file, number, line, encoding)
-            yield number, json.loads(line)
+            check_length(document.text, arguments.max_characters)
         except AnaphorError as error:
-            yield number, error
-        except (ValueError, RecursionError) as error:
-            yield number, error_at(file, number, f"the line is not valid JSON: {error}")
+            yield error_at(file, found.line, error)
+        else:
+            yield Item(Request(document, found.has_words), {"id": document.id} if document.id else {}, found.source)
 
 
-def _of_record(record: Any, arguments: Namespace) -> Item:
-    given, name = record, arguments.text_field
-    if isinstance(record, Mapping) and name is not None:
-        if not isinstance(record.get(name), str):
-            raise AnaphorError(f"the record has no text in {name!r}; its fields are {list(record)}")
-        if record.get("text", record[name]) != record[name]:
-            raise AnaphorError(
-                "the result's 'text' would replace the record's own; rename that, or leave out --text-field"
-            )
-        given = {"text": record[name]}  # its other fields may mean anything
-    if isinstance(given, Mapping) and isinstance(given.get("text"), str):
-        check_length(given["text"], arguments.max_characters)
-    if arguments.task == "events" and isinstance(given, Mapping) and given.get("query") is not None:
+def _of_rows(rows: Iterable[Row | AnaphorError], arguments: Namespace) -> Iterator[Item | AnaphorError]:
+    for row in rows:
+        if isinstance(row, AnaphorError):
+            yield row
+            continue
+        try:
+            yield _of_row(row, arguments)
+        except AnaphorError as error:
+            yield AnaphorError(f"{row.place}: {error}")
+
+
+def _of_row(row: Row, arguments: Namespace) -> Item:
+    record = row.record
+    if not isinstance(record, Mapping):
+        raise AnaphorError(f"expected an object with 'text' or 'sentences', found {type(record).__name__}")
+    given = _given(record, row.text_field or arguments.text_field)
+    if isinstance(text := given.get("text"), str):
+        check_length(text, arguments.max_characters)
+    if arguments.task == "events" and "query" in given:
         raise AnaphorError('"query" is for entities; with --text-field, it is kept as any other field')
     document, has_words = read_record(given, annotated=False)
     check_length(document.text, arguments.max_characters)
-    fields = {key: value for key, value in record.items() if key not in ("clusters", "resolved_text", "replacements")}
-    return Item(request_for(document, has_words, given), ({"id": document.id} if document.id else {}) | fields)
+    fields: Fields = {"id": document.id} if document.id and "id" not in record else {}
+    return Item(request_for(document, has_words, given), fields | dict(record), types=row.types)
+
+
+def _given(record: Mapping[str, object], text_field: str | None) -> Fields:
+    """The part of a record that is read."""
+    ours = our_fields(record)
+    if text_field is None and (record.get("text") is not None or record.get("sentences") is not None):
+        return ours
+    name = text_field or "text"
+    if name not in record or not isinstance(record[name], str | None):
+        raise AnaphorError(f"the record has no text in {name!r}; name one of {list(record)} with --text-field")
+    return {"id": ours.get("id"), "text": record[name] or ""}  # an empty cell keeps its row

@@ -1,61 +1,44 @@
-"""An output file that a killed job can go on with."""
+"""Where results go: standard output, or a file that is replaced only when all is written."""
 
-import json
-import time
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
-
-from filelock import FileLock, Timeout
+from tempfile import TemporaryFile
+from typing import IO
 
 from ..configuration.errors import AnaphorError
-from ..training.corpora import replacing
+from ..training.corpora.files import is_stream, replacing_bytes
 
-_SECONDS_BETWEEN_MARKS = 1
+Finish = Callable[[IO[bytes]], None]  # makes the output from a file that has all the results
 
 
 class Output:
     """`done` counts the documents that are written, also by an earlier run of the same job."""
 
-    def __init__(self, file: BinaryIO, mark: Path, job: str, done: int) -> None:
-        self.file, self.mark, self.job, self.done = file, mark, job, done
-        self.marked_at = 0.0
+    def __init__(self, file: IO[bytes], done: int = 0) -> None:
+        self.file = file
+        self.done = done
 
     def write(self, text: str) -> None:
         self.file.write(text.encode(errors="backslashreplace"))  # in JSON, that is a lone surrogate's own escape
         self.done += 1
-        if time.monotonic() - self.marked_at >= _SECONDS_BETWEEN_MARKS:
+        if self.file.isatty():
             self.file.flush()
-            with replacing(self.mark) as mark:
-                json.dump({"job": self.job, "documents": self.done, "bytes": self.file.tell()}, mark)
-            self.marked_at = time.monotonic()
 
 
 @contextmanager
-def resumable(path: str, job: str) -> Iterator[Output]:
-    """Writes to `PATH.partial`, which takes the place of `path` at the end. `job` tells one job from another."""
-    target = Path(path).resolve()
-    partial, mark, lock = (Path(f"{target}.{suffix}") for suffix in ("partial", "progress", "lock"))
+def destination(path: str | None) -> Iterator[IO[bytes]]:
+    if path:
+        with replacing_bytes(path) as file:
+            yield file
+    else:
+        yield sys.stdout.buffer
+
+
+def scratch_file(path: str | None) -> IO[bytes]:
+    """It lies beside the output, as the system's folder for such files may be small."""
     try:
-        file = partial.open("ab")
+        return TemporaryFile(dir=Path(path).resolve().parent if path and not is_stream(path) else None)
     except OSError as error:
         raise AnaphorError(f"{path}: cannot be written: {error.strerror}") from None
-    try:
-        with file, FileLock(lock, blocking=False):
-            earlier = json.loads(mark.read_bytes()) if mark.is_file() and file.tell() else {}
-            if earlier and (earlier["job"] != job or earlier["bytes"] > file.tell()):
-                raise AnaphorError(f"{partial} is from a job with other inputs or options; delete it to start anew")
-            file.seek(file.truncate(earlier.get("bytes", 0)))
-            yield Output(file, mark, job, earlier.get("documents", 0))
-            file.close()
-            partial.replace(target)
-            mark.unlink(missing_ok=True)
-    except Timeout:
-        raise AnaphorError(f"{path} is being written by a job that is still going") from None
-    except BaseException:
-        if not partial.stat().st_size:
-            partial.unlink()
-        lock.unlink(missing_ok=True)
-        raise
-    lock.unlink(missing_ok=True)

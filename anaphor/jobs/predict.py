@@ -1,58 +1,66 @@
 """`anaphor predict`. The command's docstring is its help."""
 
-import json
+import shutil
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from hashlib import sha256
 from itertools import islice, tee
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from tqdm import tqdm
 
 from ..checkpoints import DEFAULT_MODELS
-from ..configuration.errors import AnaphorError, first_line
+from ..configuration.errors import AnaphorError
 from ..loading import TASKS, load_pipeline
+from ..pipelines.base import DocumentPipeline
 from ..pipelines.results import spans_of
-from ..training.corpora import format_document, format_of, replacing
+from ..training.command_line import report
+from ..training.corpora import format_document
+from ..training.corpora.files import is_compressed, is_stream
 from ..views.page import format_page
-from ..views.terminal import format_terminal
-from .inputs import STANDARD_INPUT, Item, list_files, read_items
-from .output import resumable
+from ..views.terminal import format_terminal, harmless
+from .fields import to_json, with_result
+from .folders import STANDARD_INPUT, list_files
+from .inputs import Item, read_items
+from .kinds import TABLES, kind_of, suffix_of
+from .output import Output, destination, scratch_file
+from .resuming import job_digest, resumable
+from .tables import Table
 
-_FREE_TO_CHANGE = {"batch_size", "command", "device"}  # between a job's runs
+FORMATS = ["json", *TABLES, "conll", "conllu", "html", "text"]
+_OPTIONS = ["singletons", "max_characters", "cross_document", "scheme", "resolve", "language", "min_score"]
+# JSON under such a name would be opened by a program that cannot read it.
+_NOT_WRITTEN = {".arrow", ".doc", ".docx", ".feather", ".ods", ".odt", ".pdf", ".xls", ".xlsx", ".zip", ".zst"}
 
 
 def predict(arguments: Namespace) -> None:
     """Finds the clusters of texts."""
     if not arguments.files and not arguments.text and sys.stdin.isatty():
         raise AnaphorError("give a file, a folder, --text, or text on standard input")
-    files, file_format = _files(arguments), _format(arguments)
+    files = _files(arguments)
+    file_format = _format(arguments)
     arguments.model = arguments.model or DEFAULT_MODELS[TASKS[arguments.task or "entities"]]
-    names = ["singletons", "max_characters", "cross_document", "scheme", "resolve", "language", "min_score"]
-    given = {name: getattr(arguments, name) for name in names}
+    given = {name: getattr(arguments, name) for name in _OPTIONS}
     options = {name: value for name, value in given.items() if value is not None and value is not False}  # 0 is given
     run = load_pipeline(arguments, arguments.task)
     arguments.task = next(task for task, name in TASKS.items() if name == run.task_name)
     run([], **options)  # a bad option is refused before anything is written
-    failures: list[int] = []
-    with _output(arguments, files, file_format) as output:
-        done = getattr(output, "done", 0)
-        items, waiting = tee(islice(_reported(read_items(files, arguments), failures), done, None))
-        results = zip(run((item.request for item in items), **options), waiting, strict=True)
-        # None shows the bar only on a terminal; results that are printed there are their own progress.
-        hidden = True if not arguments.output and sys.stdout.isatty() else None
-        shown = tqdm(results, unit=" documents", initial=done, leave=False, disable=hidden)
-        if file_format == "html":
-            pairs = list(shown)
-            titles = [str(item.fields.get("id", "")) for _, item in pairs]
-            output.write(format_page([result for result, _ in pairs], titles, arguments.cross_document))
-        else:
-            for number, (result, item) in enumerate(shown, done + 1):
-                output.write(_formatted(result, item, number, file_format))
+    failures: list[AnaphorError] = []
+    items = _good_items(read_items(files, arguments), failures, arguments.output)
+    with ExitStack() as stack:
+        table = None
+        if file_format in TABLES:
+            table = Table(file_format, stack.enter_context(scratch_file(arguments.output)))
+            items = table.noting(items)
+        job = job_digest(arguments, files, run) if _can_resume(arguments, files, file_format) else None
+        output = stack.enter_context(_output(arguments.output, job, table))
+        results = _results(run, options, items, output.done, _is_on_terminal(arguments))
+        for text in _texts(results, output.done, file_format, arguments):
+            output.write(text)
     if failures:
         raise SystemExit(1)
 
@@ -64,54 +72,111 @@ def _files(arguments: Namespace) -> list[str]:
     return files
 
 
+def _is_on_terminal(arguments: Namespace) -> bool:
+    return not arguments.output and sys.stdout.isatty()
+
+
 def _format(arguments: Namespace) -> str:
-    output = arguments.output or ""
-    by_suffix = "html" if output.lower().endswith((".html", ".htm")) else format_of(output)
-    chosen = arguments.format or by_suffix or ("text" if not output and sys.stdout.isatty() else "json")
+    chosen = arguments.format or _format_by_name(arguments.output or "")
+    if _is_on_terminal(arguments):
+        chosen = arguments.format or "text"
+        if chosen in TABLES:
+            raise AnaphorError(f"--format {chosen} needs --output, or a pipe")
     if chosen in ("conll", "conllu") and (arguments.cross_document or arguments.resolve):
         option = "--cross-document" if arguments.cross_document else "--resolve"
         raise AnaphorError(f"{option} needs --format json: {chosen} has no place for it")
     return chosen
 
 
-def _reported(items: Iterable[Item | AnaphorError], failures: list[int]) -> Iterator[Item]:
-    count = 0
-    for count, item in enumerate(items, 1):
+def _format_by_name(path: str) -> str:
+    suffix = suffix_of(path)
+    if suffix in _NOT_WRITTEN:
+        raise AnaphorError(f"{path}: {suffix} files are not written; use .csv, .parquet or .jsonl, and .gz to compress")
+    kind = "html" if suffix in (".html", ".htm") else kind_of(path)
+    return kind if kind in FORMATS else "json"
+
+
+def _good_items(items: Iterable[Item | AnaphorError], failures: list[AnaphorError], path: str | None) -> Iterator[Item]:
+    """Reports the bad ones, and keeps the last in `failures`. A job without any text must not replace an output."""
+    has_items = False
+    is_guarding = bool(path and Path(path).is_file() and Path(path).stat().st_size)
+    waiting: list[Item] = []  # blank ones at the start
+    for item in items:
         if isinstance(item, AnaphorError):
-            tqdm.write(f"anaphor: error: {first_line(item)}", file=sys.stderr)
-            failures.append(count)
-        else:
-            yield item
-    if failures and len(failures) == count:  # an empty output must not replace an earlier one
+            report("error", item)
+            failures[:] = [item]
+            continue
+        has_items = True
+        waiting.append(item)
+        if not is_guarding or item.request.document.text.strip():
+            is_guarding = False
+            yield from waiting
+            waiting.clear()
+    if failures and not has_items:
         raise SystemExit(1)
+    if is_guarding:
+        raise AnaphorError(f"the input holds no text, so {path} is left as it was")
+    if not has_items:
+        warnings.warn("the input holds no documents", stacklevel=1)
+
+
+def _can_resume(arguments: Namespace, files: list[str], file_format: str) -> bool:
+    if not arguments.output or arguments.cross_document or file_format == "html":
+        return False
+    return STANDARD_INPUT not in files and not any(map(is_stream, [*files, arguments.output]))
 
 
 @contextmanager
-def _output(arguments: Namespace, files: list[str], file_format: str) -> Iterator[Any]:
-    if not arguments.output:
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-        yield sys.stdout
-        return
-    target = Path(arguments.output)
-    is_whole = arguments.cross_document or file_format == "html"
-    # A pipe cannot be read again, or written to anew.
-    if is_whole or not all(Path(file).is_file() for file in files) or (target.exists() and not target.is_file()):
-        with replacing(target, errors="backslashreplace") as output:
+def _output(path: str | None, job: str | None, table: Table | None) -> Iterator[Output]:
+    """A table, or a compressed file, cannot be added to after a kill. So it is made from the results at the end."""
+
+    def finish(results: IO[bytes]) -> None:
+        results.seek(0)
+        with destination(path) as file:
+            (table.write if table else shutil.copyfileobj)(results, file)
+
+    if path and job:
+        with resumable(path, job, finish if table or is_compressed(path) else None) as output:
+            if output.done:
+                print(f"resuming after document {output.done:,}", file=sys.stderr)
             yield output
-        return
-    settings = sorted((name, value) for name, value in vars(arguments).items() if name not in _FREE_TO_CHANGE)
-    states = [(file, (state := Path(file).stat()).st_size, state.st_mtime_ns) for file in files]
-    with resumable(arguments.output, sha256(ascii([settings, states]).encode()).hexdigest()) as resumed:
-        if resumed.done:
-            print(f"resuming after document {resumed.done:,}", file=sys.stderr)
-        yield resumed
+    elif table:
+        with scratch_file(path) as results:
+            yield Output(results)
+            finish(results)
+    else:
+        with destination(path) as file:
+            yield Output(file)
+
+
+def _results(
+    run: DocumentPipeline, options: dict[str, Any], items: Iterable[Item], done: int, is_on_terminal: bool
+) -> Iterable[tuple[dict[str, Any], Item]]:
+    remaining, waiting = tee(islice(items, done, None))
+    results = zip(run((item.request for item in remaining), **options), waiting, strict=True)
+    # None shows the bar only on a terminal; results that are printed there are their own progress.
+    return tqdm(results, unit=" documents", initial=done, leave=False, disable=is_on_terminal or None)
+
+
+def _texts(
+    results: Iterable[tuple[dict[str, Any], Item]], done: int, file_format: str, arguments: Namespace
+) -> Iterator[str]:
+    if file_format == "html":
+        pairs = list(results)
+        titles = [str(item.fields.get("id", "")) for _, item in pairs]
+        texts = iter([format_page([result for result, _ in pairs], titles, arguments.cross_document)])
+    else:
+        texts = (_formatted(*pair, number, file_format) for number, pair in enumerate(results, done + 1))
+    return map(harmless, texts) if _is_on_terminal(arguments) and file_format != "text" else texts
 
 
 def _formatted(result: dict[str, Any], item: Item, number: int, file_format: str) -> str:
     document = item.request.document
-    if file_format in ("json", "jsonl"):
-        return json.dumps(item.fields | result, ensure_ascii=False) + "\n"
+    if file_format in TABLES:
+        return to_json(result) + "\n"  # the table has the item's fields
+    if file_format == "json":
+        return to_json(with_result(item.fields, result)) + "\n"
     if file_format == "text":
         return "\n" * (number > 1) + format_terminal(result, str(item.fields.get("id", "")))
     predicted = replace(document, clusters=spans_of(result), id=document.id or f"document-{number}")
-    return format_document(predicted, file_format)
+    return format_document(predicted, file_format, item.source)

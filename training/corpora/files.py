@@ -1,17 +1,25 @@
-"""Reads and replaces text files, and says where in one a document or an error lies."""
+"""Reads and replaces files, and says where in one a document or an error lies."""
 
+import bz2
+import gzip
+import io
+import lzma
 import os
 import re
+import shutil
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import IO, NamedTuple, TextIO, cast
 
-from ...configuration.errors import AnaphorError
+from ...configuration.errors import AnaphorError, first_line
 from ...pipelines.document import Document
+from .signatures import HEAD_BYTES, why_not_text
 
 DEFAULT_ENCODING = "utf-8-sig"
 LINE_BREAK = re.compile(r"\r\r\n|\r\n|\r|\n")  # not `splitlines`, which also breaks at form feeds and U+2028
+_COMPRESSIONS: dict[str, Callable[..., IO[bytes]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 class LocatedDocument(NamedTuple):
@@ -24,33 +32,67 @@ class LocatedDocument(NamedTuple):
     source: object = None  # the reader's own rows, which a writer of the same format keeps
 
 
+def is_compressed(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in _COMPRESSIONS
+
+
+def uncompressed_name(path: str | Path) -> Path:
+    """`a.csv` for `a.csv.gz`."""
+    return Path(path).with_suffix("") if is_compressed(path) else Path(path)
+
+
+def open_bytes(path: str | Path) -> IO[bytes]:
+    """For reading, through the compression that the suffix names."""
+    return _COMPRESSIONS.get(Path(path).suffix.lower(), open)(path, "rb")
+
+
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
     """A file's text. Newlines are not translated, so offsets in it are offsets in the file."""
-    with _reading(path, encoding):
-        return Path(path).read_bytes().decode(encoding)
+    with reading(path, encoding), open_bytes(path) as stream:
+        return decode(stream.read(), path, encoding)
+
+
+def decode(content: bytes, path: str | Path, encoding: str) -> str:
+    with reading(path, encoding):
+        _check_head(content[:HEAD_BYTES], path, encoding)
+        return content.decode(encoding)
 
 
 def stream_lines(path: str | Path, encoding: str) -> Iterator[tuple[int, str]]:
     """As `numbered_lines`, for a file that may not fit in memory."""
-    for number, line in undecoded_lines(path, encoding):
+    for number, line in enumerate(raw_lines(path, encoding), start=1):
         check_decoded(path, number, line, encoding)
-        yield number, line
+        yield number, line.lstrip("\ufeff").rstrip("\r\n")
+
+
+def raw_lines(path: str | Path, encoding: str, stream: IO[bytes] | None = None) -> Iterator[str]:
+    """Of a file, or of a `stream` that `path` only names. Each line keeps its end, and needs `check_decoded`."""
+    with reading(path, encoding), open_bytes(path) if stream is None else nullcontext(stream) as content:
+        buffered = content if hasattr(content, "peek") else io.BufferedReader(content)  # type: ignore[type-var]
+        _check_head(buffered.peek(HEAD_BYTES)[:HEAD_BYTES], path, encoding)
+        # Escapes put an undecodable byte on its own line; an error would come a whole buffer early.
+        lines = io.TextIOWrapper(buffered, encoding, errors="surrogateescape", newline="")
+        try:
+            yield from iter(lines.readline, "")
+        finally:
+            lines.detach()  # or it would close standard input
 
 
 def check_decoded(path: str | Path, number: int, line: str, encoding: str) -> None:
-    if re.search("[\0\udc80-\udcff]", line):
+    if re.search("[\udc80-\udcff]", line):
         raise _not_text(path, number, encoding)
+    if "\0" in line:
+        raise error_at(path, number, "NUL characters: this part is binary, or UTF-16 that --encoding must name")
 
 
-def undecoded_lines(path: str | Path, encoding: str) -> Iterator[tuple[int, str]]:
-    # Escapes put an undecodable byte on its own line; an error would come a whole buffer early.
-    with _reading(path, encoding), Path(path).open(encoding=encoding, errors="surrogateescape") as lines:
-        for number, line in enumerate(lines, start=1):
-            yield number, line.lstrip("\ufeff").rstrip("\n")
+def _check_head(head: bytes, path: str | Path, encoding: str) -> None:
+    if cause := why_not_text(head, encoding):
+        raise error_at(path, 1, cause)
 
 
 @contextmanager
-def _reading(path: str | Path, encoding: str) -> Iterator[None]:
+def reading(path: str | Path, encoding: str = DEFAULT_ENCODING) -> Iterator[None]:
+    """Turns what can go wrong with a file into one line."""
     try:
         yield
     except LookupError:
@@ -60,13 +102,8 @@ def _reading(path: str | Path, encoding: str) -> Iterator[None]:
         raise _not_text(path, line, encoding) from None
     except FileNotFoundError:
         raise AnaphorError(f"{path}: no such file") from None
-    except OSError as error:
-        raise AnaphorError(f"{path}: cannot be read: {error.strerror}") from None
-
-
-def decode(content: bytes, path: str | Path, encoding: str) -> str:
-    with _reading(path, encoding):
-        return content.decode(encoding)
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        raise AnaphorError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or first_line(error)}") from None
 
 
 def _not_text(path: str | Path, line: int, encoding: str) -> AnaphorError:
@@ -93,22 +130,59 @@ def error_at(path: str | Path, line: int, cause: object) -> AnaphorError:
 
 @contextmanager
 def replacing(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
-    """A UTF-8 handle whose text takes the place of `path` only if the block ends without an error."""
-    target = Path(path)
-    # A device or a pipe must be written to, not replaced; a link is followed for the same reason.
-    in_place = target.exists() and not target.is_file()
-    temporary = target if in_place else Path(f"{target.resolve()}.{os.getpid()}.tmp")
+    """As `replacing_bytes`, for text in UTF-8."""
     try:
-        handle = temporary.open("w", encoding="utf-8", errors=errors, newline="")
-    except OSError as error:
-        raise AnaphorError(f"{path}: cannot be written: {error.strerror}") from None
-    try:
-        with handle:
+        with replacing_bytes(path) as file, io.TextIOWrapper(file, "utf-8", errors, newline="") as handle:
             yield handle
-        if not in_place:
-            temporary.replace(target.resolve())
     except UnicodeEncodeError as error:
         raise AnaphorError(f"{path}: cannot be written as UTF-8: {error.reason}") from None
+
+
+@contextmanager
+def replacing_bytes(path: str | Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only if the block ends without an error. The suffix may compress it."""
+    target = Path(path).resolve()  # a link is followed, not replaced
+    if is_stream(path):
+        with open_for(path, Path(path)) as file, _compressing(file, path) as handle:
+            yield handle
+        return
+    temporary = Path(f"{target}.{os.getpid()}.tmp")
+    try:
+        with open_for(path, temporary) as file, _compressing(file, path) as handle:
+            yield handle
+        move_over(temporary, target)
     finally:
-        if not in_place:
-            temporary.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def _compressing(file: IO[bytes], path: str | Path) -> IO[bytes]:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".gz":  # it stores a name, which must not be the temporary one
+        return cast(IO[bytes], gzip.GzipFile(path, "wb", fileobj=file))
+    return _COMPRESSIONS[suffix](file, "wb") if suffix in _COMPRESSIONS else file
+
+
+def is_stream(path: str | Path) -> bool:
+    """A device or a pipe must be written to, not replaced, and cannot be read twice."""
+    return Path(path).exists() and not Path(path).is_file()
+
+
+def open_for(target: str | Path, path: Path, mode: str = "wb") -> IO[bytes]:
+    """Opens a file that will replace `target`. Until then, it is the owner's alone if `target` has its own rights."""
+    permissions = 0o600 if Path(target).exists() else 0o666
+    try:
+        return open(path, mode, opener=lambda name, flags: os.open(name, flags, permissions))
+    except OSError as error:
+        raise AnaphorError(f"{target}: cannot be written: {error.strerror}") from None
+
+
+def move_over(path: Path, target: Path) -> None:
+    """Replaces `target`, and keeps who may read it."""
+    if target.exists():
+        earlier = target.stat()
+        for owner, group in [(-1, earlier.st_gid), (earlier.st_uid, -1)]:
+            with suppress(AttributeError, OSError):  # Windows has no owners, and only root may give a file away
+                os.chown(path, owner, group)
+        with suppress(OSError):  # some file systems have no modes
+            shutil.copymode(target, path)
+    path.replace(target)

@@ -7,22 +7,11 @@ import pytest
 import torch
 from datasets import Dataset
 
-from anaphor.cli import main
-from anaphor.jobs import output, predict
+from anaphor.jobs import predict, resuming
 from tests import toy
-from tests.results import phrases
+from tests.results import phrases, records
 
 TEXTS = [toy.story(seed)["text"] for seed in range(40)]
-
-
-@pytest.fixture
-def run(toy_model, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments: (main(["predict", "--model", str(toy_model), *map(str, arguments)]), *capsys.readouterr())
-
-
-def records(text):
-    return list(map(json.loads, text.splitlines()))
 
 
 def test_a_folder_gives_its_texts_and_a_record_keeps_its_fields(run):
@@ -31,7 +20,8 @@ def test_a_folder_gives_its_texts_and_a_record_keeps_its_fields(run):
         Path("in", name).write_text(TEXTS[0], encoding="utf-8")
     record = {"body": TEXTS[1], "words": 31, "id": 7.5, "query": "rain", "tags": {"a": ["\ud800"]}}
     toy.write_records(Path("in/b/d.jsonl"), [record])
-    assert run("in", "--text-field", "body", "--output", "out.jsonl") == (0, "", "")
+    skipped = "anaphor: warning: in: skipped 2 of 4 files (1 hidden, 1 .png)\n"
+    assert run("in", "--text-field", "body", "--output", "out.jsonl") == (0, "", skipped)
     first, second = records(Path("out.jsonl").read_text(encoding="utf-8"))
     assert first["id"] == "in/a.txt" and second.items() >= record.items() and second["text"] == TEXTS[1]
     assert second["clusters"] and sorted(path.name for path in Path().iterdir()) == ["in", "out.jsonl"]
@@ -65,7 +55,7 @@ def test_a_job_streams_and_resumes_after_a_kill(run, monkeypatch):
         return formatted(result, item, number, file_format)
 
     with monkeypatch.context() as patch:
-        patch.setattr(output, "_SECONDS_BETWEEN_MARKS", 0)
+        patch.setattr(resuming, "_SECONDS_BETWEEN_MARKS", 0)
         patch.setattr(predict, "_formatted", until_ten)
         patch.setattr(predict, "read_items", lambda *given: (read.append(each) or each for each in read_items(*given)))
         assert run(*command)[0] == 130
@@ -113,11 +103,11 @@ def test_a_bad_first_line_is_one_bad_record(run, first):
 
 
 def test_a_job_without_a_good_record_leaves_the_output_alone(run):
-    toy.write_records(Path("a.jsonl"), [{"text": "a", "mentions": ["@bo"]}])
+    toy.write_records(Path("a.jsonl"), [{"text": "a", "mentions": [[0, 9]]}])
     Path("out.jsonl").write_text("earlier results")
     assert run("a.jsonl", "--output", "out.jsonl")[0] == 1
     assert Path("out.jsonl").read_text() == "earlier results" and len(list(Path().iterdir())) == 2
-    assert records(run("a.jsonl", "--text-field", "text")[1])[0]["mentions"] == ["@bo"]
+    assert records(run("a.jsonl", "--text-field", "text")[1])[0]["mentions"] == [[0, 9]]
 
 
 def test_an_event_job_outlives_a_query_and_half_an_emoji(run, toy_events):

@@ -1,0 +1,29 @@
+"""The format that a file's name stands for."""
+
+from pathlib import Path
+
+from ..training.corpora import format_of
+from ..training.corpora.files import uncompressed_name
+
+SEPARATORS = {"csv": ",", "tsv": "\t"}
+TABLES = [*SEPARATORS, "parquet"]
+_SUFFIXES = {
+    ".txt": "plain",
+    ".md": "plain",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+}
+
+
+def suffix_of(path: str | Path) -> str:
+    """`.csv` for `a.CSV.gz`."""
+    return uncompressed_name(path).suffix.lower()
+
+
+def kind_of(path: str | Path) -> str | None:
+    """`plain`, a table's format or a corpus's."""
+    return _SUFFIXES.get(suffix_of(path)) or format_of(uncompressed_name(path))
