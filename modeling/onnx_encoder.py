@@ -1,10 +1,12 @@
 """Runs a model's encoder in ONNX Runtime, in int8."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from importlib import import_module
 from importlib.util import find_spec
 from threading import Lock
+from types import ModuleType
 from typing import Any
 
 import torch
@@ -12,6 +14,18 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 
 from .onnx_graph import INPUT, can_write, write_graph
+
+# ONNX Runtime reads this once, when it is imported. Without it, it keeps a device id and uploads events.
+_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
+if not os.environ.get(_NO_TELEMETRY):
+    os.environ[_NO_TELEMETRY] = "1"
+
+
+def _import_runtime() -> ModuleType:
+    runtime = import_module("onnxruntime")
+    if os.environ.get(_NO_TELEMETRY) != "0":
+        runtime.disable_telemetry_events()  # all that can be done if it was imported before this module
+    return runtime
 
 
 class OnnxEncoder(nn.Module):
@@ -22,7 +36,7 @@ class OnnxEncoder(nn.Module):
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         self.config, self.embeddings = encoder.config, encoder.embeddings
-        runtime = import_module("onnxruntime")
+        runtime = _import_runtime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is fused already
@@ -57,6 +71,7 @@ class OnnxTwin:
         return type(self), ()  # a session cannot be pickled
 
     def of(self, model: Any) -> Any:
+        model = getattr(model, "_orig_mod", model)  # `torch.compile` gives a wrapper, which has no encoder to swap
         # A checksum of all would take longer than a short text does, and a step of training changes these too.
         weights = [each.detach().flatten()[:: each.numel() // 8 + 1].tolist() for each in model.encoder.parameters()]
         with self._lock:
@@ -70,7 +85,7 @@ class OnnxTwin:
 def onnx_obstacle(model: Any) -> str | None:
     """Why a model cannot run in ONNX Runtime, if it cannot."""
     if not (find_spec("onnx") and find_spec("onnxruntime")):
-        return "it is not installed: pip install 'anaphor[onnx]'"
+        return "it is not installed: pip install onnx onnxruntime"
     if model.device.type != "cpu" or model.dtype != torch.float32:
         return f"it takes a float32 model on the CPU, and this one is {model.dtype} on {model.device}"
     if not can_write(model.encoder):

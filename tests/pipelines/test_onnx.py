@@ -78,6 +78,21 @@ def test_a_used_pipeline_is_saved_and_pickled_whole(coref, tmp_path):
     assert pickle.loads(pickle.dumps(coref))(TEXTS) == results
 
 
+@pytest.mark.parametrize("part", ["model", "encoder"])
+def test_a_compiled_model_runs_in_onnx_runtime_and_is_saved_whole(coref, part, passes, tmp_path):
+    expected = coref(TEXTS)
+    model = coref.model
+    if part == "model":
+        model = torch.compile(model)
+    else:
+        model.encoder = torch.compile(model.encoder)
+    compiled = pipeline("coreference", model=model, tokenizer=coref.tokenizer, device="cpu")
+    passes.clear()
+    assert compiled(TEXTS) == expected and passes
+    compiled.save_pretrained(tmp_path)
+    assert pipeline("coreference", model=str(tmp_path), device="cpu")(TEXTS) == expected
+
+
 def test_threads_may_make_the_first_call_together(coref, two_threads):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(coref, TEXTS)) == list(map(coref, TEXTS))
@@ -86,7 +101,7 @@ def test_threads_may_make_the_first_call_together(coref, two_threads):
 def test_without_the_extra_torch_runs_and_asking_for_onnx_says_what_to_install(coref, monkeypatch, passes):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert coref(TEXTS[0])["clusters"] and not passes
-    with pytest.raises(AnaphorError, match=r"anaphor\[onnx\]"):
+    with pytest.raises(AnaphorError, match=r"pip install onnx onnxruntime$"):
         coref(TEXTS, runtime="onnx")
 
 
