@@ -12,10 +12,20 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers import initialization as init
 
 from ..configuration.base import AnaphorConfig
-from ..configuration.companions import encoder_companions, read_companions, write_companions
+from ..configuration.companions import (
+    check_tokenizer_files,
+    encoder_companions,
+    hub_arguments,
+    read_companions,
+    write_companions,
+)
 from ..configuration.errors import AnaphorError
 from ..configuration.hub import pop_push, push_saved
+from .damage import Refusal, is_for_pipeline, reading_weights, refuse_missing, refuse_resized
 from .int8 import register_int8
+
+_COMPILED = "_orig_mod."  # what `torch.compile` adds to the names of a part's tensors
+_CLASSES: dict[str, type["AnaphorModel"]] = {}  # by the name that a config's `architectures` gives
 
 
 class AnaphorModel(PreTrainedModel):
@@ -30,6 +40,7 @@ class AnaphorModel(PreTrainedModel):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
+        _CLASSES[cls.__name__] = cls
         register_int8(cls.config_class.model_type)
 
     def __init__(self, config: AnaphorConfig) -> None:
@@ -56,21 +67,53 @@ class AnaphorModel(PreTrainedModel):
         model._load_encoder(name_or_path)
         return model
 
-    def _load_encoder(self, name_or_path: str | os.PathLike) -> None:
-        encoder = AutoModel.from_pretrained(name_or_path, dtype=torch.float32, trust_remote_code=False)
+    def _load_encoder(self, name_or_path: str | os.PathLike, revision: str | None = None) -> None:
+        with reading_weights(name_or_path):
+            encoder, loading = AutoModel.from_pretrained(
+                name_or_path, revision=revision, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
+            )
         encoder = encoder.encoder if isinstance(encoder, AnaphorModel) else _without_pooler(encoder)
         own = self.encoder.state_dict()  # it may have only the lowest layers
+        refuse_missing(name_or_path, own.keys() & loading["missing_keys"])
         self.encoder.load_state_dict({name: tensor for name, tensor in encoder.state_dict().items() if name in own})
-        self._companions = encoder_companions(name_or_path)
+        self._companions = encoder_companions(name_or_path, revision)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
-        model = loaded[0] if isinstance(loaded, tuple) else loaded  # with `output_loading_info`
-        if pretrained_model_name_or_path is not None:
-            model._companions = read_companions(pretrained_model_name_or_path, kwargs)
-            model._checksum_when_loaded = checksum(model)
-        return loaded
+        """Refuses a checkpoint that is damaged or incomplete. Only a head that it never had starts untrained."""
+        try:
+            model, loading = cls._load_checked(pretrained_model_name_or_path, args, kwargs)
+        except (AnaphorError, OSError) as error:
+            if is_for_pipeline():
+                return Refusal(error)
+            raise
+        return (model, loading) if kwargs.get("output_loading_info") else model
+
+    @classmethod
+    def _load_checked(cls, source: Any, args: tuple, kwargs: dict[str, Any]) -> tuple[Self, dict[str, Any]]:
+        # Asked to raise for a size, transformers would only point to a report that may not be shown.
+        options = kwargs | {"ignore_mismatched_sizes": True, "output_loading_info": True}
+        with reading_weights(source):
+            loaded: Any = super().from_pretrained(source, *args, **options)
+        model, loading = loaded
+        if not kwargs.get("ignore_mismatched_sizes"):
+            refuse_resized(source, [name for name, *_ in loading["mismatched_keys"]])
+        if source is None:  # the caller gave the tensors
+            return model, loading
+        if loading["missing_keys"]:
+            refuse_missing(source, cls._saved_names(source, kwargs) & set(loading["missing_keys"]))
+        model._companions = read_companions(source, kwargs)
+        check_tokenizer_files(source, model._companions, required=is_for_pipeline())
+        model._checksum_when_loaded = checksum(model)
+        return model, loading
+
+    @classmethod
+    def _saved_names(cls, source: str | os.PathLike, kwargs: dict[str, Any]) -> set[str]:
+        """The tensors of the model that was saved. Another class, or other settings, may have more."""
+        config = cls.config_class.from_pretrained(source, **hub_arguments(kwargs))
+        saved_class = next((_CLASSES[name] for name in config.architectures or [] if name in _CLASSES), cls)
+        with torch.device("meta"):
+            return set(saved_class(config).state_dict())
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:  # type: ignore[override]
         """Writes a whole checkpoint: weights, config, code, tokenizer and card."""
@@ -79,7 +122,11 @@ class AnaphorModel(PreTrainedModel):
             raise AnaphorError(f"{folder} is a file, not a folder")
         push = pop_push(folder, kwargs)
         # The original format of an int8 checkpoint would need the weights rounded again.
-        super().save_pretrained(folder, **{**kwargs, "save_original_format": False})
+        options = kwargs | {"save_original_format": False}
+        state = kwargs.get("state_dict") or self.state_dict()
+        if any(_COMPILED in name for name in state):
+            options["state_dict"] = {name.replace(_COMPILED, ""): tensor for name, tensor in state.items()}
+        super().save_pretrained(folder, **options)
         if not kwargs.get("is_main_process", True):
             return
         same_weights = kwargs.get("state_dict") is None and checksum(self) == self._checksum_when_loaded

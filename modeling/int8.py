@@ -32,6 +32,8 @@ class _Dequantize(ConversionOps):
         target_patterns: list[str],
         **kwargs: Any,
     ) -> dict[str, Any]:
+        if not all(input_dict.get(pattern) for pattern in source_patterns):
+            return {}  # the matrix is then reported as missing
         (integers,), (scale,) = (input_dict[pattern] for pattern in source_patterns)
         return {target_patterns[0]: integers.to(scale.dtype) * scale}
 

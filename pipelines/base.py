@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from transformers import Pipeline
 
+from ..configuration.companions import check_tokenizer
 from ..configuration.errors import AnaphorError, unknown_name
 from ..configuration.hub import pop_push, push_saved
 from .inputs import MAX_CHARACTERS, Request, parse_request
@@ -43,6 +44,7 @@ class DocumentPipeline(Pipeline):
         for name in ("local_files_only", "torch_dtype"):  # `pipeline()` uses these, and still passes them on
             kwargs.pop(name, None)
         super().__init__(model, *args, **kwargs)
+        check_tokenizer(self.tokenizer)
         self.model.eval()
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:

@@ -8,7 +8,7 @@ from transformers import AutoConfig, AutoTokenizer
 
 from ...checkpoints import is_adapter, locate
 from ...configuration.base import AnaphorConfig
-from ...configuration.companions import encoder_companions
+from ...configuration.companions import check_tokenizer, encoder_companions
 from ...configuration.errors import AnaphorError, unknown_name
 from ..recipe import Recipe
 
@@ -23,19 +23,17 @@ def load_start(model_class: Any, recipe: Recipe, settings: dict[str, Any]) -> tu
     _check_encoder_settings(settings.get("encoder_config", {}), encoder_config)
     if depth := _depth(recipe, settings.get("encoder_config", {}), encoder_config):
         settings = settings | {"encoder_config": depth | settings.get("encoder_config", {})}
-    tokenizer = AutoTokenizer.from_pretrained(tokenizer_source, trust_remote_code=False)
-    # For a repo without tokenizer files, transformers makes up one that knows no word.
-    if len(tokenizer) <= len(tokenizer.all_special_tokens):
-        raise AnaphorError(f"{tokenizer_source} has no tokenizer; name one with --tokenizer")
-    if recipe.tokenizer and len(tokenizer) > encoder_config.vocab_size:
-        raise AnaphorError(f"the tokenizer has {len(tokenizer)} tokens, and the encoder {encoder_config.vocab_size}")
     if recipe.model:
         # Asked to raise, transformers would only point to a report that is not shown.
         options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, "output_loading_info": True}
         model, loading = model_class.from_pretrained(start, **options, **settings)
         if resized := sorted(name for name, *_ in loading["mismatched_keys"]):
             raise AnaphorError(f"`config` changes the size of {recipe.model}'s trained weights, such as {resized[0]}")
-        return model, tokenizer
+        return model, AutoTokenizer.from_pretrained(start, trust_remote_code=False)
+    tokenizer = AutoTokenizer.from_pretrained(tokenizer_source, trust_remote_code=False)
+    check_tokenizer(tokenizer, "name one with --tokenizer")
+    if recipe.tokenizer and len(tokenizer) > encoder_config.vocab_size:
+        raise AnaphorError(f"the tokenizer has {len(tokenizer)} tokens, and the encoder {encoder_config.vocab_size}")
     model = model_class.from_encoder(start, **settings)
     if recipe.tokenizer:
         model._companions = encoder_companions(tokenizer_source)
