@@ -45,9 +45,14 @@ def load_pipeline(arguments: Namespace, task: str | None = None) -> Any:
 def load_model(arguments: Namespace, model_class: Any) -> tuple[Any, Any]:
     folder = locate(arguments.model)
     with _loading(arguments):
-        device = arguments.device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
+        device = arguments.device or _default_device()
         model = model_class.from_pretrained(folder, revision=arguments.revision, dtype=arguments.dtype).to(device)
         return model, AutoTokenizer.from_pretrained(folder, revision=arguments.revision)
+
+
+def _default_device() -> str:
+    backends = {"cuda": torch.cuda, "xpu": torch.xpu, "mps": torch.backends.mps}
+    return next((name for name, backend in backends.items() if backend.is_available()), "cpu")
 
 
 @contextmanager

@@ -73,7 +73,7 @@ class EventFeaturizer:
             weights=torch.tensor(weights),
             trigrams=torch.tensor(trigrams).view(-1, TRIGRAMS),
             parents=torch.from_numpy(np.concatenate(parents)),
-            document_bags=torch.from_numpy(np.stack([excerpt.bag for excerpt in excerpts])),
+            document_bags=torch.from_numpy(np.linalg.qr(np.stack([each.bag for each in excerpts], 1), mode="r").T),
         )
 
 

@@ -72,7 +72,7 @@ class Hub(ThreadingHTTPServer):
         patch.setattr(constants, "ENDPOINT", self.url)
         patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", self.url + "/{repo_id}/resolve/{revision}/{filename}")
         patch.setattr(huggingface_hub.hf_api.api, "endpoint", self.url)
-        patch.setattr(transformers.utils.hub, "_hf_api", None)
+        patch.setattr(transformers.utils.hub, "_hf_api", None, raising=False)  # older versions keep no client
 
 
 class _Handler(BaseHTTPRequestHandler):

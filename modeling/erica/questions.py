@@ -9,7 +9,7 @@ from transformers.modeling_outputs import MultipleChoiceModelOutput, QuestionAns
 
 from ...configuration.erica import EricaConfig
 from ...configuration.errors import AnaphorError
-from ..layers.blocks import rows
+from ..layers.blocks import rows, unique_pairs
 from .model import EricaBase
 from .pooling import ENTITY, WINDOW, group_means, mention_vectors
 
@@ -38,7 +38,7 @@ class EricaForMultipleChoice(EricaBase):
         One without a mention gets a logit of -inf. `labels` [questions] index the choices.
         """
         tokens = self._encode(input_ids, attention_mask, token_type_ids)
-        occurrences, groups = mentions[:, [ENTITY, WINDOW]].unique(dim=0, return_inverse=True)
+        occurrences, groups = unique_pairs(mentions[:, [ENTITY, WINDOW]])
         in_windows = group_means(mention_vectors(tokens, mentions), groups)  # [occurrences, hidden]
         scores = group_means(self.choice_scorer(self.dropout(in_windows)).float(), occurrences[:, 0])[:, 0]
         if candidates is None:

@@ -17,7 +17,7 @@ class EventBatch(DocumentBatch):
     weights: Tensor  # [words] how much the word says of its topic; 0 for a function word
     trigrams: Tensor  # [words, trigrams] hashes of its letters, then 0
     parents: Tensor  # [words] the head in a parse; itself for a root, or without a parse
-    document_bags: Tensor  # [documents, buckets] of unit length, from all of its words
+    document_bags: Tensor  # [documents, any] short vectors with the same products as their unit bags of words
 
 
 @dataclass(frozen=True)

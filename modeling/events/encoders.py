@@ -74,7 +74,10 @@ def word_roles(found: Structure, places: Tensor) -> Tensor:
     filled = (places[trigger] >= found.entities.starts[entity, None]) & (
         places[trigger] <= found.entities.ends[entity, None]
     )
-    marks = filled * (FIRST_ROLE + role[:, None])
-    roles = torch.full_like(places, NO_ROLE).scatter_reduce(0, trigger[:, None].expand_as(marks), marks, "amax")
+    roles = torch.full_like(places, NO_ROLE)
+    for number in range(len(ROLES)):  # a word in two roles gets the later one
+        in_role = (filled & (role[:, None] == number)).float()  # [arguments, window]
+        counts = in_role.new_zeros(places.shape).index_add(0, trigger, in_role)
+        roles = roles.masked_fill(counts > 0, FIRST_ROLE + number)
     is_own = (places >= found.triggers.starts[:, None]) & (places <= found.triggers.ends[:, None])
     return roles.masked_fill(is_own, TRIGGER)

@@ -133,7 +133,8 @@ class DistanceScorer(CosineScorer):
     """The probability is exp(-distance)."""
 
     def forward(self, later: Table, earlier: Table, own: Tensor, other: Tensor) -> Tensor:
-        return log_odds(-torch.cdist(own, other).float().clamp(min=1e-6))
+        distances = torch.cdist(own, other, compute_mode="use_mm_for_euclid_dist")  # MPS has no other's gradient
+        return log_odds(-distances.float().clamp(min=1e-6))
 
 
 def _cosines(first: Tensor, second: Tensor) -> Tensor:

@@ -97,7 +97,7 @@ def compare_by(words: Words, mentions: Mentions, role_embeddings: Tensor, batch:
         _bags(owners[:, None].expand_as(letters), letters, (letters > 0).float(), len(starts)),
         _bags(owners, batch.stems[places], batch.weights[places] + 0.1, len(starts)),
         _bags(sentences, batch.stems, batch.weights, sentence_count)[own_sentences],
-        _coordinates(batch.document_bags)[batch.documents[starts]],
+        batch.document_bags[batch.documents[starts]],
         *role_embeddings.unbind(1),
     ]
     stem_sums = functional.pad(batch.stems.cumsum(0), (1, 0))
@@ -125,9 +125,3 @@ def _bags(owners: Tensor, hashes: Tensor, weights: Tensor, count: int) -> Tensor
     """[count, _BUCKETS]. Signs make collisions cancel out."""
     signs = 1 - 2 * (hashes // _BUCKETS % 2)
     return weights.new_zeros(count, _BUCKETS).index_put((owners, hashes % _BUCKETS), signs * weights, accumulate=True)
-
-
-def _coordinates(bags: Tensor) -> Tensor:
-    """Shorter vectors with the same products: a topic has few documents, and a bag many buckets."""
-    with torch.autocast(bags.device.type, enabled=False):
-        return torch.linalg.qr(bags.float().T).R.T

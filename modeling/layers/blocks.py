@@ -1,5 +1,7 @@
 """Small building blocks of the heads."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import torch
 from torch import Tensor, nn
 
@@ -38,6 +40,22 @@ def ranges(firsts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     """Ranges of indices in a row, as two [sum of counts]: which range each belongs to, and the index."""
     owners = torch.repeat_interleave(counts)
     return owners, torch.arange(len(owners), device=owners.device) + (firsts + counts - counts.cumsum(0))[owners]
+
+
+def unique_pairs(pairs: Tensor) -> tuple[Tensor, Tensor]:
+    """`pairs.unique(dim=0, return_inverse=True)`, which MPS lacks, for [pairs, 2] of indices."""
+    stride = int(pairs.max()) + 1 if len(pairs) else 1
+    keys, places = (pairs[:, 0] * stride + pairs[:, 1]).unique(return_inverse=True)
+    distinct = pairs.new_zeros(len(keys), 2)
+    distinct[places] = pairs
+    return distinct, places
+
+
+def without_autocast(device: torch.device) -> AbstractContextManager[object]:
+    """Where torch has no autocast for a device, it refuses even to turn it off."""
+    if torch.amp.is_autocast_available(device.type):
+        return torch.autocast(device.type, enabled=False)
+    return nullcontext()
 
 
 def log_odds(log_probabilities: Tensor) -> Tensor:

@@ -24,7 +24,7 @@ def group_greedily(
     probabilities.scatter_add_(1, links.candidates.cpu(), (links.scores.detach().cpu() + link_bias).sigmoid())
     probabilities = probabilities + probabilities.T
     scores = rescore((probabilities > 0.5).float(), **weights).triu(1)
-    scores = scores.round(decimals=3)  # rounding must not break a tie
+    scores = (1000 * scores).round()  # only the order counts, and rounding errors must not break a tie
     pairs = (scores > 0).nonzero()[scores[scores > 0].argsort(descending=True, stable=True)]
     groups, confidences = dict(enumerate(settled)), [1.0] * count
     for (first, second), probability in zip(pairs.tolist(), probabilities[tuple(pairs.T)].tolist(), strict=True):

@@ -40,7 +40,9 @@ class AttentionEncoder(HeadWordEncoder):
         owners, places = ranges(facts.starts, widths)  # [words in mentions]
         words = rows(tokens, batch.first_tokens[places])
         logits = self.attention(words).float()[:, 0]
-        highest = logits.new_full(widths.shape, -torch.inf).scatter_reduce(0, owners, logits.detach(), "amax")
+        band = logits.new_full((len(widths), max(widths.tolist(), default=1)), -torch.inf)  # [mentions, widest]
+        band[owners, places - facts.starts[owners]] = logits.detach()
+        highest = band.amax(1)
         weights = (logits - highest[owners]).exp()[:, None]
         totals = weights.new_zeros(len(widths), 1).index_add(0, owners, weights)
         sums = weights.new_zeros(len(widths), words.shape[1]).index_add(0, owners, weights * words)

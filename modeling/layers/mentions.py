@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..batch import DocumentBatch, GoldMentions
+from .blocks import unique_pairs
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Mentions:
     def with_given(self, spans: Tensor) -> tuple["Mentions", Tensor]:
         """These and some given spans, and which [mentions] those are."""
         own = torch.stack([self.starts, self.ends], dim=1)
-        merged, places = torch.cat([own, spans]).unique(dim=0, return_inverse=True)
+        merged, places = unique_pairs(torch.cat([own, spans]))
         is_given = torch.zeros_like(merged[:, 0], dtype=torch.bool).index_fill(0, places[len(own) :], True)
         result, found = self.given(merged), places[: len(own)]
         result.probabilities[found] = self.probabilities.masked_fill(is_given[found], 1)

@@ -43,8 +43,10 @@ def head_words(mentions: Mentions, batch: DocumentBatch) -> Tensor:
     positions = torch.arange(len(batch.forms), device=starts.device)
     breaks = torch.cat([positions[batch.phrase_breaks], positions[-1:] + 1])
     core_ends = torch.minimum(ends, breaks[torch.searchsorted(breaks, starts + 1)] - 1)
-    last_content = torch.where(batch.content_forms > 0, positions, 0).cummax(0).values
-    return torch.maximum(starts, last_content[core_ends])
+    is_content = batch.content_forms > 0
+    content_so_far = is_content.cumsum(0)  # [words]
+    content_positions = torch.cat([positions[:1], positions[is_content]])  # the 0 in front is for "none so far"
+    return torch.maximum(starts, content_positions[content_so_far[core_ends]])
 
 
 def describe(mentions: Mentions, batch: DocumentBatch) -> MentionFacts:
