@@ -13,6 +13,7 @@ from .configuration.erica import EricaConfig
 from .configuration.errors import AnaphorError
 from .configuration.events import EventCorefConfig
 from .configuration.span import SpanCorefConfig
+from .features import result_features
 from .modeling.corefqa.model import CorefQAModel
 from .modeling.erica.model import EricaModel
 from .modeling.erica.pretraining import EricaForPreTraining
@@ -53,6 +54,7 @@ __all__ = [
     "entity_inputs",
     "load_corpus",
     "original_span",
+    "result_features",
     "show",
 ]
 __version__ = "0.1.0"

@@ -1,0 +1,43 @@
+import json
+
+import pytest
+from datasets import Dataset
+from transformers import pipeline
+
+from anaphor import result_features
+from tests import toy
+
+
+def without_nulls(rows):
+    return json.loads(json.dumps(rows), object_hook=lambda row: {k: v for k, v in row.items() if v is not None})
+
+
+def assert_map_keeps_results(coref, rows, **options):
+    """The first row has no clusters, and is written before the others are seen."""
+
+    def run(row):
+        return {"language": None} | coref(row)
+
+    dataset = Dataset.from_list(rows)
+    features = result_features(dataset.features, **options)
+    results = [run(row) for row in rows]
+    assert not results[0]["clusters"] and results[-1]["clusters"]
+    mapped = dataset.map(run, features=features, writer_batch_size=1, new_fingerprint="test")
+    expected = [row | result for row, result in zip(rows, results, strict=True)]
+    assert without_nulls(mapped.to_list()) == without_nulls(expected)
+
+
+@pytest.mark.parametrize("resolve", [False, True])
+def test_results_for_texts_fit(toy_pipeline, resolve):
+    rows = [{"text": text, "stars": 3} for text in ["", *toy.TEXTS]]
+    assert_map_keeps_results(lambda row: toy_pipeline(row, resolve=resolve), rows, resolve=resolve)
+
+
+def test_results_for_given_words_fit(toy_pipeline):
+    rows = [{"sentences": [text.replace(".", " .").split()]} for text in [".", *toy.TEXTS]]
+    assert_map_keeps_results(toy_pipeline, rows)
+
+
+def test_results_for_events_fit(toy_events):
+    events = pipeline("event-coreference", model=str(toy_events), device="cpu", singletons=True)
+    assert_map_keeps_results(events, [{"sentences": [["."]]}, {"sentences": toy.report(0)["sentences"]}], events=True)
