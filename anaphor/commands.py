@@ -18,7 +18,7 @@ from .configuration.hub import push_folder
 from .erica_commands import evaluate_task
 from .loading import load_config, load_model, load_pipeline
 from .pipelines.results import spans_of
-from .training.command_line import printable
+from .training.command_line import printable, report
 from .training.corpora.events import EVENT_CORPORA
 from .training.corpora.relations import RELATION_CORPORA
 from .training.evaluation import CORPUS_NAMES, read_labelled
@@ -44,7 +44,7 @@ def score(arguments: Namespace) -> None:
     scores = score_clusters(keys, responses, singletons=singletons)
     print(json.dumps(scores) if arguments.json else format_scores(scores))
     if singletons and (mismatch := singleton_mismatch(keys, responses)):
-        print(f"anaphor: note: {mismatch}", file=sys.stderr)
+        report("note", mismatch)
 
 
 def evaluate(arguments: Namespace) -> None:

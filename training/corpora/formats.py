@@ -10,15 +10,26 @@ from ...pipelines.document import Document
 from .conll import format_conll, has_header, read_conll
 from .corefud import read_conllu
 from .corefud_writer import format_conllu
-from .files import DEFAULT_ENCODING, LocatedDocument, error_at, files_under, numbered_lines, read_text, replacing
+from .files import (
+    DEFAULT_ENCODING,
+    LocatedDocument,
+    error_at,
+    files_under,
+    is_compressed,
+    numbered_lines,
+    read_text,
+    replacing,
+    uncompressed_name,
+)
 from .json_lines import format_e2e, format_jsonl, read_json
 
 _FORMATS = ("conll", "conllu", "jsonl", "e2e")
 _SUFFIXES = {
     "conll": (".conll", "_conll", ".key", ".response"),
     "conllu": (".conllu",),
-    "jsonl": (".jsonl", ".jsonlines", ".json"),
+    "jsonl": (".jsonl", ".jsonlines", ".ndjson", ".json"),
 }
+_TABLE_SUFFIXES = (".csv", ".parquet")  # not `.tsv`, which CoNLL files use too
 _ALL_SUFFIXES = ", ".join(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
 _FIRST_LINES = {
     "jsonl": re.compile(r'\{\s*("|\}|$)|\[\s*(\{|\]|$)'),
@@ -30,7 +41,7 @@ _ROW_WITH_BARE_BRACKETS = re.compile(r"\d.*\s\([^\s=]*$")
 
 def format_of(path: str | Path) -> str | None:
     """The format that a file's suffix names, if any."""
-    name = Path(path).name.lower()
+    name = uncompressed_name(path).name.lower()
     return next((format for format, suffixes in _SUFFIXES.items() if name.endswith(suffixes)), None)
 
 
@@ -72,6 +83,7 @@ def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
         for file in files_under(folder, lambda file: format_of(file) in ([format] if format else _SUFFIXES))
         # OntoNotes has each document twice, with gold and with automatic parses.
         if not (file.name.endswith("auto_conll") and file.with_name(f"{file.name[:-10]}gold_conll").exists())
+        and not (is_compressed(file) and uncompressed_name(file).exists())  # an archive that was unpacked
     ]
     if not files:
         suffixes = ", ".join(_SUFFIXES[format]) if format else _ALL_SUFFIXES
@@ -93,6 +105,8 @@ def read_files(
 def _read_file(
     path: Path, format: str | None, encoding: str, annotated: bool, predicted: bool
 ) -> list[LocatedDocument]:
+    if format is None and uncompressed_name(path).suffix.lower() in _TABLE_SUFFIXES:
+        raise AnaphorError(f"{path}: clusters are not read from a table here; use JSON lines, CoNLL or CoNLL-U")
     text = read_text(path, encoding)
     if "\0" in text[:4]:  # UTF-16 without a byte order mark is also valid UTF-8
         raise error_at(path, 1, "the text holds NUL characters; name the file's encoding with --encoding")

@@ -132,3 +132,14 @@ def test_other_encodings_must_be_named(save, encoding):
 def test_bad_paths_and_options(tmp_path, action, message):
     with pytest.raises(AnaphorError, match=message):
         action(tmp_path)
+
+
+def test_a_folder_gives_a_compressed_file_once(tmp_path):
+    for name in ["a.conll", "a.conll.gz", "b.ndjson.gz"]:
+        write_documents([SAMPLE], tmp_path / name)
+    assert read_documents(tmp_path) == [SAMPLE] * 2
+
+
+def test_a_table_is_not_taken_for_conll(read):
+    with pytest.raises(AnaphorError, match=r"a\.csv: .*use JSON lines"):
+        read("a.csv", "text,clusters\nAna left,[]\n")

@@ -1,0 +1,53 @@
+"""A labelled input is a key, against which the output will be scored. So `predict` follows it, as `evaluate` does."""
+
+import warnings
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from ..pipelines.document import Document
+from ..training.command_line import report
+from ..training.corpora import format_of
+from ..training.corpora.corefud import ConlluRows
+from ..training.corpora.files import is_stream
+from ..training.corpora.predictions import are_pipeline_clusters
+from .inputs import Item, read_items
+
+_DOCUMENTS_TO_FIND_LABELS_IN = 20  # an unlabelled job is not read twice
+
+
+def options_for_key(files: list[str], arguments: Namespace, schemes: Sequence[str]) -> dict[str, bool]:
+    """Keeps singletons if the input's labels have any, and names the scheme if there is a choice."""
+    if arguments.task != "entities" or arguments.resolve:
+        return {}
+    with warnings.catch_warnings(action="ignore"):  # the job itself gives them
+        documents = _documents(files, arguments)
+        first = list(islice(documents, _DOCUMENTS_TO_FIND_LABELS_IN))
+        if not any(document.clusters for document in first):
+            return {}
+        has_singletons = any(len(spans) == 1 for document in chain(first, documents) for spans in document.clusters)
+    if len(schemes) > 1 and arguments.scheme is None:
+        others = " or ".join(schemes[1:])
+        report("note", f"predicting in the scheme {schemes[0]}; if the input's labels follow {others}, give --scheme")
+    return {"singletons": True} if has_singletons else {}
+
+
+def format_of_response(files: list[str], arguments: Namespace) -> str:
+    """The name `.response` does not tell CoNLL from CoNLL-U, so the key does."""
+    with warnings.catch_warnings(action="ignore"):
+        first = next(_items(files, arguments), None)
+    return "conllu" if first and isinstance(first.source, ConlluRows) else "conll"
+
+
+def _documents(files: list[str], arguments: Namespace) -> Iterator[Document]:
+    """Up to the first whose clusters are not labels, but an earlier result."""
+    for item in _items(files, arguments):
+        if are_pipeline_clusters(item.fields.get("clusters")):
+            return
+        yield item.request.document
+
+
+def _items(files: list[str], arguments: Namespace) -> Iterator[Item]:
+    """Those of the corpus files that can be read twice. The job itself reports the bad ones."""
+    corpus_files = [file for file in files if format_of(file) and not is_stream(file)]
+    return (item for item in read_items(corpus_files, arguments) if isinstance(item, Item))
