@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from datetime import date, time
 from math import isfinite
 
+from ..training.corpora.predictions import are_pipeline_clusters
+
 Fields = dict[str, object]
 _Test = Callable[[object], bool]
 
@@ -35,7 +37,8 @@ def our_fields(record: Mapping[str, object]) -> Fields:
     ours = {name: value for name, value in record.items() if name not in _SHAPES or _SHAPES[name](value)}
     if record.get("text") is None and "sentences" in record:
         ours["sentences"] = record["sentences"]  # all that there is to read, whatever its shape
-    if not ours.keys() & {"sentences", "words", "clusters"}:  # without these, nothing says what a sentence is
+    is_labelled = "clusters" in ours and not are_pipeline_clusters(ours["clusters"])
+    if not (is_labelled or "sentences" in ours or "words" in ours):  # only a corpus has a speaker for each sentence
         ours.pop("speakers", None)
     return ours
 

@@ -20,9 +20,9 @@ from ..training.corpora.records import read_record
 from .fields import Fields, our_fields
 from .folders import STANDARD_INPUT
 from .kinds import SEPARATORS, kind_of, suffix_of
-from .rows import NoTextColumnError, Row, joined, json_rows, parquet_rows, table_rows
+from .rows import OPENINGS, NoTextColumnError, Row, joined, json_rows, parquet_rows, table_rows
 
-_RECORD_LINE = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
+_RECORD_LINE = re.compile(r'\[?\s*\{\s*"[^"]*"\s*:.*\}\s*[],]?')
 
 
 class Item(NamedTuple):
@@ -80,7 +80,7 @@ def _to_first_text(lines: Iterator[str]) -> list[str]:
 
 def _kind_by_first_line(line: str, kind: str | None, text_field: str | None) -> str:
     """For a pipe, or a name that says little: records must never be taken for one text."""
-    if _RECORD_LINE.fullmatch(line):
+    if _RECORD_LINE.fullmatch(line) or (kind is None and line in OPENINGS):
         return "jsonl"
     if text_field is None:
         return "plain"

@@ -179,4 +179,4 @@ def _formatted(result: dict[str, Any], item: Item, number: int, file_format: str
     if file_format == "text":
         return "\n" * (number > 1) + format_terminal(result, str(item.fields.get("id", "")))
     predicted = replace(document, clusters=spans_of(result), id=document.id or f"document-{number}")
-    return format_document(predicted, file_format, item.source)
+    return format_document(predicted, file_format, item.source, is_first=number == 1)

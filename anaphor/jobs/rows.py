@@ -15,6 +15,7 @@ from ..training.corpora.files import check_decoded, error_at, open_bytes, readin
 from ..training.corpora.json_lines import json_values
 from .kinds import suffix_of
 
+OPENINGS = ("{", "[", "[{")  # the first line of indented JSON
 _SEPARATORS = ",\t;|"
 _LINES_TO_HEADER = 20  # under a title
 _LONGEST_CELL = 2**31 - 1  # the csv module stops at 131,072 characters by itself
@@ -42,7 +43,7 @@ def json_rows(lines: Iterable[str], name: str, encoding: str) -> Iterator[Row | 
     if first is None:
         return
     remaining = chain([first], numbered)
-    if suffix_of(name) == ".json" or first[1].strip() in ("{", "[", "[{"):
+    if suffix_of(name) == ".json" or first[1].strip() in OPENINGS:
         text = "\n" * (first[0] - 1) + joined(remaining, name, encoding)
         for number, value in json_values(text, Path(name)):
             yield from _rows_in(value, f"{name}:{number}")

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, NamedTuple, TextIO, cast
+from typing import IO, Any, NamedTuple, TextIO, cast
 
 from ...configuration.errors import AnaphorError, first_line
 from ...pipelines.document import Document
@@ -19,7 +19,7 @@ from .signatures import HEAD_BYTES, why_not_text
 
 DEFAULT_ENCODING = "utf-8-sig"
 LINE_BREAK = re.compile(r"\r\r\n|\r\n|\r|\n")  # not `splitlines`, which also breaks at form feeds and U+2028
-_COMPRESSIONS: dict[str, Callable[..., IO[bytes]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 class LocatedDocument(NamedTuple):
@@ -81,8 +81,8 @@ def raw_lines(path: str | Path, encoding: str, stream: IO[bytes] | None = None) 
 def check_decoded(path: str | Path, number: int, line: str, encoding: str) -> None:
     if re.search("[\udc80-\udcff]", line):
         raise _not_text(path, number, encoding)
-    if "\0" in line:
-        raise error_at(path, number, "NUL characters: this part is binary, or UTF-16 that --encoding must name")
+    if re.search("\0.?\0", line):  # a stray one, as exports leave, does no harm
+        raise error_at(path, number, "NUL characters; remove them or, if this is UTF-16, name it with --encoding")
 
 
 def _check_head(head: bytes, path: str | Path, encoding: str) -> None:

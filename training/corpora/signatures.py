@@ -29,7 +29,6 @@ def why_not_text(head: bytes, encoding: str) -> str | None:
     name = codecs.lookup(encoding).name
     if marked := next((wide for wide, marks in _MARKS.items() if head.startswith(marks)), None):
         return None if name.startswith(marked) else f"this is {marked.upper()} text; add --encoding {marked}"
-    # One NUL may be damage, which is reported at its own line.
     if head.count(0) < 2 or name.startswith(("utf-16-", "utf-32-")):
         return None
     even = head[::2].count(0)

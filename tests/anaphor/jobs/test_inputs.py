@@ -91,6 +91,7 @@ def test_the_text_column_is_found_or_asked_for(read):
     assert texts(read("a.csv", "Text\n" + "a " * 70_000 + "\nb\n")) == ["a " * 70_000, "b"]
     assert texts(read("a.parquet", parquet([{"Text": "a"}, {"Text": None}]))) == ["a", ""]
     assert texts(read("-", '{"text": "a"}\n{"text": "b"}\n')) == ["a", "b"]
+    assert texts(read("-", '{\n "text": "a"\n}\n')) == texts(read("-", '[{"text": "a"}]')) == ["a"]
     for name, content in [("a.csv", "n,type,body\n1,text,a\n2,text,b\n"), ("a.parquet", parquet(ROWS))]:
         (error,) = read(name, content)
         assert "'body'] with --text-field" in error
@@ -137,6 +138,11 @@ def test_a_bad_row_is_reported_at_its_line(read):
 def test_what_is_not_text_gets_its_cause(read, name, content, cause, encoding):
     (error,) = read(name, content, "--encoding", encoding)
     assert cause in error
+
+
+def test_a_stray_nul_or_brace_is_still_text(read):
+    for text in ("Marta\0 left.", "{Laughs} Marta left. {Music}", "[1] Marta left."):
+        assert texts(read("-", text)) == [text]
 
 
 def test_the_advised_encoding_reads_the_file(read):

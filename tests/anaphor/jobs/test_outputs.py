@@ -195,3 +195,12 @@ def test_a_warning_is_one_line_once(capsys):
 
     assert run_command(command) == 0
     assert capsys.readouterr().err == "anaphor: warning: not\\x1b English\n"
+
+
+def test_a_conllu_output_keeps_the_inputs_rows(run):
+    tree = "1\tMarta\tMarta\tPROPN\tNNP\t_\t2\tnsubj\t_\t_\n2\tleft\tleave\tVERB\tVBD\t_\t0\troot\t_\t_\n"
+    text = "".join(f"# newdoc id = {name}\n# sent_id = {name}-own\n{tree}\n" for name in "ab")
+    Path("in.conllu.gz").write_bytes(gzip.compress(text.encode()))
+    assert run("in.conllu.gz", "--output", "out.conllu") == (0, "", "")
+    written = Path("out.conllu").read_text(encoding="utf-8")
+    assert written.count(tree) == 2 and "# sent_id = b-own\n" in written
