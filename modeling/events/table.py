@@ -123,5 +123,7 @@ def compare_by(words: Words, mentions: Mentions, role_embeddings: Tensor, batch:
 
 def _bags(owners: Tensor, hashes: Tensor, weights: Tensor, count: int) -> Tensor:
     """[count, _BUCKETS]. Signs make collisions cancel out."""
-    signs = 1 - 2 * (hashes // _BUCKETS % 2)
+    # MPS divides in float32, which would round a hash. NumPy makes it small first.
+    hashes = torch.from_numpy(hashes.cpu().numpy() % (2 * _BUCKETS)).to(hashes.device)
+    signs = 1 - 2 * (hashes // _BUCKETS)
     return weights.new_zeros(count, _BUCKETS).index_put((owners, hashes % _BUCKETS), signs * weights, accumulate=True)

@@ -46,6 +46,8 @@ class Watch(TorchDispatchMode):
             self.lacking.add(f"{name} in float64 or complex numbers")
         if name in ("mm", "bmm", "addmm", "mv", "dot", "index_add") and not result.is_floating_point():
             self.lacking.add(f"{name} of integers")
+        if name.startswith(("floor_divide", "remainder", "div.Tensor_mode")) and (arguments[0].abs() > 2**24).any():
+            self.lacking.add(f"{name} of numbers that float32 rounds")
         return result
 
     def __exit__(self, *failure):
@@ -65,7 +67,7 @@ def runs_on_mps():
             return True
         if "structured_delegate" in entry:
             return runs(entry["structured_delegate"])
-        if "CPU" in backends or "ufunc_inner_loop" in entry:
+        if ("CPU" in backends or "ufunc_inner_loop" in entry) and "CompositeExplicitAutograd" not in backends:
             return False
         # It is made of other operators, and the work may be left to a private one.
         stem = name.partition(".")[0]
@@ -87,6 +89,7 @@ def test_torch_has_every_listed_operator_on_mps(runs_on_mps):
         lambda matrix: torch.linalg.qr(matrix),
         lambda matrix: matrix.double(),
         lambda matrix: matrix.long() @ matrix.long(),
+        lambda matrix: (matrix.long() * 2**30) % 7,
     ],
 )
 def test_the_watch_notices(work):
