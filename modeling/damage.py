@@ -51,3 +51,7 @@ def refuse_missing(source: object, names: Collection[str]) -> None:
 
 def refuse_resized(source: object, names: Collection[str]) -> None:
     _refuse(source, names, "have other sizes than the config gives")
+
+
+def refuse_unplaced(source: object, names: Collection[str]) -> None:
+    _refuse(source, names, "hold tensors that the config has no place for")

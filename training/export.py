@@ -12,7 +12,8 @@ import torch
 from accelerate import Accelerator
 
 from ..checkpoints import stored_folder
-from ..checkpoints.adapters import lora_config, merge_adapter, save_adapter
+from ..checkpoints.adapters import encoder_of, merge_adapter, save_adapter
+from ..checkpoints.pins import PinnedEncoder
 from ..configuration.companions import CARD
 from ..model_cards.card import RunReport, Score, describe_duration, write_card
 from ..modeling.int8 import quantize
@@ -30,6 +31,8 @@ class Exporter:
     def __init__(self, accelerator: Accelerator, recipe: Recipe, task: Task, model: Any, folder: RunFolder) -> None:
         self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
         self.folder, self.staging = folder, folder.states / "export"
+        # Now, as the encoder may change while the run lasts.
+        self.encoder = self._pin_encoder() if recipe.weights == "adapter" else None
 
     def best_so_far(self, progress: Progress) -> None:
         if self.accelerator.is_main_process:
@@ -62,8 +65,8 @@ class Exporter:
     def _stage(self, weights: str) -> None:
         shutil.rmtree(self.staging, ignore_errors=True)
         model = self.model
-        if weights == "adapter":
-            save_adapter(model, self._encoder(), self.staging / ADAPTER_FOLDER)
+        if self.encoder and weights == "adapter":
+            save_adapter(model, self.encoder, self.staging / ADAPTER_FOLDER)
             model = merge_adapter(self.staging / ADAPTER_FOLDER)
         state = model.state_dict()
         if hasattr(model.encoder, "merge_and_unload"):
@@ -71,11 +74,13 @@ class Exporter:
             state = {name: tensor for name, tensor in state.items() if not name.startswith("encoder.")} | merged
         model.save_pretrained(self.staging, state_dict=quantize(state) if weights == "int8" else state)
 
-    def _encoder(self) -> str:
+    def _pin_encoder(self) -> PinnedEncoder:
         """What an adapter goes over."""
         if self.recipe.model:
-            return lora_config(stored_folder(self.recipe.model)).base_model_name_or_path
-        return self.model.config.encoder_name or str(Path(str(self.recipe.encoder)).resolve())
+            encoder = encoder_of(stored_folder(self.recipe.model))
+            return encoder if encoder.revision else PinnedEncoder.as_loaded(encoder.name)
+        folder = Path(str(self.recipe.encoder)).expanduser().resolve()
+        return PinnedEncoder.as_loaded(self.model.config.encoder_name or str(folder))
 
     def _publish(self) -> None:
         shutil.rmtree(self.folder.path / ADAPTER_FOLDER, ignore_errors=True)  # it would be of older weights

@@ -1,18 +1,16 @@
-"""The shipped weights, and the cache that makes normal checkpoints of them."""
+"""The shipped weights, and the way from them or from an adapter to a normal checkpoint."""
 
 import os
 import shutil
-from hashlib import sha256
+from functools import partial
 from pathlib import Path
-
-from filelock import FileLock
-from huggingface_hub import constants
 
 from ..configuration.base import AnaphorConfig
 from ..configuration.companions import CARD
 from ..configuration.errors import AnaphorError, unknown_name
-from ..configuration.remote_code import flat_sources
-from .adapters import HEADS, merge_adapter
+from .adapters import HEADS, LORA, merge_adapter
+from .cache import cache_folder as cache_folder
+from .cache import cached_copy
 
 SHIPPED = Path(__file__).parent
 DEFAULT_MODEL = "span-small-en"
@@ -32,11 +30,10 @@ def stored_folder(name: str | os.PathLike) -> Path:
 
 
 def is_adapter(name: str | os.PathLike) -> bool:
-    return (stored_folder(name) / HEADS).is_file()
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("ANAPHOR_CACHE") or Path(constants.HF_HOME) / "anaphor").expanduser()
+    """One that has lost its heads counts, so that it is told so."""
+    folder = stored_folder(name)
+    only_lora = [path.name for path in folder.glob("*.safetensors")] == [LORA]
+    return (folder / HEADS).is_file() or (only_lora and (folder / "config.json").is_file())
 
 
 def checkpoint(name: str | os.PathLike) -> str:
@@ -47,39 +44,19 @@ def checkpoint(name: str | os.PathLike) -> str:
     source = stored_folder(name)
     if name not in shipped_names() and not is_adapter(name):
         raise unknown_name("shipped model or adapter folder", str(name), shipped_names())
-    files = sorted(path for path in source.iterdir() if path.is_file())
-    digest = sha256(repr(flat_sources()).encode())
+    return str(cached_copy(source, partial(_write_checkpoint, source), is_shipped=name in shipped_names()))
+
+
+def _write_checkpoint(source: Path, folder: Path) -> None:
+    files = [path for path in source.iterdir() if path.is_file()]
+    if is_adapter(source):
+        merge_adapter(source).save_pretrained(folder)
+        files = [path for path in files if path.name == CARD]
+    else:
+        AnaphorConfig.of_checkpoint(str(source)).save_pretrained(folder)
+        files = [path for path in files if not (folder / path.name).exists()]
     for path in files:
-        digest.update(path.read_bytes())
-    cache = cache_folder()
-    target = cache / f"{source.resolve().name}-{digest.hexdigest()[:16]}"
-    if not target.is_dir():
-        try:
-            cache.mkdir(parents=True, exist_ok=True)
-            with FileLock(f"{target}.lock"):
-                if not target.is_dir():  # another process may have made it meanwhile
-                    _build(source, files, target)
-        except OSError as error:
-            raise AnaphorError(f"cannot write to {cache}; set ANAPHOR_CACHE to another folder ({error})") from None
-    return str(target)
-
-
-def _build(source: Path, files: list[Path], target: Path) -> None:
-    unfinished = Path(f"{target}.unfinished")
-    shutil.rmtree(unfinished, ignore_errors=True)
-    unfinished.mkdir()
-    try:
-        if is_adapter(source):
-            merge_adapter(source).save_pretrained(unfinished)
-            files = [path for path in files if path.name == CARD]
-        else:
-            AnaphorConfig.of_checkpoint(str(source)).save_pretrained(unfinished)
-            files = [path for path in files if not (unfinished / path.name).exists()]
-        for path in files:
-            shutil.copyfile(path, unfinished / path.name)
-        unfinished.rename(target)
-    finally:
-        shutil.rmtree(unfinished, ignore_errors=True)
+        shutil.copyfile(path, folder / path.name)
 
 
 def locate(model: str) -> str:

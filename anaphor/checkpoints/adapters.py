@@ -1,30 +1,33 @@
 """The small form of a model: a PEFT LoRA adapter and the heads, in half precision, over a named encoder."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
 
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
+from ..modeling.damage import reading_weights, refuse_missing, refuse_resized, refuse_unplaced
 from ..pipelines import remote
+from .pins import PinnedEncoder
 
 HEADS = "heads.safetensors"
-_LORA = "adapter_model.safetensors"
+LORA = "adapter_model.safetensors"
 
 
-def save_adapter(model: Any, encoder: str, folder: Path) -> None:
+def save_adapter(model: Any, encoder: PinnedEncoder, folder: Path) -> None:
     """`model.encoder` is a PEFT model over `encoder`."""
     from peft import get_peft_model_state_dict  # slow to import, and inference does not need it
 
     settings = deepcopy(model.encoder.peft_config["default"])
-    settings.base_model_name_or_path = encoder
+    settings.base_model_name_or_path = encoder.name
+    settings.revision = encoder.revision
     settings.save_pretrained(str(folder))
     lora = get_peft_model_state_dict(model.encoder, save_embedding_layers=False)
-    heads = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
-    for file_name, state in {_LORA: lora, HEADS: heads}.items():
+    for file_name, state in {LORA: lora, HEADS: _heads(model)}.items():
         save_file({name: tensor.half().cpu() for name, tensor in state.items()}, folder / file_name)
     model.config.architectures = [type(model).__name__]
     model.config.to_json_file(folder / "config.json")
@@ -34,7 +37,8 @@ def merge_adapter(folder: Path) -> Any:
     """A normal model, in float32."""
     config = AnaphorConfig.of_checkpoint(str(folder))
     model = class_of(config)._from_config(config)
-    attach_adapter(model, folder, with_heads=True)
+    model.load_state_dict(_read_whole(folder / HEADS, _heads(model)), strict=False)
+    attach_adapter(model, folder)
     model.encoder = model.encoder.merge_and_unload()
     return model.eval()
 
@@ -48,35 +52,48 @@ def class_of(config: AnaphorConfig) -> Any:
 def lora_config(folder: Path) -> Any:
     from peft import LoraConfig
 
-    for name in ("adapter_config.json", _LORA):  # PEFT would look for a missing one on the Hub
+    for name in ("adapter_config.json", LORA):  # PEFT would look for a missing one on the Hub
         if not (folder / name).is_file():
             raise AnaphorError(f"{folder}: the adapter has no {name}")
     try:
         return LoraConfig.from_pretrained(str(folder))
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise AnaphorError(f"{folder}: cannot merge the adapter: {first_line(error)}") from None
 
 
-def attach_adapter(model: Any, folder: Path, with_heads: bool = False) -> None:
+def encoder_of(folder: Path) -> PinnedEncoder:
+    settings = lora_config(folder)
+    return PinnedEncoder(str(settings.base_model_name_or_path), settings.revision)
+
+
+def attach_adapter(model: Any, folder: Path) -> None:
     """Makes the model's encoder a PEFT model: the adapter over its own encoder."""
-    from peft import PeftModel
+    from peft import get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 
-    encoder = lora_config(folder).base_model_name_or_path
+    settings = lora_config(folder)
+    settings.inference_mode = False
+    settings.base_model_name_or_path = None  # or PEFT warns that the model's own encoder has no name
+    encoder = encoder_of(folder)
     try:
-        _load_encoder(model, str(encoder))
-        if with_heads:
-            model.load_state_dict(model.encoder.state_dict(prefix="encoder.") | load_file(folder / HEADS))
-        model.encoder = PeftModel.from_pretrained(model.encoder, str(folder), torch_device="cpu", is_trainable=True)
-    except (RuntimeError, SafetensorError, ValueError) as error:
+        encoder.load_into(model)
+        model.encoder = get_peft_model(model.encoder, settings)
+    except (RuntimeError, ValueError) as error:
         raise AnaphorError(f"{folder}: cannot merge the adapter: {first_line(error)}") from None
+    needed = get_peft_model_state_dict(model.encoder, save_embedding_layers=False)
+    set_peft_model_state_dict(model.encoder, _read_whole(folder / LORA, needed))
 
 
-def _load_encoder(model: Any, encoder: str) -> None:
-    if Path(encoder).is_absolute() and not Path(encoder).is_dir():
-        raise AnaphorError(f"it was trained over the encoder in {encoder}, which is gone")
-    try:
-        model._load_encoder(encoder)
-    except OSError as error:
-        raise AnaphorError(
-            f"it needs the encoder {encoder}; try `hf download {encoder}` ({first_line(error)})"
-        ) from None
+def _heads(model: nn.Module) -> dict[str, Tensor]:
+    return {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
+
+
+def _read_whole(path: Path, needed: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """PEFT would only warn of a tensor that is missing."""
+    if not path.is_file():
+        raise AnaphorError(f"{path.parent}: the adapter has no {path.name}")
+    with reading_weights(path):
+        stored = load_file(path)
+    refuse_missing(path, needed.keys() - stored.keys())
+    refuse_unplaced(path, stored.keys() - needed.keys())
+    refuse_resized(path, [name for name, tensor in needed.items() if stored[name].shape != tensor.shape])
+    return stored

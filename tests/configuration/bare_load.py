@@ -2,16 +2,27 @@
 
     python bare_load.py CHECKPOINT SCRATCH_FOLDER TEXT... [--revision BRANCH] [--push REPO_ID]
 
-It fails if anaphor can be imported, or if the forms disagree.
+It fails if anaphor can be imported, or if the forms disagree, or if a damaged copy is not refused.
 """
 
 import json
+import shutil
 import sys
 from argparse import ArgumentParser
 from importlib.util import find_spec
 from pathlib import Path
 
 from transformers import AutoConfig, AutoModel, pipeline
+
+
+def check_refusal(folder, copy, file_name):
+    (shutil.copytree(folder, copy) / file_name).write_bytes(b"half")
+    try:
+        pipeline("coreference", model=str(copy), device="cpu", trust_remote_code=True)
+    except ValueError as error:
+        if "cut short" in str(error) and "\n" not in str(error):
+            return
+    sys.exit(f"a damaged {file_name} was not refused in one line")
 
 
 def main():
@@ -35,6 +46,7 @@ def main():
         saveable.save_pretrained(arguments.scratch / name)
         again = pipeline(task, model=str(arguments.scratch / name), device="cpu", trust_remote_code=True)
         results[f"{name} saved again"] = again(arguments.texts)
+    check_refusal(arguments.scratch / "model", arguments.scratch / "damaged", "model.safetensors")
     if arguments.push:
         coref.push_to_hub(arguments.push)
 
