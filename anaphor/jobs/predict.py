@@ -99,7 +99,7 @@ def _format_by_name(path: str) -> str:
 def _good_items(items: Iterable[Item | AnaphorError], failures: list[AnaphorError], path: str | None) -> Iterator[Item]:
     """Reports the bad ones, and keeps the last in `failures`. A job without any text must not replace an output."""
     has_items = False
-    is_guarding = bool(path and Path(path).is_file() and Path(path).stat().st_size)
+    is_guarding = bool(path and Path(path).is_file() and not is_stream(path) and Path(path).stat().st_size)
     waiting: list[Item] = []  # blank ones at the start
     for item in items:
         if isinstance(item, AnaphorError):

@@ -143,7 +143,7 @@ def replacing_bytes(path: str | Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only if the block ends without an error. The suffix may compress it."""
     target = Path(path).resolve()  # a link is followed, not replaced
     if is_stream(path):
-        with open_for(path, Path(path)) as file, _compressing(file, path) as handle:
+        with open_for(path, Path(path), "ab") as file, _compressing(file, path) as handle:
             yield handle
         return
     temporary = Path(f"{target}.{os.getpid()}.tmp")
@@ -164,7 +164,9 @@ def _compressing(file: IO[bytes], path: str | Path) -> IO[bytes]:
 
 def is_stream(path: str | Path) -> bool:
     """A device or a pipe must be written to, not replaced, and cannot be read twice."""
-    return Path(path).exists() and not Path(path).is_file()
+    file = Path(path).absolute()
+    # `/dev/stdout` looks like the file to which the shell sends it.
+    return file.exists() and (not file.is_file() or str(file.parent) in ("/dev", "/dev/fd", "/proc/self/fd"))
 
 
 def open_for(target: str | Path, path: Path, mode: str = "wb") -> IO[bytes]:

@@ -204,3 +204,10 @@ def test_a_conllu_output_keeps_the_inputs_rows(run):
     assert run("in.conllu.gz", "--output", "out.conllu") == (0, "", "")
     written = Path("out.conllu").read_text(encoding="utf-8")
     assert written.count(tree) == 2 and "# sent_id = b-own\n" in written
+
+
+def test_an_open_file_is_added_to_and_not_replaced(run):
+    Path("log").write_text('{"text": "earlier"}\n')
+    with Path("log").open("a") as log:  # as `--output /dev/stdout >> log`
+        assert run("--text", "a", "--output", f"/dev/fd/{log.fileno()}") == (0, "", "")
+    assert [row["text"] for row in records(Path("log").read_text())] == ["earlier", "a"]
