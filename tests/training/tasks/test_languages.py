@@ -10,7 +10,11 @@ from tests.training import runs
 
 ENGLISH = "Anna lost her key, and she did not find it."
 GERMAN = "Anna hat ihren Schlüssel verloren, und sie findet ihn nicht."
-SWAHILI = "Mtoto alikwenda sokoni kununua matunda."
+SWAHILI = [  # each is too short to tell
+    "Mtoto alikwenda sokoni kununua matunda.",
+    "Mama yake alikuwa akipika chakula cha jioni.",
+    "Wanafunzi wote wanasoma vitabu vipya darasani.",
+]
 
 
 def config(folder):
@@ -29,7 +33,7 @@ def german(tmp_path):
         ([[ENGLISH] * 99 + [GERMAN]], ["en"]),
         ([[ENGLISH] * 99, [GERMAN]], ["en", "de"]),
         ([[ENGLISH] + [GERMAN] * 3], ["de", "en"]),
-        ([[SWAHILI] * 30], ["und"]),
+        ([SWAHILI], ["und"]),
         ([["12 34"], []], []),
     ],
 )
