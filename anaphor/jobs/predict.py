@@ -54,7 +54,7 @@ def predict(arguments: Namespace) -> None:
     with ExitStack() as stack:
         table = None
         if file_format in TABLES:
-            table = Table(file_format, stack.enter_context(scratch_file(arguments.output)))
+            table = Table(file_format, stack.enter_context(scratch_file(arguments.output)), arguments.task == "events")
             items = table.noting(items)
         job = job_digest(arguments, files, run) if _can_resume(arguments, files, file_format) else None
         output = stack.enter_context(_output(arguments.output, job, table))

@@ -148,7 +148,7 @@ def _find_header(top: list[str], name: str, encoding: str, wanted: str, separato
                 return _Header(
                     number, each, _distinct(cells), column, is_spaced=line.count(f"{each} ") >= len(cells) - 1 > 0
                 )
-        first = number, max(splits.values(), key=len)
+        first = number, next((cells for cells in splits.values() if len(cells) > 1), splits[separator])
         if len(first[1]) > 1:
             break
     number, cells = first or (1, [])

@@ -11,6 +11,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..features import result_features
 from .fields import Fields, plain, to_json, with_result
 from .inputs import Item
 from .kinds import SEPARATORS
@@ -26,8 +27,9 @@ _DOES_NOT_FIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
 class Table:
     """The columns are known only after the last row. So results wait in one file, and the input's fields in another."""
 
-    def __init__(self, file_format: str, scratch: IO[bytes]) -> None:
+    def __init__(self, file_format: str, scratch: IO[bytes], has_events: bool) -> None:
         self.format = file_format
+        self.has_events = has_events
         self.scratch = scratch  # has no name, so its pickles are ours; they keep the types that JSON would lose
         self.input_types: dict[str, pa.DataType | None] = {}  # None if the inputs state none, or several
 
@@ -60,9 +62,13 @@ class Table:
         """The names of the input's columns, and of the results'."""
         every: dict[str, None] = {}
         ours: dict[str, None] = {}
+        repeats_text = True
         for row, result in self._rows(results):
             every |= dict.fromkeys(row)
             ours |= dict.fromkeys(result)
+            repeats_text &= any((row[name] or "") == row["text"] for name in ("Text", "TEXT") if name in row)
+        if repeats_text:  # many databases take the two for one name
+            every.pop("text", None)
         # The text stays where the input had it.
         theirs = [name for name in every if name not in ours or name == "text"]
         return theirs, [name for name in ours if name != "text"]
@@ -103,6 +109,9 @@ class Table:
         types = {name: self.input_types.get(name) for name in theirs if name != "text"}
         unknown = [name for name in theirs + ours if types.get(name) is None]
         types |= dict.fromkeys(unknown, pa.null())
+        # The files of one dataset must agree, also if one has no clusters.
+        usual = result_features(resolve=True, events=self.has_events).arrow_schema
+        types |= {field.name: field.type for field in usual if field.name in ours}
         for step in (_widened, _checked):  # a later group's type may not hold an earlier group's values
             for rows in self._groups(results):
                 for name in unknown:

@@ -211,3 +211,11 @@ def test_an_open_file_is_added_to_and_not_replaced(run):
     with Path("log").open("a") as log:  # as `--output /dev/stdout >> log`
         assert run("--text", "a", "--output", f"/dev/fd/{log.fileno()}") == (0, "", "")
     assert [row["text"] for row in records(Path("log").read_text())] == ["earlier", "a"]
+
+
+def test_parquet_files_have_one_schema_with_or_without_clusters(run):
+    for name, text in {"a": toy.TEXTS[0], "b": "a"}.items():
+        Path("in.csv").write_text(f"Text\n{text}\n", encoding="utf-8")
+        assert run("in.csv", "--resolve", "--output", f"{name}.parquet") == (0, "", "")
+    schema = pq.read_schema("a.parquet")
+    assert schema == pq.read_schema("b.parquet") and "Text" in schema.names and "text" not in schema.names
