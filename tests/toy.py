@@ -59,6 +59,8 @@ def write_records(path, records):
 def write_encoder(folder, architecture="bert", layers=1):
     tokenizer = _word_pieces() if architecture == "bert" else _byte_pairs()
     ids = {f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("pad", "cls", "sep")}
+    if architecture == "modernbert":
+        layers = max(layers, 2)  # older transformers wants a layer of each kind of attention
     config = AutoConfig.for_model(
         architecture,
         vocab_size=len(tokenizer),
