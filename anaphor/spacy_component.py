@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 from spacy.util import minibatch
 from transformers import pipeline
 
 from .checkpoints import DEFAULT_MODEL, locate
+from .pipelines.coreference import CoreferencePipeline
+from .pipelines.forks import use_one_thread_in_forks
 
 _DEFAULTS = {"model": DEFAULT_MODEL, "scheme": None, "singletons": False, "prefix": "coref_clusters"}
 _DEFAULTS |= {"device": None, "runtime": None}
@@ -19,8 +23,12 @@ class Coreference:
     """Fills `doc.spans["coref_clusters_1"]` and so on. A mention is widened to spaCy's tokens."""
 
     def __init__(self, model: str, prefix: str, options: dict[str, Any]) -> None:
-        self.model, self.prefix, self.options = model, prefix, options
-        self._pipeline: Any = None  # loaded at first use, as `from_disk` may yet bring other weights
+        self.model = model
+        self.prefix = prefix
+        self.options = options
+        # Loaded at first use, as `from_disk` or `from_bytes` may yet bring other weights.
+        self._pipeline: CoreferencePipeline | None = None
+        use_one_thread_in_forks()
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -34,21 +42,36 @@ class Coreference:
         """With the weights, so that the saved pipeline stands alone."""
         self._loaded().save_pretrained(path)
 
-    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "Coreference":
-        self.model, self._pipeline = str(Path(path).resolve()), None
-        self._loaded()
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
+        self._pipeline = self._load(str(Path(path).resolve()))
         return self
 
-    def _loaded(self) -> Any:
+    def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
+        """The files that `to_disk` writes, by name."""
+        with TemporaryDirectory() as folder:
+            self.to_disk(folder)
+            return srsly.msgpack_dumps({path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())})
+
+    def from_bytes(self, data: bytes, exclude: Iterable[str] = ()) -> Self:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows keeps a file that is still mapped
+            for name, content in srsly.msgpack_loads(data).items():
+                Path(folder, Path(name).name).write_bytes(content)
+            return self.from_disk(folder)
+
+    def _loaded(self) -> CoreferencePipeline:
         if self._pipeline is None:
-            self._pipeline = pipeline("coreference", model=locate(self.model), **self.options)  # type: ignore[call-overload]
+            self._pipeline = self._load(self.model)
         return self._pipeline
+
+    def _load(self, model: str) -> CoreferencePipeline:
+        return pipeline("coreference", model=locate(model), **self.options)  # type: ignore[call-overload]
 
     def _fill(self, doc: Doc, result: dict[str, Any]) -> Doc:
         for key in [key for key in doc.spans if key.rpartition("_")[0] == self.prefix]:
             del doc.spans[key]
         for number, cluster in enumerate(result["clusters"], 1):
-            mentions, key = cluster["mentions"], f"{self.prefix}_{number}"
+            mentions = cluster["mentions"]
+            key = f"{self.prefix}_{number}"
             spans: Any = [doc.char_span(each["start"], each["end"], alignment_mode="expand") for each in mentions]
             attrs = {"representative": cluster["representative"], "scores": [each["score"] for each in mentions]}
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)

@@ -37,6 +37,5 @@ def _english(purpose: str) -> Any:
         return import_module("spacy").load(_ENGLISH, exclude=["ner"])
     except (ImportError, OSError):
         raise AnaphorError(
-            f"{purpose} needs spaCy and its English model: "
-            f"pip install 'anaphor[spacy]' && python -m spacy download {_ENGLISH}"
+            f"{purpose} needs spaCy and its English model: pip install spacy && python -m spacy download {_ENGLISH}"
         ) from None

@@ -1,7 +1,11 @@
+import multiprocessing
+import pickle
 import shutil
+import signal
 from importlib.metadata import entry_points
 
 import pytest
+import torch
 
 from tests import toy
 from tests.training.runs import LEARNED
@@ -32,3 +36,41 @@ def test_it_fills_spans_in_batches_and_survives_saving(toy_model, tmp_path, monk
     nlp.to_disk(tmp_path / "nlp")
     shutil.rmtree(model)
     assert clusters(spacy.load(tmp_path / "nlp")(toy.TEXTS[0])) == LEARNED
+
+
+def test_bytes_carry_the_weights(toy_model, tmp_path):
+    model = shutil.copytree(toy_model, tmp_path / "model")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("anaphor", config={"model": str(model)})
+    data = nlp.to_bytes()
+    shutil.rmtree(model)
+    read = spacy.lang.en.English.from_config(nlp.config).from_bytes(data)
+    assert clusters(read(toy.TEXTS[0])) == LEARNED
+    # The folder that the bytes were unpacked in is gone by now.
+    component = pickle.loads(pickle.dumps(read.get_pipe("anaphor")))
+    assert clusters(component(nlp.make_doc(toy.TEXTS[0]))) == LEARNED
+    read.to_disk(tmp_path / "nlp")
+    assert clusters(spacy.load(tmp_path / "nlp")(toy.TEXTS[0])) == LEARNED
+
+
+@spacy.Language.component("die_if_stuck")
+def die_if_stuck(doc):
+    """So that a worker that hangs fails the test, and does not outlive it."""
+    if multiprocessing.parent_process():
+        signal.alarm(60)
+    return doc
+
+
+@pytest.mark.skipif(multiprocessing.get_all_start_methods()[0] != "fork", reason="workers are not forked here")
+@pytest.mark.parametrize(("runtime", "has_run"), [("onnx", True), ("torch", False)])
+def test_workers_do_not_wait_for_their_parents_threads(runtime, has_run, two_threads):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("die_if_stuck")
+    nlp.add_pipe("anaphor", config={"runtime": runtime, "device": "cpu"})
+    text = "Marta lost her key. She looked for it everywhere."
+    torch.ones(2**20).sum()  # starts the threads
+    if has_run:
+        nlp(text)
+    docs = list(nlp.pipe([text] * 2, n_process=2, batch_size=1))
+    assert [clusters(doc) for doc in docs] == [[["Marta", "her", "She"], ["her key", "it"]]] * 2
+    assert torch.get_num_threads() == 2

@@ -103,7 +103,7 @@ def test_a_method_that_needs_spacy_says_how_to_get_it(events, monkeypatch):
     monkeypatch.setattr(events.model.config, "event_encoder", "graph")
     monkeypatch.setattr(parses, "_ENGLISH", "not_installed")
     parses._english.cache_clear()
-    with pytest.raises(AnaphorError, match=r"graph needs spaCy.*pip install 'anaphor\[spacy\]'"):
+    with pytest.raises(AnaphorError, match=r"graph needs spaCy.*pip install spacy"):
         events("Marta lost the key.")
 
 
