@@ -95,7 +95,7 @@ class _Signs:
         self.scripts: dict[str, float] = {}  # the votes of each that is not Latin
         self.letters: Counter[str] = Counter()  # of those scripts
         for match in () if text.isascii() else _SCRIPT_RUN.finditer(text):
-            script = match.lastgroup
+            script = str(match.lastgroup)
             if len(match[0]) > 1 and not match[0][0].isupper():  # a letter alone is a symbol
                 votes = len(match[0]) * _VOTES_PER_SYLLABLE.get(script, _VOTES_PER_LETTER)
                 self.scripts[script] = self.scripts.get(script, 0) + votes
