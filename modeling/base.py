@@ -92,7 +92,7 @@ class AnaphorModel(PreTrainedModel):
     @classmethod
     def _load_checked(cls, source: Any, args: tuple, kwargs: dict[str, Any]) -> tuple[Self, dict[str, Any]]:
         # Asked to raise for a size, transformers would only point to a report that may not be shown.
-        options = kwargs | {"ignore_mismatched_sizes": True, "output_loading_info": True}
+        options: dict[str, Any] = kwargs | {"ignore_mismatched_sizes": True, "output_loading_info": True}
         with reading_weights(source):
             loaded: Any = super().from_pretrained(source, *args, **options)
         model, loading = loaded
@@ -122,7 +122,7 @@ class AnaphorModel(PreTrainedModel):
             raise AnaphorError(f"{folder} is a file, not a folder")
         push = pop_push(folder, kwargs)
         # The original format of an int8 checkpoint would need the weights rounded again.
-        options = kwargs | {"save_original_format": False}
+        options: dict[str, Any] = kwargs | {"save_original_format": False}
         state = kwargs.get("state_dict") or self.state_dict()
         if any(_COMPILED in name for name in state):
             options["state_dict"] = {name.replace(_COMPILED, ""): tensor for name, tensor in state.items()}

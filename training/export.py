@@ -1,9 +1,11 @@
 """Turns the weights in training into the checkpoint at the top of a run's folder."""
 
+import json
 import os
 import platform
 import shutil
 from copy import deepcopy
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -31,8 +33,7 @@ class Exporter:
     def __init__(self, accelerator: Accelerator, recipe: Recipe, task: Task, model: Any, folder: RunFolder) -> None:
         self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
         self.folder, self.staging = folder, folder.states / "export"
-        # Now, as the encoder may change while the run lasts.
-        self.encoder = self._pin_encoder() if recipe.weights == "adapter" else None
+        self.encoder = self._encoder_of_run() if recipe.weights == "adapter" and accelerator.is_main_process else None
 
     def best_so_far(self, progress: Progress) -> None:
         if self.accelerator.is_main_process:
@@ -73,6 +74,13 @@ class Exporter:
             merged = deepcopy(model.encoder).merge_and_unload().state_dict(prefix="encoder.")
             state = {name: tensor for name, tensor in state.items() if not name.startswith("encoder.")} | merged
         model.save_pretrained(self.staging, state_dict=quantize(state) if weights == "int8" else state)
+
+    def _encoder_of_run(self) -> PinnedEncoder:
+        """Noted when the run starts, as the encoder may change before it is resumed or ends."""
+        note = self.folder.states / "encoder.json"
+        if not (note.is_file() and any(self.folder.states.glob("step-*"))):
+            note.write_text(json.dumps(asdict(self._pin_encoder())), encoding="utf-8")
+        return PinnedEncoder(**json.loads(note.read_bytes()))
 
     def _pin_encoder(self) -> PinnedEncoder:
         """What an adapter goes over."""

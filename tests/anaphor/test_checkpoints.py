@@ -148,6 +148,8 @@ def test_an_adapter_keeps_to_the_commit_that_it_was_trained_over(hub, train, tin
     assert train(tmp_path / "first", "--encoder", "owner/encoder", *options) == 0
     change_tensors(encoder / "model.safetensors", doubled)
     assert upload(encoder, "owner/encoder") != commit
+    (tmp_path / "first/training-state/finished.json").unlink()  # as if it was killed before its export
+    assert train(tmp_path / "first", "--encoder", "owner/encoder", *options) == 0
     merged = Path(checkpoint(tmp_path / "first/adapter"))
     torch.testing.assert_close(*(load_file(each / "model.safetensors") for each in (merged, tmp_path / "first")))
     assert train(tmp_path / "second", "--model", tmp_path / "first/adapter", *options) == 0
