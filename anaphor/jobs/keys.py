@@ -11,13 +11,14 @@ from ..training.corpora import format_of
 from ..training.corpora.corefud import ConlluRows
 from ..training.corpora.files import is_stream
 from ..training.corpora.predictions import are_pipeline_clusters
+from ..training.metrics.singletons import marks_singletons
 from .inputs import Item, read_items
 
 _DOCUMENTS_TO_FIND_LABELS_IN = 20  # an unlabelled job is not read twice
 
 
 def options_for_key(files: list[str], arguments: Namespace, schemes: Sequence[str]) -> dict[str, bool]:
-    """Keeps singletons if the input's labels have any, and names the scheme if there is a choice."""
+    """Keeps singletons if the input's labels mark them, and names the scheme if there is a choice."""
     if arguments.task != "entities" or arguments.resolve:
         return {}
     with warnings.catch_warnings(action="ignore"):  # the job itself gives them
@@ -25,7 +26,7 @@ def options_for_key(files: list[str], arguments: Namespace, schemes: Sequence[st
         first = list(islice(documents, _DOCUMENTS_TO_FIND_LABELS_IN))
         if not any(document.clusters for document in first):
             return {}
-        has_singletons = any(len(spans) == 1 for document in chain(first, documents) for spans in document.clusters)
+        has_singletons = marks_singletons(document.clusters for document in chain(first, documents))
     if len(schemes) > 1 and arguments.scheme is None:
         others = " or ".join(schemes[1:])
         report("note", f"predicting in the scheme {schemes[0]}; if the input's labels follow {others}, give --scheme")

@@ -12,6 +12,7 @@ from ...pipelines.segmentation import Span
 from ..corpora.files import DEFAULT_ENCODING
 from .pairing import describe, place, read_pairs, without_spaces
 from .scores import score_clusters
+from .singletons import count_singletons, marks_singletons
 
 _Clusters = list[list[Span]]
 _WHERE_MENTIONS_ARE = "they are in CoNLL's last column, in CoNLL-U's `Entity`, or in JSON's `clusters`"
@@ -72,25 +73,21 @@ def check_key(keys: Sequence[_Clusters], name: str | Path, singletons: bool) -> 
     """Refuses a key against which every response would score 0."""
     if not any(keys):
         raise AnaphorError(f"{name}: no mention was read, so nothing can be scored; {_WHERE_MENTIONS_ARE}")
-    if not singletons and _count_singletons(keys) == sum(map(len, keys)):
+    if not singletons and count_singletons(keys) == sum(map(len, keys)):
         raise AnaphorError(f"{name}: every cluster has one mention, so without singletons nothing can be scored")
-
-
-def _count_singletons(documents: Sequence[_Clusters]) -> int:
-    return sum(len(cluster) == 1 for clusters in documents for cluster in clusters)
 
 
 def singleton_mismatch(keys: list[_Clusters], responses: list[_Clusters]) -> str | None:
     """What to tell the user if only one side marks singletons, since the score then mostly measures that."""
-    in_key = _count_singletons(keys)
-    in_response = _count_singletons(responses)
-    if bool(in_key) == bool(in_response) or not any(responses):
+    if not any(responses):
         return None
-    if in_key:
-        cause = f"the response has no one-mention cluster, so all {in_key:,} of the key's count as missed"
+    if marks_singletons(keys) and not count_singletons(responses):
+        cause = f"the response has no singletons, so all {count_singletons(keys):,} of the key's count as missed"
         cause += " (`anaphor predict --singletons` keeps them)"
+    elif marks_singletons(responses) and not marks_singletons(keys):
+        cause = f"the key marks no singletons, so the response's {count_singletons(responses):,} count as wrong"
     else:
-        cause = f"the key has no one-mention cluster, so all {in_response:,} of the response's count as wrong"
+        return None
     without = score_clusters(keys, responses, singletons=False)["conll"]
     return f"{cause}; with --no-singletons, CoNLL F1 is {100 * without:.2f}"
 
