@@ -107,7 +107,8 @@ class _Handler(BaseHTTPRequestHandler):
         asked = json.loads(self.body)
         repo_id = f"{asked['organization'] or USER}/{asked['name']}"
         status = 409 if repo_id in self.server.repos else 200
-        self.server.repos.setdefault(repo_id, Repo(private=asked.get("visibility") == "private"))
+        private = asked.get("visibility") == "private" or bool(asked.get("private"))  # as older clients ask
+        self.server.repos.setdefault(repo_id, Repo(private=private))
         self.reply({"url": f"{self.server.url}/{repo_id}"}, status)
 
     def validate(self):

@@ -121,7 +121,8 @@ def _build_model(recipe: Recipe, task: Task) -> Any:
     try:
         model = task.build_model()
         if recipe.gradient_checkpointing:
-            model.encoder.activation_checkpointing_enable()
+            # transformers renamed it, and warns of the old name.
+            getattr(model.encoder, "activation_checkpointing_enable", model.encoder.gradient_checkpointing_enable)()
         if recipe.continues_adapter:
             attach_adapter(model, stored_folder(str(recipe.model)))
         elif recipe.lora_rank:
