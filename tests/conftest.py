@@ -9,6 +9,7 @@ import pytest
 import torch
 import yaml
 from accelerate.state import AcceleratorState, GradientState
+from huggingface_hub import ModelCard
 from transformers import pipeline
 
 from anaphor.training import train as training
@@ -104,9 +105,12 @@ def train(toy_recipe):
 @pytest.fixture(scope="session")
 def toy_model(tmp_path_factory, train):
     """The folder of a finished run, whose model has learned the stories. Tests only read it."""
-    folder = tmp_path_factory.mktemp("runs") / "toy-model"
-    assert train(folder, "--epochs", 6) == 0
-    return folder
+    for seed in range(4):  # a run this short may get stuck, and what a seed draws depends on torch's version
+        folder = tmp_path_factory.mktemp("runs") / "toy-model"
+        assert train(folder, "--epochs", 6, "--seed", seed) == 0
+        if ModelCard.load(folder / "README.md").data.eval_results[0].metric_value > 95:
+            return folder
+    pytest.fail("the toy model did not learn the stories")
 
 
 @pytest.fixture(scope="session")
