@@ -67,13 +67,14 @@ class EventFeaturizer:
             first += len(excerpt)
         documents = np.repeat(np.arange(len(excerpts)), list(map(len, excerpts)))
         stems, weights, trigrams = zip(*(stem_of(word) for each in sentences for word in each.spellings), strict=True)
+        bags = np.stack([excerpt.bag for excerpt in excerpts], axis=1)  # [buckets, documents]
         return EventBatch(
             **vars(replace(self.plain.collate(sentences), documents=torch.from_numpy(documents))),
             stems=torch.tensor(stems),
             weights=torch.tensor(weights),
             trigrams=torch.tensor(trigrams).view(-1, TRIGRAMS),
             parents=torch.from_numpy(np.concatenate(parents)),
-            document_bags=torch.from_numpy(np.linalg.qr(np.stack([each.bag for each in excerpts], 1), mode="r").T),
+            document_bags=torch.from_numpy(np.transpose(np.linalg.qr(bags, mode="r"))),
         )
 
 
