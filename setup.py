@@ -57,7 +57,7 @@ setup(
         "regex>=2025.10.22",
         "safetensors>=0.8",
         "scipy>=1.9.2",
-        "torch>=2.4",
+        "torch>=2.5",  # 2.4 imports ONNX Runtime before we can turn its telemetry off
         "tqdm>=4.66.3",
         "transformers>=5.13",  # older ones miss files of a checkpoint's code
     ],

@@ -105,7 +105,7 @@ def train(toy_recipe):
 @pytest.fixture(scope="session")
 def toy_model(tmp_path_factory, train):
     """The folder of a finished run, whose model has learned the stories. Tests only read it."""
-    for seed in range(4):  # a run this short may get stuck, and what a seed draws depends on torch's version
+    for seed in (0, 2, 4):  # a run this short may get stuck, and what a seed draws depends on torch's version
         folder = tmp_path_factory.mktemp("runs") / "toy-model"
         assert train(folder, "--epochs", 6, "--seed", seed) == 0
         if ModelCard.load(folder / "README.md").data.eval_results[0].metric_value > 95:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, distributed
 from torch.nn import functional
 
-from ..layers.blocks import rows, without_autocast
+from ..layers.blocks import rows
 
 
 class Pairs(NamedTuple):
@@ -61,7 +61,7 @@ def from_other_processes(own: Pairs) -> list[Pairs]:
 
 
 def _cosines(first: Tensor, second: Tensor) -> Tensor:
-    with without_autocast(first.device):  # the temperature magnifies rounding
+    with torch.autocast(first.device.type, enabled=False):  # the temperature magnifies rounding
         return functional.normalize(first.float()) @ functional.normalize(second.float()).T
 
 

@@ -1,7 +1,5 @@
 """Small building blocks of the heads."""
 
-from contextlib import AbstractContextManager, nullcontext
-
 import torch
 from torch import Tensor, nn
 
@@ -49,13 +47,6 @@ def unique_pairs(pairs: Tensor) -> tuple[Tensor, Tensor]:
     distinct = pairs.new_zeros(len(keys), 2)
     distinct[places] = pairs
     return distinct, places
-
-
-def without_autocast(device: torch.device) -> AbstractContextManager[object]:
-    """Where torch has no autocast for a device, it refuses even to turn it off."""
-    if torch.amp.is_autocast_available(device.type):
-        return torch.autocast(device.type, enabled=False)
-    return nullcontext()
 
 
 def log_odds(log_probabilities: Tensor) -> Tensor:

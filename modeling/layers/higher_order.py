@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from .blocks import rows, without_autocast
+from .blocks import rows
 from .decoders import best_antecedent, decode
 from .links import Links
 
@@ -20,7 +20,7 @@ class Refiner(nn.Module):
         self.gate = nn.Linear(2 * size, size)
 
     def forward(self, vectors: Tensor, links: Links) -> Tensor:
-        with without_autocast(vectors.device):  # a CPU solves no system in half precision
+        with torch.autocast(vectors.device.type, enabled=False):  # a CPU solves no system in half precision
             context = self.context(vectors.float(), links).to(vectors.dtype)
         kept = self.gate(torch.cat([vectors, context], dim=1)).sigmoid()
         return kept * vectors + (1 - kept) * context

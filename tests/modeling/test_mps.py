@@ -15,7 +15,6 @@ from torch.utils._pytree import tree_leaves
 from transformers import AutoTokenizer, pipeline
 
 import anaphor
-from anaphor.modeling.layers.blocks import without_autocast
 from anaphor.pipelines.query_featurizer import QueryFeaturizer
 from tests import toy
 from tests.modeling.corefqa import test_model as corefqa
@@ -98,7 +97,7 @@ def test_the_watch_notices(work):
 
 
 def test_autocast_can_be_turned_off():
-    with without_autocast(torch.device("mps")):
+    with torch.autocast("mps", enabled=False):
         pass
 
 
