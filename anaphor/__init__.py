@@ -25,8 +25,8 @@ from .pipelines.coreference import CoreferencePipeline
 from .pipelines.document import Document
 from .pipelines.entity_featurizer import entity_inputs
 from .pipelines.events import EventCoreferencePipeline
+from .pipelines.offsets import original_span, resolved_span
 from .pipelines.relations import RelationExtractionPipeline
-from .pipelines.rewriting import original_span
 from .registration import register as _register
 from .training.corpora import load_corpus
 from .views.page import show
@@ -54,9 +54,10 @@ __all__ = [
     "entity_inputs",
     "load_corpus",
     "original_span",
+    "resolved_span",
     "result_features",
     "show",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _register()

@@ -9,6 +9,7 @@ from .jobs.predict import FORMATS
 from .jobs.predict import predict as predict_command
 from .pipelines.coreference import RUNTIMES
 from .pipelines.inputs import MAX_CHARACTERS
+from .pipelines.rewriting import DEFAULT_MIN_SCORE
 from .training.command_line import Parser, add_data_dir_option, add_encoding_option, add_hub_options, run_command
 
 
@@ -102,7 +103,7 @@ def _add_model_options(parser: ArgumentParser) -> None:
         "--min-score",
         type=float,
         metavar="X",
-        help="that a pronoun's replacement needs, from 0 to 1 (default: the model's)",
+        help=f"that a pronoun's replacement needs, from 0 to 1 (default: {DEFAULT_MIN_SCORE})",
     )
     parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
     parser.add_argument("--batch-size", type=int, help="documents at a time")

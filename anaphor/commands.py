@@ -25,7 +25,8 @@ from .training.evaluation import CORPUS_NAMES, read_labelled
 from .training.metrics import format_scores, score_clusters
 from .training.metrics.calibration import calibration_error
 from .training.metrics.errors import analyse_errors, format_errors
-from .training.metrics.files import read_clusters, singleton_mismatch
+from .training.metrics.files import check_key, read_clusters, singleton_mismatch
+from .training.metrics.replacements import format_replacement_scores, score_replacements
 from .training.metrics.table import format_named_scores
 from .training.recipe import Source
 from .views.terminal import harmless
@@ -62,6 +63,8 @@ def evaluate(arguments: Namespace) -> None:
     corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     if (arguments.errors or arguments.gold_mentions) and not corpus.marks_all_mentions:
         raise AnaphorError(f"{corpus.name} marks only some mentions, so --errors and --gold-mentions do not apply")
+    if corpus.marks_all_mentions:
+        check_key([document.clusters for document in corpus.documents], arguments.corpus, not arguments.no_singletons)
     coref = load_pipeline(arguments)
     corpus = replace(
         corpus,
@@ -69,10 +72,14 @@ def evaluate(arguments: Namespace) -> None:
         singletons=corpus.singletons and not arguments.no_singletons,
         gold_mentions=corpus.gold_mentions or arguments.gold_mentions,
     )
-    results = corpus.results(coref, tqdm(corpus.documents, unit="document", leave=False, disable=None))
+    documents = tqdm(corpus.documents, unit="document", leave=False, disable=None)
+    results = corpus.results(coref, documents, resolve=corpus.marks_all_mentions, min_score=arguments.min_score)
     predictions = list(map(spans_of, results))
     scores = corpus.score(predictions)
     blocks = [corpus.table(scores)]
+    if corpus.marks_all_mentions:
+        scores["replacements"] = score_replacements(corpus.documents, results)
+        blocks.append(format_replacement_scores(scores["replacements"]))
     if arguments.errors:
         scores |= analyse_errors(corpus.documents, predictions, corpus.singletons)
         scores["calibration_error"] = calibration_error(corpus.documents, results)

@@ -59,6 +59,8 @@ def _default_device() -> str:
 def _loading(arguments: Namespace) -> Iterator[None]:
     try:
         yield
+    except AnaphorError:
+        raise
     # torch asserts that it was built for the device.
     except (AssertionError, OSError, RuntimeError, ValueError) as error:
         raise AnaphorError(f"{arguments.model}: cannot load the model: {first_line(error)}") from None

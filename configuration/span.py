@@ -1,5 +1,6 @@
 """The config of span-based entity coreference."""
 
+from dataclasses import field
 from typing import ClassVar, Literal
 
 from .base import Need
@@ -48,6 +49,7 @@ class SpanCorefConfig(EntityCorefConfig):
     link_loss: Literal["marginal_likelihood", "latest_entity", "pair_classification"] = "marginal_likelihood"
     cluster_decoder: Literal["cluster_sum", "best_antecedent", "greedy_grouping"] = "cluster_sum"
     words_per_part: int = 4096  # a longer document is read part by part
+    word_tags: list[str] = field(default_factory=list)  # what its word tagger tells apart; none if it has no tagger
 
     # For the linker of antecedents.
     antecedent_pruner: Literal["coarse_to_fine", "bilinear", "nearest"] = "coarse_to_fine"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from functools import partial
+from numbers import Real
 from typing import Any, ClassVar
 
 from transformers import Pipeline
@@ -11,6 +12,7 @@ from ..configuration.companions import check_tokenizer
 from ..configuration.errors import AnaphorError, unknown_name
 from ..configuration.hub import pop_push, push_saved
 from .inputs import MAX_CHARACTERS, Request, parse_request
+from .language_check import TextLanguage, check_language, language_code
 from .results import Prediction, build_result
 
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
@@ -20,7 +22,8 @@ class DocumentPipeline(Pipeline):
     """One document gives one dict, a sized collection a list, and any other iterable a lazy iterator.
 
     `preprocess` takes a document and its position, and gives a request with a `.document`. `_forward` takes a
-    list of requests and gives one prediction each. `postprocess` takes a request and its prediction.
+    list of requests and gives one prediction each. `postprocess` takes a request, its prediction, which is None if
+    the model cannot read the text's language, and that language.
     """
 
     task_name: ClassVar[str]
@@ -67,6 +70,7 @@ class DocumentPipeline(Pipeline):
         batch_size = next(size for size in (batch_size, self._batch_size, self.usual_batch_size) if size is not None)
         if not isinstance(batch_size, int) or batch_size < 1:
             raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
+        inputs = _as_records(inputs)
         is_one = isinstance(inputs, str | bytes | bytearray | Mapping) or not _is_collection(inputs)
         requests = (read(given, position=position) for position, given in enumerate([inputs] if is_one else inputs))
         is_whole = (self._forward_params | for_model).get("cross_document")
@@ -78,9 +82,19 @@ class DocumentPipeline(Pipeline):
     def _results(
         self, groups: Iterable[list[Any]], for_model: dict[str, Any], for_results: dict[str, Any]
     ) -> Iterator[dict[str, Any]]:
-        finish = partial(self.postprocess, **self._postprocess_params | for_results)
+        for_results = self._postprocess_params | for_results
+        given_language = for_results.pop("language", None)
+        known = self.model.config.languages
         for requests in groups:
-            yield from map(finish, requests, self.forward(requests, **self._forward_params | for_model))
+            languages = [check_language(self._prose_of(request), known, given_language) for request in requests]
+            readable = [request for request, language in zip(requests, languages, strict=True) if language.is_readable]
+            predictions = iter(self.forward(readable, **self._forward_params | for_model))
+            for request, language in zip(requests, languages, strict=True):
+                prediction = next(predictions) if language.is_readable else None
+                yield self.postprocess(request, prediction, language, **for_results)
+
+    def _prose_of(self, request: Any) -> str:
+        return request.document.text
 
 
 class ClusterPipeline(DocumentPipeline):
@@ -90,37 +104,69 @@ class ClusterPipeline(DocumentPipeline):
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         for name, value in options.items():
-            if name not in (known := ["cross_document", "max_characters", "singletons", *self.own_options]):
+            if name not in (known := ["cross_document", "language", "max_characters", "singletons", *self.own_options]):
                 raise unknown_name("option", name, sorted(["batch_size", *known]))
             if name in ("cross_document", "resolve", "singletons") and not isinstance(value, bool):
                 raise AnaphorError(f"{name} must be True or False, not {value!r}")
             if name == "max_characters" and (type(value) is not int or value < 1):
                 raise AnaphorError(f"max_characters must be a whole number above 0, not {value!r}")
-        for_reading, for_results = (
-            {name: options.pop(name)} if name in options else {} for name in ("max_characters", "resolve")
-        )
-        return for_reading, options, for_results
+        for_reading = {"max_characters": options.pop("max_characters")} if "max_characters" in options else {}
+        return for_reading, options, pop_language(options)
 
     def preprocess(  # type: ignore[override]
         self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS
     ) -> Request:
         return parse_request(given, position, max_characters)
 
-    def postprocess(self, request: Request, prediction: Prediction) -> dict[str, Any]:  # type: ignore[override]
-        return build_result(request, prediction)
+    def postprocess(  # type: ignore[override]
+        self, request: Request, prediction: Prediction | None, language: TextLanguage
+    ) -> dict[str, Any]:
+        return build_result(request, prediction or Prediction([]), language.code)
+
+    def _prose_of(self, request: Request) -> str:
+        return request.prose.clean.text
+
+
+def pop_language(options: dict[str, Any]) -> dict[str, Any]:
+    """Takes the option `language` out, if it is there, and checks it."""
+    return {"language": language_code(options.pop("language"))} if "language" in options else {}
+
+
+def check_probability(name: str, value: object) -> None:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if value is not None and not (is_number and 0 <= float(value) <= 1):  # type: ignore[arg-type]
+        raise AnaphorError(f"{name} must be a number from 0 to 1, not {value!r}")
 
 
 def batches(requests: Iterable[Any], batch_size: int = DocumentPipeline.usual_batch_size) -> Iterator[list[Any]]:
     batch: list[Any] = []
     characters = 0
-    for request in requests:
-        batch.append(request)
-        characters += len(request.document.text)
-        if len(batch) == batch_size or characters >= _CHARACTERS_PER_BATCH:
+    try:
+        for request in requests:
+            batch.append(request)
+            characters += len(request.document.text)
+            if len(batch) == batch_size or characters >= _CHARACTERS_PER_BATCH:
+                yield batch
+                batch = []
+                characters = 0
+    except Exception:
+        if batch:  # a generator cannot give these again
             yield batch
-            batch, characters = [], 0
+        raise
     if batch:
         yield batch
+
+
+def _as_records(inputs: Any) -> Any:
+    """A table's rows, as going through a table gives its columns, and a row of pandas as one record."""
+    if hasattr(inputs, "iloc"):  # pandas
+        if inputs.ndim == 2:
+            return inputs.to_dict("records")
+        return inputs.to_dict() if "text" in inputs.index or "sentences" in inputs.index else inputs
+    for method in "to_dicts", "to_pylist":  # Polars, Arrow
+        if hasattr(inputs, method):
+            return getattr(inputs, method)()
+    return inputs
 
 
 def _is_collection(inputs: Any) -> bool:

@@ -9,15 +9,21 @@ from tqdm.auto import tqdm
 
 from ..modeling.entities import Cluster
 from ..modeling.span.book import Book
+from ..modeling.span.evidence import Evidence
 from .featurizer import EncodedWords, Featurizer
 from .segmentation import Span
 
 
 def read_book(
-    model: Any, featurizer: Featurizer, words: EncodedWords, scheme: str, mentions: list[Span] | None
-) -> list[Cluster]:
+    model: Any,
+    featurizer: Featurizer,
+    words: EncodedWords,
+    scheme: str,
+    mentions: list[Span] | None,
+    with_evidence: bool = False,
+) -> tuple[list[Cluster], Evidence | None]:
     """All clusters, singletons included. `mentions` are sorted, and give their first and last word."""
-    book = Book(model, scheme)
+    book = Book(model, scheme, with_evidence)
     with tqdm(total=len(words), unit="word", leave=False, disable=None) as bar:  # None: only on a terminal
         for start, end in _parts(words, model.config.words_per_part, mentions or []):
             given = None
@@ -26,7 +32,7 @@ def read_book(
                 given = torch.tensor(own, dtype=torch.long, device=model.device).view(-1, 2) - start
             book.read(featurizer.collate([words[start:end]]).to(model.device), given)
             bar.update(end - start)
-    return book.clusters
+    return book.clusters, Evidence.joined(book.evidence) if book.evidence else None
 
 
 def _parts(words: EncodedWords, size: int, mentions: list[Span]) -> list[Span]:

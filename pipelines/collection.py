@@ -62,16 +62,19 @@ class CollectionLinker:
             yield from ((0, _Linked(span, number, 1.0)) for number, each in enumerate(given[0] or []) for span in each)
             return
         spans = [None if clusters is None else [span for each in clusters for span in each] for clusters in given]
-        documents = [
-            Request(each, mentions=own).document_for_model() for each, own in zip(documents, spans, strict=True)
-        ]
-        excerpts = list(map(self.featurizer.encode, documents, spans))
+        proses = [Request(each, mentions=own).prose for each, own in zip(documents, spans, strict=True)]
+        read = [prose.in_place for prose in proses]
+        excerpts = list(map(self.featurizer.encode, read, spans))
         parts = [excerpts]
         if len(excerpts) == 1:
             cuts = excerpts[0].words.cut(self.model.config.max_topic_words, count_words=True)
             parts = [[excerpts[0][start:end]] for start, end in cuts]
         for number, part in enumerate(parts):
-            for member, mention in self._link_part(kind, documents, part, given) if any(part) else []:
+            for member, mention in self._link_part(kind, read, part, given) if any(part) else []:
+                if given[member] is None and proses[member].is_only_code(mention.span):
+                    continue
+                for argument in mention.details.get("arguments", []):
+                    argument["text"] = documents[member].text[argument["start"] : argument["end"]]
                 mention.cluster = number, mention.cluster
                 yield member, mention
 
@@ -95,8 +98,7 @@ class CollectionLinker:
             details = [{"type": types[row], "arguments": []} for row in output.trigger_attributes[:, 0].tolist()]
             for trigger, entity, role in output.arguments.tolist():
                 start, end = in_characters(entities[entity])
-                text = documents[places[spans[trigger][0]][0]].text[start:end]
-                details[trigger]["arguments"].append({"role": ROLES[role], "start": start, "end": end, "text": text})
+                details[trigger]["arguments"].append({"role": ROLES[role], "start": start, "end": end})
         for words, cluster, score, more in zip(spans, clusters, scores, details, strict=True):
             for span in as_given.get(tuple(words)) or [in_characters(words)]:
                 yield places[words[0]][0], _Linked(span, cluster, score, more)

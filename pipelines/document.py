@@ -19,12 +19,13 @@ class Document:
     speakers: list[str] = field(default_factory=list)  # one per sentence ("" if unknown), or none
     clusters: list[list[Span]] = field(default_factory=list)
     id: str = ""
+    is_raw: bool = field(default=False, compare=False, kw_only=True)  # no one gave its words, so it may hold markup
 
     @classmethod
     def from_text(cls, text: str) -> Self:
         """Finds the words and sentences of raw text, which is kept as it is."""
         words = find_words(text)
-        return cls(text, words, find_sentence_starts(text, words))
+        return cls(text, words, find_sentence_starts(text, words), is_raw=True)
 
     @classmethod
     def from_sentences(cls, sentences: Sequence[Sequence[str]], speakers: Sequence[str] = ()) -> Self:

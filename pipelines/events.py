@@ -16,7 +16,8 @@ class EventCoreferencePipeline(ClusterPipeline):
     `type` and `arguments`.
 
     Options: with `cross_document`, a list is one collection, whose results share their clusters' ids; `singletons`
-    keeps events that are named once; `max_characters` is the length past which a document is refused.
+    keeps events that are named once; `language` names the text's language, in the place of a guess;
+    `max_characters` is the length past which a document is refused.
     """
 
     task_name = "event-coreference"

@@ -1,15 +1,16 @@
 """Checks what a caller gives a pipeline."""
 
-from bisect import bisect_left, bisect_right
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 from ..configuration.errors import AnaphorError
 from .document import Document
+from .prose import Prose
 from .segmentation import Span
 
 MAX_CHARACTERS = 20_000_000  # six times the length of War and Peace
@@ -28,18 +29,13 @@ class Request:
     def given_spans(self) -> list[Span]:
         return sorted({*(self.mentions or []), *([self.query] if self.query else [])})
 
+    @cached_property
+    def prose(self) -> Prose:
+        return Prose.of(self.document, self.given_spans)
+
     def document_for_model(self) -> Document:
-        """The document, with words cut where a given mention starts or ends inside one."""
-        offsets = sorted({offset for span in self.given_spans for offset in span})
-        if not offsets:
-            return self.document
-        words: list[Span] = []
-        first_pieces = []
-        for start, end in self.document.words:
-            first_pieces.append(len(words))
-            words += pairwise([start, *offsets[bisect_right(offsets, start) : bisect_left(offsets, end)], end])
-        sentence_starts = [first_pieces[index] for index in self.document.sentence_starts]
-        return replace(self.document, words=words, sentence_starts=sentence_starts)
+        """The document without markup, and with words cut where a given mention starts or ends inside one."""
+        return self.prose.in_place
 
 
 @contextmanager
@@ -74,7 +70,9 @@ def parse_entities(given: Any) -> Document:
         return given
     if not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
         raise AnaphorError('expected a dict with "text" (a str) and "entities", or a coreference result')
-    entities = given.get("clusters") if given.get("entities") is None else given["entities"]
+    entities = _field(given, "entities")
+    if entities is None:
+        entities = _field(given, "clusters")
     if not isinstance(entities, list | tuple):
         raise AnaphorError('"entities" must be a list that has the [start, end] of each entity\'s mentions')
     document, clusters = Document.from_text(given["text"]), []
@@ -98,14 +96,15 @@ def _parse(given: Any) -> Request:
         hint = "; decode it first" if isinstance(given, bytes | bytearray) else ""
         hint = '; give words as {"sentences": [[word, ...], ...]}' if isinstance(given, list) else hint
         raise AnaphorError(f"expected a str or a dict, got {type(given).__name__}{hint}")
-    # Columns of a dataset hold None where a row has no value.
-    text, sentences, speakers = given.get("text"), given.get("sentences"), given.get("speakers")
+    text = _field(given, "text")
+    sentences = _field(given, "sentences")
+    speakers = _field(given, "speakers")
     if sentences is not None:
         document = _from_sentences(sentences, speakers)
         if text is not None and text != document.text:
             raise AnaphorError('"text" is not the words of "sentences" joined by spaces; give only one of them')
     elif not isinstance(text, str):
-        found = f'"text" is {type(text).__name__}' if "text" in given else f"its keys are {list(given)}"
+        found = f'"text" is {type(given["text"]).__name__}' if "text" in given else f"its keys are {list(given)}"
         raise AnaphorError(f'a dict needs "text" (a str) or "sentences", but {found}')
     elif speakers and "sentence_starts" not in given:  # a corpus row's speakers go with its own sentences
         raise AnaphorError('"speakers" needs "sentences", as it names one speaker per sentence')
@@ -116,12 +115,34 @@ def _parse(given: Any) -> Request:
 
 def request_for(document: Document, has_given_words: bool, given: Mapping[str, Any]) -> Request:
     """`given` may say more about the document, as a caller's dict or a file's record does."""
-    mentions, query = given.get("mentions"), given.get("query")
+    mentions = _field(given, "mentions")
+    query = _field(given, "query")
+    if _is_own_field(mentions):
+        mentions = None
     if mentions is not None:
         if not isinstance(mentions, list | tuple):
             raise AnaphorError('"mentions" must be a list of [start, end]')
         mentions = sorted({_span("mention", span, document) for span in mentions})
     return Request(document, has_given_words, mentions, None if query is None else _span("query", query, document))
+
+
+def _is_own_field(mentions: object) -> bool:
+    """Posts have a field of this name too, for the accounts that they address."""
+    if not isinstance(mentions, list | tuple):
+        return False
+    return all(isinstance(each, str) or (isinstance(each, Mapping) and "start" not in each) for each in mentions)
+
+
+def _field(given: Mapping[str, Any], name: str) -> Any:
+    """In plain Python. A table holds None or NaN where a row has no value."""
+    value = given.get(name)
+    return None if isinstance(value, float) and math.isnan(value) else _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    """With lists in the place of arrays and tensors."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
 def _is_list(value: Any, item_type: Any) -> bool:

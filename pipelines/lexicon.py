@@ -21,6 +21,7 @@ _PRONOUNS = [
     "who whom whose which",
 ]
 _PRONOUN_CLASSES = {word: index for index, words in enumerate(_PRONOUNS, 1) for word in words.split()}
+_ACRONYMS = frozenset({"EM", "IT", "ITS", "US", "WHO"})
 _PHRASE_BREAKS = frozenset(
     """of in on at to for from with by about as between among over under near into without against like
     who whom whose which that where when , ( ; : --""".split()  # noqa: SIM905
@@ -66,4 +67,4 @@ def look_up(word: str) -> Entry:
 
 
 def is_pronoun(phrase: str) -> bool:
-    return phrase.lower().translate(_PLAIN_MARKS) in _PRONOUN_CLASSES
+    return phrase not in _ACRONYMS and phrase.lower().translate(_PLAIN_MARKS) in _PRONOUN_CLASSES

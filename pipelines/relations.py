@@ -1,7 +1,6 @@
 """`pipeline("relation-extraction")`"""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,11 @@ from torch import Tensor
 
 from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.erica.relations import EricaForDocumentRelationExtraction
-from .base import DocumentPipeline
+from .base import DocumentPipeline, check_probability, pop_language
 from .document import Document
 from .entity_featurizer import EntityFeaturizer, Passage
 from .inputs import at_position, parse_entities
+from .language_check import TextLanguage
 from .lexicon import is_pronoun
 
 MAX_ENTITIES = 500  # every ordered pair is scored
@@ -32,6 +32,7 @@ class RelationExtractionPipeline(DocumentPipeline):
 
     A document is `{"text": str, "entities": [[[start, end], ...], ...]}`, in characters, or a coreference result.
     The option `threshold` is the probability that a relation needs; the default was tuned with the model.
+    `language` names the text's language, in the place of a guess.
     """
 
     task_name = "relation-extraction"
@@ -44,13 +45,12 @@ class RelationExtractionPipeline(DocumentPipeline):
         self.featurizer = EntityFeaturizer(self.tokenizer, model.config)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
+        for_results = pop_language(options)
         for name, value in options.items():
             if name != "threshold":
-                raise unknown_name("option", name, ["batch_size", "threshold"])
-            is_number = isinstance(value, Real) and not isinstance(value, bool)
-            if value is not None and not (is_number and 0 <= value <= 1):
-                raise AnaphorError(f"threshold must be a number from 0 to 1, not {value!r}")
-        return {}, options, {}
+                raise unknown_name("option", name, ["batch_size", "language", "threshold"])
+            check_probability(name, value)
+        return {}, options, for_results
 
     def preprocess(self, given: Any, position: int = 0) -> RelationRequest:  # type: ignore[override]
         with at_position(position):
@@ -62,15 +62,17 @@ class RelationExtractionPipeline(DocumentPipeline):
         threshold = self.model.config.relation_threshold if threshold is None else threshold
         return [self._triples(request, threshold) if request.passage else [] for request in requests]
 
-    def postprocess(self, request: RelationRequest, triples: list[Triple]) -> dict[str, Any]:  # type: ignore[override]
+    def postprocess(  # type: ignore[override]
+        self, request: RelationRequest, triples: list[Triple] | None, language: TextLanguage
+    ) -> dict[str, Any]:
         config, relations = self.model.config, []
-        for head, tail, row, score in sorted(triples, key=lambda triple: (*triple[:2], -triple[3])):
+        for head, tail, row, score in sorted(triples or [], key=lambda triple: (*triple[:2], -triple[3])):
             relation = config.id2label[row]
             label = config.relation_names.get(relation, relation)
             relations.append(
                 {"head": head, "tail": tail, "relation": relation, "label": label, "score": round(score, 4)}
             )
-        return {"text": request.document.text, "relations": relations}
+        return {"text": request.document.text, "language": language.code, "relations": relations}
 
     def _triples(self, request: RelationRequest, threshold: float) -> list[Triple]:
         """One document at a time, as the scores of all its pairs may fill the memory that a batch should take."""
@@ -88,14 +90,10 @@ def relation_request(document: Document, featurizer: EntityFeaturizer) -> Relati
         return RelationRequest(document)
     # Relation corpora mark no pronouns, and a dozen of them would drown an entity's one name.
     entities = [
-        [span for span in spans if not _is_pronoun(document.text[slice(*span)])] or spans for spans in document.clusters
+        [span for span in spans if not is_pronoun(document.text[slice(*span)])] or spans for spans in document.clusters
     ]
     passage, mentions = featurizer.with_entities(document.text, entities)
     return RelationRequest(document, (passage, mentions), passage.distances(entities))
-
-
-def _is_pronoun(phrase: str) -> bool:
-    return is_pronoun(phrase) and not (len(phrase) > 1 and phrase.isupper())  # as in "US" and "WHO"
 
 
 def collate_requests(requests: list[Any], featurizer: EntityFeaturizer) -> dict[str, Tensor]:

@@ -4,11 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..modeling.span.evidence import Evidence
 from .inputs import Request
 from .lexicon import is_pronoun
 from .segmentation import Span
 
 ScoredSpan = tuple[int, int, float]
+_CLEAR_LEAD = 2  # uses
 _LONGEST_NAME = 6  # words
 
 
@@ -19,9 +21,10 @@ class Prediction:
     clusters: list[list[ScoredSpan]]
     ids: list[int] | None = None  # by default they count from 0, by first mention
     details: dict[Span, dict[str, Any]] = field(default_factory=dict)  # more fields for a mention
+    evidence: Evidence | None = None  # by the words of the request's prose
 
 
-def build_result(request: Request, prediction: Prediction) -> dict[str, Any]:
+def build_result(request: Request, prediction: Prediction, language: str | None = None) -> dict[str, Any]:
     document = request.document
 
     def mention(start: int, end: int, score: float) -> dict[str, Any]:
@@ -36,10 +39,13 @@ def build_result(request: Request, prediction: Prediction) -> dict[str, Any]:
     ordered = [[mention(*span) for span in clusters[index]] for index in order]
     return {
         "text": document.text,
+        "language": language,
         "clusters": [
             {
                 "id": index,
-                "representative": representative([each["text"] for each in mentions]),
+                "representative": representative(
+                    [request.prose.phrase((each["start"], each["end"])) for each in mentions]
+                ),
                 "mentions": mentions,
             }
             for index, mentions in zip(ids, ordered, strict=True)
@@ -57,13 +63,19 @@ def scores_of(result: dict[str, Any]) -> list[list[float]]:
 
 
 def representative(phrases: list[str]) -> str:
-    """The first name, else the first noun phrase, else the most frequent pronoun."""
+    """The first name, else the first noun phrase, else the most frequent pronoun.
+
+    One wrong link may put a stranger first, so a name or a noun phrase that is used clearly more often wins.
+    """
     nouns = [phrase for phrase in phrases if not is_pronoun(phrase)]
     if not nouns:
         return Counter(phrases).most_common(1)[0][0]
     # "Ravi's" names Ravi less well than any plain form does.
-    nouns.sort(key=lambda phrase: phrase.endswith(("'s", "’s", "'", "’")))
-    return next(filter(looks_like_name, nouns), nouns[0])
+    plain = [phrase for phrase in nouns if not phrase.endswith(("'s", "’s", "'", "’"))]
+    candidates = list(filter(looks_like_name, plain)) or list(filter(looks_like_name, nouns)) or plain or nouns
+    uses = Counter(phrase.lower() for phrase in candidates)
+    most_used = max(candidates, key=lambda phrase: uses[phrase.lower()])
+    return most_used if uses[most_used.lower()] >= uses[candidates[0].lower()] + _CLEAR_LEAD else candidates[0]
 
 
 def looks_like_name(phrase: str) -> bool:

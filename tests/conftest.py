@@ -15,6 +15,7 @@ from transformers import pipeline
 from anaphor.training import train as training
 from tests import hub_server, toy
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # whatever the code under test does
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 

@@ -18,6 +18,7 @@ from .corpora.winobias import WINOBIAS, read_winobias
 from .metrics import format_scores, score_clusters
 from .metrics.calibration import calibration_error
 from .metrics.gap import format_gap_scores, score_gap
+from .metrics.singletons import marks_singletons
 from .metrics.winobias import format_winobias_scores, score_winobias
 
 
@@ -62,8 +63,8 @@ class LabelledCorpus:
         """The clusters that a pipeline finds in some of the documents."""
         return list(map(spans_of, self.results(coref, documents)))
 
-    def results(self, coref: Any, documents: Iterable[Document]) -> list[dict[str, Any]]:
-        return list(coref(map(self._input, documents), scheme=self.scheme, singletons=self.singletons))
+    def results(self, coref: Any, documents: Iterable[Document], **options: object) -> list[dict[str, Any]]:
+        return list(coref(map(self._input, documents), scheme=self.scheme, singletons=self.singletons, **options))
 
     def _input(self, document: Any) -> Any:
         mentions = sorted({span for cluster in document.clusters for span in cluster}) if self.gold_mentions else None
@@ -167,12 +168,8 @@ def read_labelled(source: str, split: str, data_dir: str | Path | None, encoding
     if named := CORPORA.get(source):
         terms = named.licence, named.credit
         return kind(source, split, documents, named.scheme, named.singletons, named.raw_text, terms=terms)
-    singletons = kind is LabelledCorpus and has_singletons(documents)
+    singletons = kind is LabelledCorpus and marks_singletons(document.clusters for document in documents)
     return kind(source if source in CORPUS_NAMES else public_name(source), split, documents, None, singletons, False)
-
-
-def has_singletons(documents: Sequence[Document]) -> bool:
-    return any(len(cluster) == 1 for document in documents for cluster in document.clusters)
 
 
 def public_name(source: str) -> str:

@@ -44,6 +44,7 @@ class Exporter:
     def finish(self, progress: Progress) -> list[Score]:
         """Thresholds and scores come from the file that is kept, not from the weights before rounding."""
         if self.accelerator.is_main_process:
+            self.task.complete(self.model)
             self._stage(self.recipe.weights)
         self.accelerator.wait_for_everyone()
         saved = type(self.model).from_pretrained(self.staging, dtype=self.recipe.scoring_dtype)

@@ -26,6 +26,7 @@ from ..views.terminal import format_terminal, harmless
 from .fields import to_json, with_result
 from .folders import STANDARD_INPUT, list_files
 from .inputs import Item, read_items
+from .keys import format_of_response, options_for_key
 from .kinds import TABLES, kind_of, suffix_of
 from .output import Output, destination, scratch_file
 from .resuming import job_digest, resumable
@@ -43,12 +44,16 @@ def predict(arguments: Namespace) -> None:
         raise AnaphorError("give a file, a folder, --text, or text on standard input")
     files = _files(arguments)
     file_format = _format(arguments)
+    if not arguments.format and suffix_of(arguments.output or "") in (".key", ".response"):
+        file_format = format_of_response(files, arguments)
     arguments.model = arguments.model or DEFAULT_MODELS[TASKS[arguments.task or "entities"]]
     given = {name: getattr(arguments, name) for name in _OPTIONS}
     options = {name: value for name, value in given.items() if value is not None and value is not False}  # 0 is given
     run = load_pipeline(arguments, arguments.task)
     arguments.task = next(task for task, name in TASKS.items() if name == run.task_name)
     run([], **options)  # a bad option is refused before anything is written
+    if arguments.task == "entities":
+        options |= options_for_key(files, arguments, run.model.config.schemes)
     failures: list[AnaphorError] = []
     items = _good_items(read_items(files, arguments), failures, arguments.output)
     with ExitStack() as stack:

@@ -12,6 +12,7 @@ from ..entities import Cluster
 from ..layers.links import Links
 from ..layers.mention_table import MentionTable
 from .cast import Cast, names_of
+from .evidence import Evidence
 
 _WORDS_PER_REMEMBERED_MENTION, _WORDS_PER_REMEMBERED_NAME = 4, 2  # of a part, so that one field sizes all
 
@@ -19,10 +20,11 @@ _WORDS_PER_REMEMBERED_MENTION, _WORDS_PER_REMEMBERED_NAME = 4, 2  # of a part, s
 class Book:
     """The linker sees the latest mentions before a part's own. Entities that have left those come back by name."""
 
-    def __init__(self, model: Any, scheme: str) -> None:
+    def __init__(self, model: Any, scheme: str, with_evidence: bool = False) -> None:
         self.model, self.scheme = model, scheme
         self.cast = Cast(model.config.words_per_part // _WORDS_PER_REMEMBERED_NAME)
         self.clusters: list[Cluster] = []  # by entity, singletons included
+        self.evidence: list[Evidence] | None = [] if with_evidence else None  # of each part
         self.recent: MentionTable | None = None
         self.recent_entities: list[int] = []
         self.words = self.sentences = 0  # read so far
@@ -30,7 +32,8 @@ class Book:
     @torch.no_grad()
     def read(self, part: DocumentBatch, mentions: Tensor | None = None) -> None:
         """`mentions` [mentions, 2] count words from the start of the part."""
-        found, table = self.model.find_mentions(part, self.scheme, mentions)
+        tokens = self.model.read(part)
+        found, table = self.model.find_mentions(tokens, part, self.scheme, mentions)
         table = replace(table, facts=table.facts.shifted(self.words, self.sentences))
         table = table if self.recent is None else self.recent.followed_by(table)
         known = len(self.recent_entities)
@@ -38,6 +41,10 @@ class Book:
         settled = [firsts.setdefault(entity, index) for index, entity in enumerate(self.recent_entities)]
         links = self.model.linker(table, known)
         groups, confidences = self.model.decode(links, self.scheme, settled)
+        if self.evidence is not None:
+            spans = torch.stack([table.facts.starts, table.facts.ends], dim=1)
+            link_bias = self.model.config.link_biases.get(self.scheme, 0.0)
+            self.evidence.append(Evidence.of(links, link_bias, spans, self.model.tag_words(tokens, part), known))
 
         names = names_of(found, part).tolist()
         entities = self._entities(self._without_strays(groups, names, links), names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -19,6 +20,8 @@ from ..layers.losses import LINK_LOSSES
 from ..layers.mention_table import MentionTable
 from ..layers.mentions import Mentions, gold_band
 from ..layers.pair_features import describe
+from .evidence import Evidence
+from .word_tagger import WordTagger, surroundings_of_words
 
 _LINKERS = {"antecedents": AntecedentLinker, "entities": IncrementalLinker}
 
@@ -40,6 +43,8 @@ class SpanCorefModel(EntityCorefModel):
     def __init__(self, config: SpanCorefConfig) -> None:
         super().__init__(config)
         self.linker = _LINKERS[config.linker](config)
+        hidden_size = config.encoder_config.hidden_size
+        self.word_tagger = WordTagger(hidden_size, len(config.word_tags)) if config.word_tags else None
         self.post_init()
 
     def forward(
@@ -50,11 +55,16 @@ class SpanCorefModel(EntityCorefModel):
         labels: Mapping[str, GoldMentions] | None = None,
     ) -> SpanCorefOutput:
         """`mentions` [mentions, 2], in text order, replace the detector's. `labels` are keyed by scheme."""
+        tokens = self.read(batch)
         if labels is not None:
-            tokens = self.reader(self.encoder, batch)  # [tokens, hidden]
             losses = [self._loss(tokens, batch, self._head(name), gold) for name, gold in labels.items()]
             return SpanCorefOutput(loss=torch.stack(losses).sum() / len(batch.documents))
-        found, table = self.find_mentions(batch, scheme, mentions)
+        return self._link(tokens, batch, scheme, mentions)
+
+    def _link(
+        self, tokens: Tensor, batch: DocumentBatch, scheme: str | None, mentions: Tensor | None
+    ) -> SpanCorefOutput:
+        found, table = self.find_mentions(tokens, batch, scheme, mentions)
         links = self.linker(table)
         return SpanCorefOutput(
             mention_spans=torch.stack([found.starts, found.ends], dim=1),
@@ -71,10 +81,35 @@ class SpanCorefModel(EntityCorefModel):
         decoded = self.decode(Links(output.antecedents, output.antecedent_scores), scheme)
         return self._clusters(output, decoded, scheme, singletons)
 
+    @torch.no_grad()
+    def predict_with_evidence(
+        self, batch: DocumentBatch, scheme: str, singletons: bool, mentions: Tensor | None = None
+    ) -> tuple[list[Cluster], Evidence]:
+        tokens = self.read(batch)
+        output: Any = self._link(tokens, batch, scheme, mentions)
+        links = Links(output.antecedents, output.antecedent_scores)
+        clusters = self._clusters(output, self.decode(links, scheme), scheme, singletons)
+        link_bias = self.config.link_biases.get(scheme, 0.0)
+        return clusters, Evidence.of(links, link_bias, output.mention_spans, self.tag_words(tokens, batch))
+
+    def read(self, batch: DocumentBatch) -> Tensor:
+        """[tokens, hidden]"""
+        return self.reader(self.encoder, batch)
+
+    def tag_words(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
+        """Probabilities [words, tags]."""
+        if self.word_tagger is None:
+            return torch.zeros(len(batch.documents), 0)
+        return self.word_tagger(surroundings_of_words(tokens, batch)).softmax(1)
+
+    def set_word_tagger(self, tagger: WordTagger | None, tags: Sequence[str] = ()) -> None:
+        self.word_tagger = tagger
+        self.config.word_tags = list(tags)
+
     def find_mentions(
-        self, batch: DocumentBatch, scheme: str | None, given: Tensor | None = None
+        self, tokens: Tensor, batch: DocumentBatch, scheme: str | None, given: Tensor | None = None
     ) -> tuple[Mentions, MentionTable]:
-        head, tokens = self._head(scheme), self.reader(self.encoder, batch)  # [tokens, hidden]
+        head = self._head(scheme)
         if given is None:
             logits = self._detect(tokens, batch, head)  # [words, max_width]
             found = self._mentions(logits, self._propose(logits, batch))

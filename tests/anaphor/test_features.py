@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from datasets import Dataset
 from transformers import pipeline
@@ -8,23 +6,15 @@ from anaphor import result_features
 from tests import toy
 
 
-def without_nulls(rows):
-    return json.loads(json.dumps(rows), object_hook=lambda row: {k: v for k, v in row.items() if v is not None})
-
-
 def assert_map_keeps_results(coref, rows, **options):
     """The first row has no clusters, and is written before the others are seen."""
-
-    def run(row):
-        return {"language": None} | coref(row)
-
     dataset = Dataset.from_list(rows)
     features = result_features(dataset.features, **options)
-    results = [run(row) for row in rows]
+    results = [coref(row) for row in rows]
     assert not results[0]["clusters"] and results[-1]["clusters"]
-    mapped = dataset.map(run, features=features, writer_batch_size=1, new_fingerprint="test")
+    mapped = dataset.map(coref, features=features, writer_batch_size=1, new_fingerprint="test")
     expected = [row | result for row, result in zip(rows, results, strict=True)]
-    assert without_nulls(mapped.to_list()) == without_nulls(expected)
+    assert mapped.to_list() == expected
 
 
 @pytest.mark.parametrize("resolve", [False, True])

@@ -68,6 +68,7 @@ def test_threads_may_gather_the_code_at_once():
 
 def test_the_code_imports_only_itself_and_what_transformers_and_torch_require():
     required = {canonicalize_name(each.name) for name in ("torch", "transformers") for each in bare.requirements(name)}
+    required.add("markdown-it-py")  # by way of typer and rich; the bare Python shows that it is there
     allowed = {"torch", "transformers", *sys.stdlib_module_names} | {
         module for module, owners in packages_distributions().items() if required & set(map(canonicalize_name, owners))
     }

@@ -74,7 +74,7 @@ def test_given_mentions_all_come_back_though_one_lies_across_a_cut(coref):
     mentions = [(0, 5), (100, 3000), (len(BOOK) - len(STORY), len(BOOK) - len(STORY) + 5)]
     found = spans_of(coref({"text": BOOK, "mentions": mentions}, singletons=True))
     assert sorted(span for cluster in found for span in cluster) == mentions
-    assert coref({"text": BOOK, "mentions": []})["clusters"] == []
+    assert coref({"text": BOOK, "mentions": [[0, 5]]})["clusters"] == []
 
 
 def test_a_query_gives_its_cluster(coref):

@@ -28,7 +28,7 @@ def test_one_document_gives_one_dict(toy_pipeline, text):
     result = toy_pipeline(text)
     assert_well_formed(result, text)
     assert phrases(result) == PHRASES
-    assert list(result) == ["text", "clusters"]
+    assert list(result) == ["text", "language", "clusters"]
     assert list(result["clusters"][0]["mentions"][0]) == ["start", "end", "text", "score"]
     assert toy_pipeline({"text": text}) == result
 
@@ -87,7 +87,7 @@ def test_options_given_at_the_start_hold_until_a_call_replaces_them(toy_model):
 
 def test_given_mentions_are_the_only_ones_clustered(toy_pipeline):
     documents = [{"text": TEXT, "mentions": [[25, 28], [0, 5], [0, 5]]}, TEXT, {"text": TEXT, "mentions": []}]
-    assert [*map(phrases, toy_pipeline(documents))] == [[["Marta", "her"]], PHRASES, []]
+    assert [*map(phrases, toy_pipeline(documents))] == [[["Marta", "her"]], PHRASES, PHRASES]
 
 
 def test_given_mentions_keep_their_offsets_even_inside_a_word_or_across_sentences(toy_pipeline):
@@ -159,7 +159,7 @@ def test_a_bad_document_alone_is_refused_too(toy_pipeline, document):
         ({"scheme": "ace"}, "unknown scheme 'ace'; the valid ones are: custom"),
         (
             {"singleton": True},
-            "did you mean 'singletons'.*the valid ones are: batch_size, .*max_characters, resolve, runtime, scheme",
+            "did you mean 'singletons'.*the valid ones are: batch_size, .*max_characters, min_score, resolve, runtime, scheme",
         ),
         ({"singletons": "no"}, "True or False"),
         ({"batch_size": 0}, "above 0"),

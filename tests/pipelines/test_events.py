@@ -66,9 +66,7 @@ def test_shuffling_changes_only_the_ids(events, seed):
 
 def test_given_triggers_come_back_as_given_beside_found_ones(events):
     given = {"text": toy.REPORTS[0], "mentions": [[5, 10], [29, 31]]}
-    results = events(
-        [given, {"text": toy.REPORTS[0], "mentions": []}, toy.REPORTS[2]], cross_document=True, singletons=True
-    )
+    results = events([given, "The rain went on.", toy.REPORTS[2]], cross_document=True, singletons=True)
     assert [sorted(text for each in phrases(result) for text in each) for result in results] == [
         [" lost", "we"],
         [],

@@ -18,7 +18,7 @@ def extract(toy_erica):
 def test_the_result_is_plain_json_with_the_storys_facts(extract):
     result = json.loads(json.dumps(extract(GIVEN)))
     assert all(0 < relation.pop("score") <= 1 for relation in result["relations"])
-    assert result == {"text": STORY["text"], "relations": STORY["relations"]}
+    assert result == {"text": STORY["text"], "language": "en", "relations": STORY["relations"]}
 
 
 def test_fewer_than_two_entities_give_no_relation_and_lose_no_document(extract):

@@ -56,6 +56,9 @@ class Task(ABC):
         """The dev scores that pick a stage's best epoch."""
         return self.evaluate(model, "dev")
 
+    def complete(self, model: Any) -> None:  # noqa: B027
+        """Adds the parts that are fitted over finished weights, before those are stored."""
+
     def while_tuning(self, model: Any) -> AbstractContextManager[None]:
         """Holds from `tune` until dev is scored, so that a task can reuse what the model computed."""
         return nullcontext()

@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import torch
+
+from ...checkpoints import locate
 from ...configuration.errors import AnaphorError
 from ...modeling.span.model import SpanCorefModel
 from ..recipe import Recipe
+from ..word_tagging import carry_over
 from .entities import EntityTask
 
 
@@ -15,6 +19,17 @@ class SpanTask(EntityTask):
         if any(stage.questions for stage in recipe.plan()):
             raise AnaphorError("a span model cannot train on `questions`; that needs `task: corefqa`")
         super().__init__(recipe, data_dir, encoding)
+
+    def build_model(self) -> SpanCorefModel:
+        model: SpanCorefModel = super().build_model()
+        self.had_word_tagger = model.word_tagger is not None
+        model.set_word_tagger(None)  # it would not keep up with the encoder; `complete` brings it back
+        return model
+
+    def complete(self, model: SpanCorefModel) -> None:
+        if self.had_word_tagger:
+            start = SpanCorefModel.from_pretrained(locate(str(self.recipe.model)), dtype=torch.float32)
+            carry_over(start.to(model.device), model, self.featurizer, [text.given.words for text in self.texts])
 
     def card_fields(self, model: Any) -> dict[str, Any]:
         fields = super().card_fields(model)

@@ -46,3 +46,10 @@ def test_unequal_numbers_of_documents_are_refused(metric):
 def test_the_scorer_does_not_import_evaluate():
     code = "import sys, anaphor.training.metrics; print('evaluate' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_predictions_beside_the_gold_clusters_are_the_ones_scored(metric):
+    rows = [
+        {"clusters": gold, "predicted_clusters": found} for gold, found in zip(REFERENCES, PREDICTIONS, strict=True)
+    ]
+    assert metric.compute(predictions=rows, references=rows) == EXPECTED

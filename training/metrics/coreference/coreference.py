@@ -7,6 +7,7 @@ import datasets
 import evaluate
 
 # Absolute, because `evaluate` runs a copy of this file from its own cache.
+from anaphor.training.corpora.predictions import predicted_field, with_clusters_from
 from anaphor.training.metrics import score_clusters
 
 _INPUTS = """
@@ -38,7 +39,10 @@ class Coreference(evaluate.Metric):
 
     def add_batch(self, *, predictions: Iterable[Any], references: Iterable[Any]) -> None:
         """Adds several documents."""
-        super().add_batch(predictions=list(map(_spans, predictions)), references=list(map(_spans, references)))
+        predictions = list(predictions)
+        field = predicted_field(predictions)
+        responses = [_spans(with_clusters_from(document, field)) for document in predictions]
+        super().add_batch(predictions=responses, references=list(map(_spans, references)))
 
     def _compute(self, predictions: list[Any], references: list[Any], singletons: bool = True) -> dict[str, Any]:
         return score_clusters(references, predictions, singletons=singletons)

@@ -1,0 +1,39 @@
+"""What a span model knows beyond its clusters, for those who replace pronouns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..layers.links import Links
+
+_LEAST_PROBABILITY = 0.002  # weaker links add too little to any path
+
+
+@dataclass(frozen=True)
+class Evidence:
+    links: np.ndarray  # [links, 4] the first and last word of a mention, then of its antecedent
+    link_probabilities: np.ndarray  # [links]
+    word_tags: np.ndarray  # [words, tags] probabilities; without a tagger there is no column
+
+    @classmethod
+    def of(cls, links: Links, link_bias: float, spans: Tensor, word_tags: Tensor, settled: int = 0) -> Self:
+        """`spans` is [mentions, 2]. The links of the first so many, which are `settled`, are left out."""
+        probabilities = links.probabilities(link_bias)[settled:, 1:]
+        mentions, slots = (probabilities > _LEAST_PROBABILITY).nonzero(as_tuple=True)
+        antecedents = links.candidates[settled:][mentions, slots]
+        pairs = torch.cat([spans[settled:][mentions], spans[antecedents]], dim=1)
+        return cls(pairs.cpu().numpy(), probabilities[mentions, slots].float().cpu().numpy(), word_tags.cpu().numpy())
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Of one text's parts, whose links count words from the start of the text."""
+        return cls(*(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def within(self, first: int, end: int) -> "Evidence":
+        """That of one document in a batch, with words counted from its `first`."""
+        low, high = np.searchsorted(self.links[:, 0], [first, end])
+        return Evidence(self.links[low:high] - first, self.link_probabilities[low:high], self.word_tags[first:end])
