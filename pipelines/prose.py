@@ -1,7 +1,7 @@
 """What a model reads of a document: its prose, without markup and layout."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from .document import Document
-from .edits import EditedText
+from .edits import Edit, EditedText
 from .inline_markup import addresses, code_and_tags, defined_labels, emphasis, images, links, references
 from .layout import double_spacing, quotation_marks_of_mail
 from .markup import blocks, unmarked_code
@@ -71,9 +71,9 @@ def _without_markup(source: str, protected: Sequence[Span]) -> EditedText:
     """Each step reads what the last one left, so markup within code is none, and a quoted mail may hold a list."""
     edited = EditedText(source, protected)
     shortcuts = partial(references, labels=defined_labels(source))
-    layout = [quotation_marks_of_mail, double_spacing]
-    inline = [code_and_tags, images, links, shortcuts, addresses, emphasis, emphasis]
-    for find_edits in [*layout, blocks, *inline, unmarked_code]:
+    steps: list[Callable[[str], Iterable[Edit]]] = [quotation_marks_of_mail, double_spacing, blocks, code_and_tags]
+    steps += [images, links, shortcuts, addresses, emphasis, emphasis, unmarked_code]
+    for find_edits in steps:
         edited.apply(find_edits(edited.text))
     return edited
 

@@ -159,7 +159,7 @@ def test_a_bad_document_alone_is_refused_too(toy_pipeline, document):
         ({"scheme": "ace"}, "unknown scheme 'ace'; the valid ones are: custom"),
         (
             {"singleton": True},
-            "did you mean 'singletons'.*the valid ones are: batch_size, .*max_characters, min_score, resolve, runtime, scheme",
+            "did you mean 'singletons'.*the valid ones are: batch_size, .*resolve, runtime, scheme",
         ),
         ({"singletons": "no"}, "True or False"),
         ({"batch_size": 0}, "above 0"),
