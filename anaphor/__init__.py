@@ -22,11 +22,11 @@ from .modeling.erica.relations import EricaForDocumentRelationExtraction, EricaF
 from .modeling.events.model import EventCorefModel
 from .modeling.span.model import SpanCorefModel
 from .pipelines.coreference import CoreferencePipeline
-from .pipelines.document import Document
-from .pipelines.entity_featurizer import entity_inputs
+from .pipelines.entities.rewriting.offsets import original_span, resolved_span
 from .pipelines.events import EventCoreferencePipeline
-from .pipelines.offsets import original_span, resolved_span
+from .pipelines.features.passages import entity_inputs
 from .pipelines.relations import RelationExtractionPipeline
+from .pipelines.text.document import Document
 from .registration import register as _register
 from .training.corpora import load_corpus
 from .views.page import show

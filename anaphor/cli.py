@@ -8,8 +8,8 @@ from .checkpoints import DEFAULT_MODEL
 from .jobs.predict import FORMATS
 from .jobs.predict import predict as predict_command
 from .pipelines.coreference import RUNTIMES
-from .pipelines.inputs import MAX_CHARACTERS
-from .pipelines.rewriting import DEFAULT_MIN_SCORE
+from .pipelines.entities.rewriting.rewrite import DEFAULT_MIN_SCORE
+from .pipelines.text.requests import MAX_CHARACTERS
 from .training.command_line import Parser, add_data_dir_option, add_encoding_option, add_hub_options, run_command
 
 

@@ -17,7 +17,7 @@ from .configuration.events import EventCorefConfig
 from .configuration.hub import push_folder
 from .erica_commands import evaluate_task
 from .loading import load_config, load_model, load_pipeline
-from .pipelines.results import spans_of
+from .pipelines.entities.results import spans_of
 from .training.command_line import printable, report
 from .training.corpora.events import EVENT_CORPORA
 from .training.corpora.relations import RELATION_CORPORA

@@ -13,7 +13,7 @@ from transformers import pipeline
 
 from .checkpoints import DEFAULT_MODEL, locate
 from .pipelines.coreference import CoreferencePipeline
-from .pipelines.forks import use_one_thread_in_forks
+from .pipelines.runtimes.forks import use_one_thread_in_forks
 
 _DEFAULTS = {"model": DEFAULT_MODEL, "scheme": None, "singletons": False, "prefix": "coref_clusters"}
 _DEFAULTS |= {"device": None, "runtime": None}

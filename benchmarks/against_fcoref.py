@@ -22,7 +22,7 @@ from common import add_model_options, describe_peak_memory, load_pipeline, secon
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
 
 from anaphor.checkpoints import DEFAULT_MODEL
-from anaphor.modeling.onnx_encoder import OnnxEncoder
+from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
 from anaphor.training.corpora import read_corpus
 
 

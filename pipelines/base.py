@@ -11,9 +11,9 @@ from transformers import Pipeline
 from ..configuration.companions import check_tokenizer
 from ..configuration.errors import AnaphorError, unknown_name
 from ..configuration.hub import pop_push, push_saved
-from .inputs import MAX_CHARACTERS, Request, parse_request
-from .language_check import TextLanguage, check_language, language_code
-from .results import Prediction, build_result
+from .entities.results import Prediction, build_result
+from .languages.check import TextLanguage, check_language, language_code
+from .text.requests import MAX_CHARACTERS, Request, parse_request
 
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
 

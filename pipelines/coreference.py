@@ -15,22 +15,22 @@ from ..configuration.errors import AnaphorError, unknown_name
 from ..configuration.span import SpanCorefConfig
 from ..modeling.entities import Cluster, clusters_of
 from ..modeling.events.model import EventCorefModel
-from ..modeling.onnx_encoder import OnnxTwin, onnx_obstacle
 from ..modeling.span.evidence import Evidence
 from .base import ClusterPipeline, batches, check_probability
-from .books import read_book
-from .calibration import calibrated
-from .collection import CollectionLinker
-from .document import Document
-from .inputs import Request
-from .language_check import TextLanguage
-from .link_paths import antecedents_in
-from .query_featurizer import featurizer_for
-from .results import Prediction
-from .rewriting import DEFAULT_MIN_SCORE, rewrite
-from .segmentation import Span
-from .word_tags import WordTags
-from .wording import Wording
+from .entities.books import read_book
+from .entities.calibration import calibrated
+from .entities.collection import CollectionLinker
+from .entities.results import Prediction
+from .entities.rewriting.link_paths import antecedents_in
+from .entities.rewriting.rewrite import DEFAULT_MIN_SCORE, rewrite
+from .entities.rewriting.word_tags import WordTags
+from .entities.rewriting.wording import Wording
+from .features.queries import featurizer_for
+from .languages.check import TextLanguage
+from .runtimes.onnx_encoder import OnnxTwin, onnx_obstacle
+from .text.document import Document
+from .text.requests import Request
+from .text.spans import Span
 
 RUNTIMES = ["onnx", "torch"]
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from ..configuration.errors import AnaphorError
 from .base import ClusterPipeline
-from .collection import CollectionLinker
-from .inputs import MAX_CHARACTERS, Request, at_position
-from .results import Prediction
+from .entities.collection import CollectionLinker
+from .entities.results import Prediction
+from .text.requests import MAX_CHARACTERS, Request, at_position
 
 
 class EventCoreferencePipeline(ClusterPipeline):

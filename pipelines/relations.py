@@ -10,11 +10,11 @@ from torch import Tensor
 from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.erica.relations import EricaForDocumentRelationExtraction
 from .base import DocumentPipeline, check_probability, pop_language
-from .document import Document
-from .entity_featurizer import EntityFeaturizer, Passage
-from .inputs import at_position, parse_entities
-from .language_check import TextLanguage
-from .lexicon import is_pronoun
+from .features.passages import EntityFeaturizer, Passage
+from .languages.check import TextLanguage
+from .languages.lexicon import is_pronoun
+from .text.document import Document
+from .text.requests import at_position, parse_entities
 
 MAX_ENTITIES = 500  # every ordered pair is scored
 Triple = tuple[int, int, int, float]  # head, tail, the relation's row, and its probability

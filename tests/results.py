@@ -3,7 +3,7 @@
 import json
 
 from anaphor import Document
-from anaphor.pipelines.results import spans_of
+from anaphor.pipelines.entities.results import spans_of
 
 
 def phrases(result):

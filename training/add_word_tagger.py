@@ -18,13 +18,13 @@ from ..checkpoints.adapters import HEADS
 from ..configuration.errors import AnaphorError
 from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger
-from ..pipelines.document import Document
-from ..pipelines.featurizer import Featurizer
-from ..pipelines.prose import Prose
-from ..pipelines.word_tags import Tag
+from ..pipelines.entities.rewriting.word_tags import Tag
+from ..pipelines.features.words import Featurizer
+from ..pipelines.formats.files import files_under, read_text
+from ..pipelines.text.document import Document
+from ..pipelines.text.prose import Prose
 from .command_line import Parser, add_data_dir_option, run_command
 from .corpora import CORPORA
-from .corpora.files import files_under, read_text
 from .word_tagging import TaggedText, as_feminine, fit, surroundings
 
 _TREEBANK_TAGS = {

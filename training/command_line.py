@@ -14,7 +14,7 @@ from tqdm import tqdm
 from transformers.utils import logging
 
 from ..configuration.errors import AnaphorError, first_line
-from .corpora.files import DEFAULT_ENCODING
+from ..pipelines.formats.files import DEFAULT_ENCODING
 
 # Control codes, line breaks, the marks that reorder a line, and the bytes of a name that is not UTF-8.
 _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

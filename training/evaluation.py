@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from ..configuration.errors import AnaphorError
-from ..pipelines.document import Document
-from ..pipelines.inputs import Request
-from ..pipelines.results import spans_of
-from ..pipelines.segmentation import Span
+from ..pipelines.entities.results import spans_of
+from ..pipelines.text.document import Document
+from ..pipelines.text.requests import Request
+from ..pipelines.text.spans import Span
 from .corpora import CORPORA, read_corpus
 from .corpora.gap import GAP, GAP_DOWNLOAD, is_gap, read_gap
 from .corpora.tne import TNE, read_tne

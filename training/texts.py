@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from ..pipelines.formats.files import files_under
 from .corpora.events import EVENT_CORPORA, read_events
-from .corpora.files import files_under
 from .corpora.questions import QUESTION_CORPORA, read_question_split
 from .corpora.relations import RELATION_CORPORA, read_relations
 from .distant.stream import read_plain_texts

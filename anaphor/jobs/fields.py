@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from datetime import date, time
 from math import isfinite
 
-from ..training.corpora.predictions import are_pipeline_clusters
+from ..pipelines.formats.predictions import are_pipeline_clusters
 
 Fields = dict[str, object]
 _Test = Callable[[object], bool]

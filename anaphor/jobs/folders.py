@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from ..configuration.errors import AnaphorError
-from ..training.corpora.files import files_under
+from ..pipelines.formats.files import files_under
 from .kinds import kind_of
 
 STANDARD_INPUT = "-"

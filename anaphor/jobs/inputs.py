@@ -12,11 +12,11 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ..configuration.errors import AnaphorError
-from ..pipelines.document import Document
-from ..pipelines.inputs import Request, check_length, request_for
+from ..pipelines.formats.files import error_at, raw_lines
+from ..pipelines.formats.records import read_record
+from ..pipelines.text.document import Document
+from ..pipelines.text.requests import Request, check_length, request_for
 from ..training.corpora import read_located
-from ..training.corpora.files import error_at, raw_lines
-from ..training.corpora.records import read_record
 from .fields import Fields, our_fields
 from .folders import STANDARD_INPUT
 from .kinds import SEPARATORS, kind_of, suffix_of

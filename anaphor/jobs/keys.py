@@ -5,12 +5,12 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ..pipelines.document import Document
+from ..pipelines.formats.corefud import ConlluRows
+from ..pipelines.formats.files import is_stream
+from ..pipelines.formats.predictions import are_pipeline_clusters
+from ..pipelines.text.document import Document
 from ..training.command_line import report
 from ..training.corpora import format_of
-from ..training.corpora.corefud import ConlluRows
-from ..training.corpora.files import is_stream
-from ..training.corpora.predictions import are_pipeline_clusters
 from ..training.metrics.singletons import marks_singletons
 from .inputs import Item, read_items
 

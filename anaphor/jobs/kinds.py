@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..pipelines.formats.files import uncompressed_name
 from ..training.corpora import format_of
-from ..training.corpora.files import uncompressed_name
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 TABLES = [*SEPARATORS, "parquet"]

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from ..configuration.errors import AnaphorError
-from ..training.corpora.files import is_stream, replacing_bytes
+from ..pipelines.formats.files import is_stream, replacing_bytes
 
 Finish = Callable[[IO[bytes]], None]  # makes the output from a file that has all the results
 

@@ -17,10 +17,10 @@ from ..checkpoints import DEFAULT_MODELS
 from ..configuration.errors import AnaphorError
 from ..loading import TASKS, load_pipeline
 from ..pipelines.base import DocumentPipeline
-from ..pipelines.results import spans_of
+from ..pipelines.entities.results import spans_of
+from ..pipelines.formats.files import is_compressed, is_stream
 from ..training.command_line import report
 from ..training.corpora import format_document
-from ..training.corpora.files import is_compressed, is_stream
 from ..views.page import format_page
 from ..views.terminal import format_terminal, harmless
 from .fields import to_json, with_result

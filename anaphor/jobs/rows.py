@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..configuration.errors import AnaphorError, first_line
-from ..training.corpora.files import check_decoded, error_at, open_bytes, reading
-from ..training.corpora.json_lines import json_values
+from ..pipelines.formats.files import check_decoded, error_at, open_bytes, reading
+from ..pipelines.formats.json_lines import json_values
 from .kinds import suffix_of
 
 OPENINGS = ("{", "[", "[{")  # the first line of indented JSON

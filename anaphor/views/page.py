@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from ..pipelines.results import representative
+from ..pipelines.entities.results import representative
 from .marks import marked
 
 

@@ -12,7 +12,7 @@ from transformers import pipeline
 from anaphor import AnaphorError, checkpoint
 from anaphor.checkpoints import SHIPPED, shipped_names
 from anaphor.cli import main
-from anaphor.pipelines.results import scores_of
+from anaphor.pipelines.entities.results import scores_of
 from anaphor.training.recipe import load_recipe
 from tests.conftest import ROOT, SHARED
 from tests.results import assert_well_formed, phrases

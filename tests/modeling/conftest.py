@@ -3,7 +3,7 @@ import torch
 from transformers import AutoTokenizer
 
 from anaphor import Document
-from anaphor.pipelines.featurizer import Featurizer
+from anaphor.pipelines.features.words import Featurizer
 
 
 @pytest.fixture(autouse=True)

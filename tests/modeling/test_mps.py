@@ -15,7 +15,7 @@ from torch.utils._pytree import tree_leaves
 from transformers import AutoTokenizer, pipeline
 
 import anaphor
-from anaphor.pipelines.query_featurizer import QueryFeaturizer
+from anaphor.pipelines.features.queries import QueryFeaturizer
 from tests import toy
 from tests.modeling.corefqa import test_model as corefqa
 from tests.modeling.events import test_model as events

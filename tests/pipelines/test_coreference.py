@@ -9,7 +9,7 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from anaphor import AnaphorError
-from anaphor.pipelines.results import representative, spans_of
+from anaphor.pipelines.entities.results import representative, spans_of
 from tests import toy
 from tests.results import assert_well_formed, phrases
 

@@ -6,7 +6,7 @@ from transformers import pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
-from anaphor.pipelines import parses
+from anaphor.pipelines.features import parses
 from tests import bare, toy
 from tests.results import assert_well_formed, phrases
 

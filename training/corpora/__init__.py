@@ -1,10 +1,10 @@
 """Reads and writes corpora: CoNLL-2012, CorefUD CoNLL-U, JSON lines and `datasets`."""
 
-from .files import LocatedDocument, read_text, replacing
-from .formats import format_document, format_of, read_documents, read_located, write_documents
+from ...pipelines.formats.documents import format_document, format_of, read_documents, read_located, write_documents
+from ...pipelines.formats.files import LocatedDocument, read_text, replacing
+from ...pipelines.formats.records import document_from_record
 from .hub import from_dataset, to_dataset
 from .named import CORPORA, NamedCorpus
-from .records import document_from_record
 from .sources import load_corpus, read_corpus
 
 __all__ = [

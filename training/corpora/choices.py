@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.segmentation import Span
-from .files import DEFAULT_ENCODING
-from .json_lines import read_records
+from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.formats.json_lines import read_records
+from ...pipelines.text.spans import Span
 from .relation_records import RelationDocument
 from .relations import read_relations
 

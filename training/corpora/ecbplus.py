@@ -10,9 +10,9 @@ from typing import Any
 from defusedxml import DefusedXmlException, ElementTree
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
+from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
+from ...pipelines.text.document import Document
 from .event_records import Entity, EntityKind, Event, EventDocument
-from .files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
 from .named import Download, find_files
 
 ECB_PLUS = Download("https://github.com/cltl/ecbPlus", "annotations CC BY 3.0; news texts", "Cybulska and Vossen 2014")

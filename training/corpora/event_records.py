@@ -8,10 +8,10 @@ from pydantic import BaseModel, StrictInt, StrictStr
 
 from ...configuration.errors import AnaphorError, unknown_name
 from ...configuration.events import ROLES
-from ...pipelines.document import Document
-from ...pipelines.parses import Parse
-from ...pipelines.segmentation import Span
-from .records import document_from_record
+from ...pipelines.features.parses import Parse
+from ...pipelines.formats.records import document_from_record
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 
 EntityKind = Literal["participant", "time", "location"]
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
+from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, files_under, numbered_lines, read_text
+from ...pipelines.formats.json_lines import read_records
+from ...pipelines.text.document import Document
 from .ecbplus import ECB_PLUS, read_ecb_file, read_ecb_plus
 from .event_records import Event, EventDocument, read_event_record
-from .files import DEFAULT_ENCODING, error_at, files_under, numbered_lines, read_text
-from .json_lines import read_records
 from .named import CORPORA, Download
 from .splits import required_split
 from .wikievents import WIKIEVENTS, read_wikievents

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
-from ...pipelines.segmentation import Span
-from .files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
+from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 from .named import Download, find_files
 from .splits import required_split
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
-from .records import document_from_record
+from ...pipelines.formats.records import document_from_record
+from ...pipelines.text.document import Document
 from .splits import split_named
 
 if TYPE_CHECKING:

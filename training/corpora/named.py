@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...configuration.errors import AnaphorError
-from .files import read_text
+from ...pipelines.formats.files import read_text
 
 _NON_COMMERCIAL_GENRES = frozenset({"essay", "fiction", "letter", "podcast", "whow"})
 _LITBANK_FOLD = "data/litbank_tenfold_splits/0"

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.segmentation import Span
-from .files import DEFAULT_ENCODING, error_at, read_text
-from .json_lines import invalid_part
+from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, read_text
+from ...pipelines.formats.json_lines import invalid_part
+from ...pipelines.text.spans import Span
 from .named import Download, find_files
 from .splits import required_split
 

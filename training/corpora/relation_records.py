@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field, RootModel
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
-from ...pipelines.inputs import parse_entities
-from ...pipelines.segmentation import Span
+from ...pipelines.text.document import Document
+from ...pipelines.text.requests import parse_entities
+from ...pipelines.text.spans import Span
 
 
 class Fact(NamedTuple):

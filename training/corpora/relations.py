@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pydantic import RootModel
 
 from ...configuration.errors import AnaphorError
-from .files import DEFAULT_ENCODING
-from .json_lines import read_records
+from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.formats.json_lines import read_records
 from .named import Download, find_files
 from .relation_records import RelationDocument, read_relation_record
 from .semeval import read_semeval

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ...pipelines.document import Document
-from .files import error_at, numbered_lines, read_text
+from ...pipelines.formats.files import error_at, numbered_lines, read_text
+from ...pipelines.text.document import Document
 from .relation_records import Fact, RelationDocument, with_facts
 
 _SENTENCE = re.compile(r'(\d+)\s+"(.*)"')

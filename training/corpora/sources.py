@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
-from .files import DEFAULT_ENCODING
-from .formats import corpus_files, format_of, read_documents, read_files
+from ...pipelines.formats.documents import corpus_files, format_of, read_documents, read_files
+from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.text.document import Document
 from .hub import is_saved_dataset, read_dataset, to_dataset
 from .named import CORPORA
 from .splits import files_of_split, required_split

@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import BaseModel, StrictInt, StrictStr
 
 from ...configuration.errors import AnaphorError, first_line
-from ...pipelines.document import Document
-from .files import DEFAULT_ENCODING, decode
-from .json_lines import parse_records
+from ...pipelines.formats.files import DEFAULT_ENCODING, decode
+from ...pipelines.formats.json_lines import parse_records
+from ...pipelines.formats.records import document_from_record
+from ...pipelines.text.document import Document
 from .named import Download, find_files
-from .records import document_from_record
 from .splits import required_split
 
 TNE = Download("https://github.com/yanaiela/TNE", "MIT; texts from Wikinews, CC BY 2.5", "Elazar et al. 2022")

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import BaseModel, StrictInt, StrictStr
 
 from ...configuration.errors import AnaphorError
+from ...pipelines.formats.json_lines import read_records
+from ...pipelines.formats.records import document_from_record
 from .event_records import Entity, Event, EventDocument
-from .json_lines import read_records
 from .named import Download, find_files
-from .records import document_from_record
 
 WIKIEVENTS = Download("https://github.com/raspberryice/gen-arg", "MIT; news texts", "Li et al. 2021")
 # Any other role, such as an instrument, has no counterpart among ours.

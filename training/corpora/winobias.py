@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from ...pipelines.document import Document
-from ...pipelines.segmentation import Span
-from .files import DEFAULT_ENCODING
-from .formats import read_documents
+from ...pipelines.formats.documents import read_documents
+from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 from .named import Download, find_files
 from .splits import required_split
 

@@ -13,9 +13,9 @@ from unicodedata import normalize
 from ahocorasick import Automaton
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
-from ...pipelines.segmentation import Span
-from ..corpora.files import error_at, stream_lines
+from ...pipelines.formats.files import error_at, stream_lines
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 from ..corpora.relation_records import Fact, RelationDocument, with_facts
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from torch.utils.data import DataLoader
 
 from ...configuration.errors import AnaphorError, first_line
-from ..corpora.files import LINE_BREAK, error_at, stream_lines
+from ...pipelines.formats.files import LINE_BREAK, error_at, stream_lines
 from ..corpora.relation_records import RelationDocument
 from ..corpora.sources import is_hub_id
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ...pipelines.calibration import UNCHANGED, evidence
-from ...pipelines.document import Document
-from ...pipelines.results import scores_of, spans_of
+from ...pipelines.entities.calibration import UNCHANGED, evidence
+from ...pipelines.entities.results import scores_of, spans_of
+from ...pipelines.text.document import Document
 
 _BINS = 10
 _PULL = 2.0  # toward the model's own probabilities, which must hold where dev has few mentions of a kind

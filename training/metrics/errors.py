@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ...pipelines.document import Document
-from ...pipelines.lexicon import is_pronoun
-from ...pipelines.results import looks_like_name
-from ...pipelines.segmentation import Span
+from ...pipelines.entities.results import looks_like_name
+from ...pipelines.languages.lexicon import is_pronoun
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 from .scores import PARTS, Score, score_clusters, score_of
 from .table import format_rows
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.document import Document
-from ...pipelines.segmentation import Span
-from ..corpora.files import DEFAULT_ENCODING
+from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 from .pairing import describe, place, read_pairs, without_spaces
 from .scores import score_clusters
 from .singletons import count_singletons, marks_singletons

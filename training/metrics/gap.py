@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...pipelines.segmentation import Span
+from ...pipelines.text.spans import Span
 from .scores import Score, score_of
 from .table import format_table
 

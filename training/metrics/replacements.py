@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
-from ...pipelines.document import Document
-from ...pipelines.lexicon import is_pronoun
-from ...pipelines.results import representative
-from ...pipelines.slots import THIRD_PERSON
+from ...pipelines.entities.results import representative
+from ...pipelines.entities.rewriting.slots import THIRD_PERSON
+from ...pipelines.languages.lexicon import is_pronoun
+from ...pipelines.text.document import Document
 
 
 class ReplacementScores(TypedDict):

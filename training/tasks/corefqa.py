@@ -11,8 +11,8 @@ import torch
 
 from ...model_cards.card import Score, TrainingData
 from ...modeling.corefqa.model import CorefQAModel
-from ...pipelines.document import Document
-from ...pipelines.segmentation import Span
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 from ..corpora.questions import QUESTION_CORPORA, read_questions
 from ..evaluation import LabelledCorpus, public_name
 from ..recipe import Recipe, Stage

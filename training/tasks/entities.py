@@ -14,9 +14,9 @@ import torch
 from ...configuration.errors import AnaphorError
 from ...model_cards.card import Score
 from ...pipelines.coreference import CoreferencePipeline
-from ...pipelines.document import Document
-from ...pipelines.query_featurizer import featurizer_for
-from ...pipelines.results import spans_of
+from ...pipelines.entities.results import spans_of
+from ...pipelines.features.queries import featurizer_for
+from ...pipelines.text.document import Document
 from ..evaluation import LabelledCorpus
 from ..metrics.calibration import fit_score_weights
 from ..recipe import Recipe, Stage

@@ -7,8 +7,8 @@ from ...checkpoints import locate
 from ...configuration.base import AnaphorConfig
 from ...configuration.errors import AnaphorError, unknown_name
 from ...model_cards.card import TrainingData
-from ...pipelines.document import Document
-from ...pipelines.language_guess import foreign_language
+from ...pipelines.languages.guess import foreign_language
+from ...pipelines.text.document import Document
 from ..evaluation import LabelledCorpus, public_name, read_labelled
 from ..recipe import Recipe, Source
 from ..texts import Texts, join_paragraphs, read_texts

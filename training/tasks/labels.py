@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from ...pipelines.document import Document
-from ...pipelines.inputs import Request
-from ...pipelines.segmentation import Span
+from ...pipelines.text.document import Document
+from ...pipelines.text.requests import Request
+from ...pipelines.text.spans import Span
 
 
 def fitted_to(document: Document, spans: Collection[Span], max_width: int, has_given_words: bool) -> Document:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ...configuration.base import AnaphorConfig
-from ...pipelines.language_guess import UNNAMED, foreign_language, guess_language
+from ...pipelines.languages.guess import UNNAMED, foreign_language, guess_language
 from ..texts import join_paragraphs
 
 _MOST_TEXTS = 500  # of each corpus

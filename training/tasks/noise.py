@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...pipelines.featurizer import Featurizer
+from ...pipelines.features.words import Featurizer
 from ..recipe import Stage
 from .occupations import with_names_hidden
 from .pieces import Piece

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...pipelines.featurizer import EncodedWords, Featurizer
+from ...pipelines.features.words import EncodedWords, Featurizer
 from .pieces import Piece
 
 _OCCUPATIONS = """accountant administrator adviser analyst architect artist assistant athlete attendant auditor baker

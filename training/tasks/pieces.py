@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from ...modeling.batch import GoldMentions
-from ...pipelines.document import Document
-from ...pipelines.featurizer import EncodedWords, Featurizer
-from ...pipelines.segmentation import Span
+from ...pipelines.features.words import EncodedWords, Featurizer
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 from ..evaluation import LabelledCorpus
 
 Labelling = dict[str, list[list[Span]]]  # clusters by scheme

@@ -9,8 +9,8 @@ import torch
 
 from ...configuration.errors import AnaphorError
 from ...modeling.corefqa.answers import tagged_words
-from ...pipelines.document import Document
-from ...pipelines.featurizer import Featurizer
+from ...pipelines.features.words import Featurizer
+from ...pipelines.text.document import Document
 from ..corpora.questions import Question
 from .overlap import ScoredTexts
 

@@ -16,10 +16,10 @@ from ...configuration.base import AnaphorConfig
 from ...configuration.entities import EntityCorefConfig
 from ...configuration.errors import AnaphorError
 from ...pipelines.coreference import CoreferencePipeline
-from ...pipelines.document import Document
-from ...pipelines.inputs import Request
-from ...pipelines.results import spans_of
-from ..corpora.files import replacing
+from ...pipelines.entities.results import spans_of
+from ...pipelines.formats.files import replacing
+from ...pipelines.text.document import Document
+from ...pipelines.text.requests import Request
 from .cached_outputs import cached_outputs
 from .languages import reading_any_language
 from .pieces import Labelling

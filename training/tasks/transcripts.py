@@ -4,9 +4,9 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 
-from ...pipelines.document import Document
-from ...pipelines.segmentation import Span
-from ...pipelines.turns import infer_speakers
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
+from ...pipelines.text.turns import infer_speakers
 from .pieces import Labelling
 
 _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})

@@ -2,7 +2,7 @@ import pytest
 from transformers import AutoTokenizer
 
 from anaphor import CorefQAModel, Document
-from anaphor.pipelines.query_featurizer import QueryFeaturizer
+from anaphor.pipelines.features.queries import QueryFeaturizer
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from transformers import AutoModel, AutoTokenizer
 from anaphor import AnaphorError, Document, EventCorefConfig, EventCorefModel
 from anaphor.modeling.events.encoders import Structure
 from anaphor.modeling.layers.mentions import Mentions
-from anaphor.pipelines.event_featurizer import EventFeaturizer
+from anaphor.pipelines.features.events import EventFeaturizer
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.recipe import load_recipe, shipped_recipes
 from anaphor.training.tasks.events.arguments import with_arguments

@@ -5,7 +5,7 @@ import conllu
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
-from anaphor.pipelines.document import Document
+from anaphor.pipelines.text.document import Document
 from anaphor.training.corpora import format_document, read_located
 
 

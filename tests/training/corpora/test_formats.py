@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from anaphor.configuration.errors import AnaphorError
-from anaphor.pipelines.document import Document
+from anaphor.pipelines.text.document import Document
 from anaphor.training.corpora import format_document, read_documents, read_text, write_documents
 
 FORMATS = ["conll", "conllu", "jsonl", "e2e"]

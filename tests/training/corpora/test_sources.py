@@ -4,7 +4,7 @@ import datasets
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
-from anaphor.pipelines.document import Document
+from anaphor.pipelines.text.document import Document
 from anaphor.training.corpora import format_document, from_dataset, load_corpus, read_corpus, to_dataset
 
 TRAIN = replace(Document.from_text("Marta lost her key."), id="a", clusters=[[(0, 5), (11, 14)]])

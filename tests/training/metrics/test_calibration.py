@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from anaphor.pipelines.calibration import UNCHANGED, calibrated
-from anaphor.pipelines.document import Document
+from anaphor.pipelines.entities.calibration import UNCHANGED, calibrated
+from anaphor.pipelines.text.document import Document
 from anaphor.training.metrics.calibration import belonging, calibration_error, fit_score_weights
 
 GOLD = Document("a b c d e", [], [], clusters=[[(0, 1), (2, 3)], [(4, 5), (6, 7)]])

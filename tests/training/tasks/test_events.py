@@ -5,7 +5,7 @@ import torch
 from transformers import AutoTokenizer
 
 from anaphor import EventCorefConfig
-from anaphor.pipelines.event_featurizer import EventFeaturizer
+from anaphor.pipelines.features.events import EventFeaturizer
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.tasks.events.arguments import with_arguments
 from anaphor.training.tasks.events.compatibility import compatible_pairs, with_clues_hidden

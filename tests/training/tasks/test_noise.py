@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from transformers import AutoTokenizer
 
-from anaphor.pipelines.document import Document
-from anaphor.pipelines.featurizer import Featurizer
+from anaphor.pipelines.features.words import Featurizer
+from anaphor.pipelines.text.document import Document
 from anaphor.training.recipe import Stage
 from anaphor.training.tasks.noise import with_noise
 from anaphor.training.tasks.pieces import Piece, bundle

@@ -7,7 +7,7 @@ import datasets
 import evaluate
 
 # Absolute, because `evaluate` runs a copy of this file from its own cache.
-from anaphor.training.corpora.predictions import predicted_field, with_clusters_from
+from anaphor.pipelines.formats.predictions import predicted_field, with_clusters_from
 from anaphor.training.metrics import score_clusters
 
 _INPUTS = """

@@ -13,7 +13,7 @@ import torch
 from ....configuration.card_uses import use_of
 from ....configuration.errors import AnaphorError
 from ....model_cards.card import Score, TrainingData
-from ....pipelines.entity_featurizer import EntityFeaturizer
+from ....pipelines.features.passages import EntityFeaturizer
 from ...corpora.choices import BUILT_QUESTIONS
 from ...corpora.questions import QUESTION_CORPORA
 from ...corpora.relations import RELATION_CORPORA

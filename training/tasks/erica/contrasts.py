@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ....pipelines.entity_featurizer import EntityFeaturizer
+from ....pipelines.features.passages import EntityFeaturizer
 from ...corpora.relation_records import Fact, RelationDocument
 
 _UNRELATED_PER_DOCUMENT = 32

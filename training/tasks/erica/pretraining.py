@@ -12,7 +12,7 @@ import torch
 from ....configuration.errors import AnaphorError
 from ....modeling.erica.masked_words import mask_tokens
 from ....modeling.erica.pretraining import EricaForPreTraining
-from ....pipelines.entity_featurizer import EntityFeaturizer
+from ....pipelines.features.passages import EntityFeaturizer
 from ...corpora.questions import QUESTION_CORPORA
 from ...corpora.relation_records import RelationDocument
 from ...distant.graph import graph_of

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ....modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering
-from ....pipelines.entity_featurizer import EntityFeaturizer, Passage
+from ....pipelines.features.passages import EntityFeaturizer, Passage
 from ...corpora.choices import ChoiceQuestion, read_choices
 from ...corpora.questions import Question, read_question_split
 from ...metrics.answers import score_answers

@@ -7,7 +7,7 @@ import torch
 
 from ....configuration.errors import AnaphorError
 from ....modeling.erica.relations import EricaForDocumentRelationExtraction, EricaForRelationClassification
-from ....pipelines.entity_featurizer import EntityFeaturizer, with_markers
+from ....pipelines.features.passages import EntityFeaturizer, with_markers
 from ....pipelines.relations import MAX_ENTITIES, RelationExtractionPipeline, collate_requests, relation_request
 from ...corpora.relation_records import Fact, RelationDocument
 from ...corpora.relations import read_relations

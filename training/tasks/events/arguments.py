@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from ....pipelines.document import Document
-from ....pipelines.event_featurizer import sentences_touching
-from ....pipelines.parses import Parse, parse
-from ....pipelines.segmentation import Span
+from ....pipelines.features.events import sentences_touching
+from ....pipelines.features.parses import Parse, parse
+from ....pipelines.text.document import Document
+from ....pipelines.text.spans import Span
 from ...corpora.event_records import Entity, EventDocument
 
 _LONGEST_PATH = 3  # arcs

@@ -10,8 +10,8 @@ import torch
 
 from ....configuration.events import ROLES
 from ....modeling.events.batch import UNKNOWN
-from ....pipelines.event_featurizer import EventFeaturizer
-from ....pipelines.stems import stem_of
+from ....pipelines.features.events import EventFeaturizer
+from ....pipelines.languages.stems import stem_of
 from .examples import Example
 
 _DATES = {

@@ -10,8 +10,8 @@ import torch
 from ....configuration.events import ROLES
 from ....modeling.batch import GoldMentions
 from ....modeling.events.batch import UNKNOWN, EventLabels
-from ....pipelines.event_featurizer import EventFeaturizer, Excerpt, sentences_touching
-from ....pipelines.segmentation import Span
+from ....pipelines.features.events import EventFeaturizer, Excerpt, sentences_touching
+from ....pipelines.text.spans import Span
 from ...corpora.event_records import Entity, Event, EventDocument
 from ..labels import LabelCount, fitted_to, has_own_words, with_sentences_joined
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ....configuration.errors import AnaphorError
 from ....model_cards.card import Score
-from ....pipelines.inputs import Request
-from ....pipelines.segmentation import Span
+from ....pipelines.text.requests import Request
+from ....pipelines.text.spans import Span
 from ...corpora.event_records import EventDocument
 from ...corpora.events import EVENT_CORPORA, read_events
 from ...evaluation import public_name

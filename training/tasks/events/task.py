@@ -15,11 +15,11 @@ from ....configuration.card_uses import use_of
 from ....configuration.errors import AnaphorError
 from ....model_cards.card import Score, TrainingData
 from ....modeling.events.model import EventCorefModel
-from ....pipelines.event_featurizer import EventFeaturizer, sentences_touching
+from ....pipelines.entities.results import build_result
+from ....pipelines.entities.topics import find_topics, terms_of
 from ....pipelines.events import EventCoreferencePipeline
-from ....pipelines.results import build_result
-from ....pipelines.segmentation import Span
-from ....pipelines.topics import find_topics, terms_of
+from ....pipelines.features.events import EventFeaturizer, sentences_touching
+from ....pipelines.text.spans import Span
 from ...corpora.events import EVENT_CORPORA
 from ...encoder_cache import cached_encoder
 from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage

@@ -1,0 +1,1 @@
+"""From scores to entities: in a text, a book or a collection."""

@@ -1,0 +1,1 @@
+"""Puts names in the place of pronouns."""

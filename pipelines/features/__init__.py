@@ -1,0 +1,1 @@
+"""From a `Document` to arrays, the same way for training and for inference."""

@@ -1,0 +1,88 @@
+"""Turns a topic's documents into an event model's tensors, the same way for training and for inference."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...configuration.events import EventCorefConfig
+from ...modeling.events.batch import EventBatch
+from ..entities.topics import terms_of
+from ..languages.stems import TRIGRAMS, stem_of
+from ..text.document import Document
+from ..text.spans import Span
+from .parses import Parse, parse
+from .words import EncodedWords, Featurizer
+
+_BUCKETS = 4093
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some of a document's sentences."""
+
+    words: EncodedWords
+    places: np.ndarray  # [words] rising: where each is in the document
+    parents: np.ndarray  # [words] the place of each one's head
+    bag: np.ndarray  # [buckets] of the whole document
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, part: slice) -> "Excerpt":
+        return Excerpt(self.words[part], self.places[part], self.parents[part], self.bag)
+
+    def find(self, words: Span) -> Span | None:
+        """The first and last index here of a range of the document's words, if it starts here."""
+        first, end = np.searchsorted(self.places, words).tolist()
+        return (first, end - 1) if first < len(self) and self.places[first] == words[0] else None
+
+
+class EventFeaturizer:
+    def __init__(self, tokenizer: Any, config: EventCorefConfig) -> None:
+        self.plain, self.config = Featurizer(tokenizer, config.window_size), config
+
+    def encode(self, document: Document, spans: Iterable[Span] | None = None, parsed: Parse | None = None) -> Excerpt:
+        """Of the sentences that `spans` touch, or of all."""
+        sentences = sentences_touching(document, spans)
+        places = np.concatenate([np.arange(*each) for each in [(0, 0), *sentences]])
+        if self.config.needs_parse:
+            parsed = parsed or parse(document, sentences, f"event_encoder {self.config.event_encoder}")
+        bag = np.zeros(_BUCKETS, np.float32)
+        for term, weight in terms_of(document.forms).items():
+            bag[term % _BUCKETS] += weight if term // _BUCKETS % 2 else -weight  # signs make collisions cancel out
+        parents = np.array(parsed.heads)[places] if parsed else places
+        return Excerpt(self.plain.encode(document).take(places), places, parents, bag / (np.linalg.norm(bag) or 1))
+
+    def collate(self, excerpts: Sequence[Excerpt]) -> EventBatch:
+        """At least one has words."""
+        sentences, parents, first = [], [], 0
+        for excerpt in excerpts:
+            bounds = np.flatnonzero(np.diff(excerpt.words.columns["sentences"], prepend=-1, append=-1))
+            sentences += [excerpt.words[start:end] for start, end in pairwise(bounds)]
+            parents.append(first + np.searchsorted(excerpt.places, excerpt.parents).clip(max=len(excerpt) - 1))
+            first += len(excerpt)
+        documents = np.repeat(np.arange(len(excerpts)), list(map(len, excerpts)))
+        stems, weights, trigrams = zip(*(stem_of(word) for each in sentences for word in each.spellings), strict=True)
+        bags = np.stack([excerpt.bag for excerpt in excerpts], axis=1)  # [buckets, documents]
+        return EventBatch(
+            **vars(replace(self.plain.collate(sentences), documents=torch.from_numpy(documents))),
+            stems=torch.tensor(stems),
+            weights=torch.tensor(weights),
+            trigrams=torch.tensor(trigrams).view(-1, TRIGRAMS),
+            parents=torch.from_numpy(np.concatenate(parents)),
+            document_bags=torch.from_numpy(np.transpose(np.linalg.qr(bags, mode="r"))),
+        )
+
+
+def sentences_touching(document: Document, spans: Iterable[Span] | None) -> list[Span]:
+    """As ranges of words. `None` touches all."""
+    if spans is None:
+        return document.sentence_ranges
+    is_touched = np.zeros(len(document.words), bool)
+    for span in spans:
+        is_touched[slice(*document.word_range(span))] = True
+    return [(start, end) for start, end in document.sentence_ranges if is_touched[start:end].any()]

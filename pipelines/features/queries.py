@@ -1,0 +1,51 @@
+"""Turns documents into tensors for a model that packs each window with a query."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch.nn import functional
+
+from ...configuration.corefqa import CorefQAConfig
+from ...modeling.batch import TEXT_MARKS, TOKEN_MARKS, QueryBatch
+from ..languages.lexicon import look_up
+from .special_tokens import special_runs
+from .words import EncodedWords, Featurizer
+
+_MAX_TOKENS_PER_NAME = 6
+
+
+class QueryFeaturizer(Featurizer):
+    def __init__(self, tokenizer: Any, window_size: int) -> None:
+        super().__init__(tokenizer, window_size)
+        prefix, separator, suffix = special_runs(tokenizer, texts=2)
+        self.brackets = [tokens[-1] for tokens in self._tokenize(["[", "]"])]
+        self.template = {"prefix": prefix, "separator": separator, "suffix": suffix, "brackets": self.brackets}
+
+    def collate(self, documents: Sequence[EncodedWords]) -> QueryBatch:
+        """Puts the speaker's name before each turn. It is encoded, but belongs to no word."""
+        input_ids: list[int] = []
+        lengths, first_tokens, last_tokens, name_starts, name_ends = [], [], [], [], []
+        for document in documents:
+            start, speaking = len(input_ids), 0
+            names = self._tokenize([look_up(name).spelling.replace("_", " ") for name in document.speaker_names])
+            for tokens, speaker in zip(document.tokens, document.columns["speakers"].tolist(), strict=True):
+                if speaker != speaking:
+                    name_starts.append(len(input_ids))
+                    input_ids += [self.brackets[0], *names[speaker][:_MAX_TOKENS_PER_NAME], self.brackets[1]]
+                    name_ends.append(len(input_ids) - 1)
+                    speaking = speaker
+                first_tokens.append(len(input_ids))
+                input_ids += tokens
+                last_tokens.append(len(input_ids) - 1)
+            lengths.append(len(input_ids) - start)
+        fields = self._fields(documents, input_ids, lengths, first_tokens, last_tokens)
+        marks = fields["token_marks"] = functional.pad(fields["token_marks"], (0, TEXT_MARKS - TOKEN_MARKS))
+        marks[name_starts, TOKEN_MARKS] = marks[name_ends, TOKEN_MARKS + 1] = True
+        fields |= {name: torch.tensor(ids, dtype=torch.long) for name, ids in self.template.items()}
+        return QueryBatch(**fields)
+
+
+def featurizer_for(config: Any, tokenizer: Any) -> Featurizer:
+    kind = QueryFeaturizer if config.model_type == CorefQAConfig.model_type else Featurizer
+    return kind(tokenizer, config.window_size)

@@ -1,0 +1,178 @@
+"""Turns documents into tensors, the same way for training and for inference."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...modeling.batch import TOKEN_MARKS, DocumentBatch
+from ..languages.lexicon import Entry, look_up
+from ..text.document import Document
+from ..text.quotations import number_quotations
+from ..text.spans import Span
+from ..text.turns import infer_speakers
+from .special_tokens import special_runs
+
+_MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
+_KNOWN_WORDS = 2**15
+
+
+@dataclass(frozen=True)
+class EncodedWords:
+    """A run of one document's words."""
+
+    spellings: list[str]
+    tokens: list[list[int]]  # for each word
+    marks: np.ndarray  # [words, TOKEN_MARKS]
+    columns: dict[str, np.ndarray]  # [words] each, named as in DocumentBatch
+    speaker_names: list[str] = field(default_factory=list)  # by the numbers in the speakers column
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __getitem__(self, words: slice) -> "EncodedWords":
+        columns = {name: column[words] for name, column in self.columns.items()}
+        return EncodedWords(self.spellings[words], self.tokens[words], self.marks[words], columns, self.speaker_names)
+
+    def take(self, indices: np.ndarray) -> "EncodedWords":
+        spellings, tokens = [self.spellings[at] for at in indices], [self.tokens[at] for at in indices]
+        columns = {name: column[indices] for name, column in self.columns.items()}
+        return EncodedWords(spellings, tokens, self.marks[indices], columns, self.speaker_names)
+
+    def cut(self, capacity: int, count_words: bool = False) -> list[Span]:
+        """Word ranges of about equal size and at most `capacity` tokens, or words, ending with sentences if any."""
+        offsets = np.arange(len(self) + 1) if count_words else np.cumsum([0, *map(len, self.tokens)])  # [words + 1]
+        sentence_ends = np.flatnonzero(np.diff(self.columns["sentences"], append=-1)) + 1
+        cuts = [0]
+        while (start := cuts[-1]) < len(self):
+            remaining = offsets[-1] - offsets[start]
+            even_share = remaining / np.ceil(remaining / capacity)
+            ideal = int(np.searchsorted(offsets, int(offsets[start] + even_share)))
+            furthest = max(start + 1, int(np.searchsorted(offsets, offsets[start] + capacity, "right")) - 1)
+            low, high = np.searchsorted(sentence_ends, [start, furthest], "right")
+            ends = sentence_ends[low:high].tolist()
+            cuts.append(next((end for end in ends if end >= ideal), ends[-1] if ends else min(ideal, furthest)))
+        return list(pairwise(cuts))
+
+
+class Featurizer:
+    """Each word is tokenised alone, so `didn’t` and a corpus's `did n't` give the encoder the same input."""
+
+    def __init__(self, tokenizer: Any, window_size: int) -> None:
+        self.tokenizer = tokenizer
+        self.prefix, self.suffix = special_runs(tokenizer, texts=1)
+        self.capacity = window_size - len(self.prefix) - len(self.suffix)
+        # Stands in for a word that the tokenizer drops whole, such as a lone accent.
+        self.placeholder = self._tokenize(["?"])[0]
+        self._known: dict[str, list[int]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_known": {}}  # `datasets` hashes a pipeline, which use must not change
+
+    def encode(self, document: Document) -> EncodedWords:
+        words = self._spelled(document.forms)
+        lengths = [end - start for start, end in document.sentence_ranges]
+        offsets = [document.words[first][0] for first in document.sentence_starts]
+        names, speaker_ids = document.speakers or infer_speakers(document.text, offsets), {"": 0}
+        speakers = [speaker_ids.setdefault(name, len(speaker_ids)) for name in names]
+        columns = words.columns | {
+            "sentences": np.repeat(np.arange(len(lengths)), lengths),
+            "speakers": np.repeat(np.array(speakers or [0] * len(lengths), dtype=np.int64), lengths),
+            "quotes": np.array(number_quotations(document), dtype=np.int64),
+        }
+        marks = np.column_stack([words.marks, columns["quotes"] > 0, np.diff(columns["speakers"], prepend=0) != 0])
+        return replace(words, marks=marks, columns=columns, speaker_names=list(speaker_ids))
+
+    def respell(self, words: EncodedWords, changes: Mapping[int, str]) -> EncodedWords:
+        """A copy with other words in some places."""
+        if not changes:
+            return words
+        new, places = self._spelled(list(changes.values())), list(changes)
+        spellings, tokens, marks = list(words.spellings), list(words.tokens), words.marks.copy()
+        for place, spelling, ids in zip(places, new.spellings, new.tokens, strict=True):
+            spellings[place], tokens[place] = spelling, ids
+        marks[places, : new.marks.shape[1]] = new.marks
+        columns = {name: column.copy() for name, column in words.columns.items()}
+        for name, column in new.columns.items():
+            columns[name][places] = column
+        return replace(words, spellings=spellings, tokens=tokens, marks=marks, columns=columns)
+
+    def _spelled(self, forms: list[str]) -> EncodedWords:
+        """With only the marks and columns that follow from each word alone."""
+        numbers: dict[str, int] = {}
+        rows = [numbers.setdefault(form, len(numbers)) for form in forms]
+        entries = list(map(look_up, numbers))
+        tokens = self._word_tokens([each.spelling for each in entries])
+        table = np.array([entry[1:] for entry in entries], dtype=np.int64).reshape(-1, len(Entry._fields) - 1)[rows]
+        facts = dict(zip(Entry._fields[1:], table.T, strict=True))
+        columns = {"forms": facts["form"], "content_forms": facts["content_form"], "classes": facts["word_class"]}
+        columns["phrase_breaks"] = facts["breaks_phrase"] > 0
+        marks = np.column_stack([facts["capitalised"], facts["all_capitals"]]) > 0
+        return EncodedWords([entries[row].spelling for row in rows], [tokens[row] for row in rows], marks, columns)
+
+    def _word_tokens(self, spellings: list[str]) -> list[list[int]]:
+        known = self._known
+        new = [spelling for spelling in spellings if spelling not in known]
+        known.update(zip(new, [_shortened(ids) or self.placeholder for ids in self._tokenize(new)], strict=True))
+        if len(known) > _KNOWN_WORDS:
+            self._known = {}  # not cleared, as another thread may be reading it
+        return [known[spelling] for spelling in spellings]
+
+    def collate(self, documents: Sequence[EncodedWords]) -> DocumentBatch:
+        """Packs documents, of which at least one has words, into sentence-aligned windows."""
+        input_ids: list[int] = []
+        window_lengths, first_tokens, last_tokens = [], [], []
+        for document in documents:
+            for start, end in document.cut(self.capacity):
+                window_start = len(input_ids)
+                input_ids += self.prefix
+                for tokens in document.tokens[start:end]:
+                    first_tokens.append(len(input_ids))
+                    input_ids += tokens
+                    last_tokens.append(len(input_ids) - 1)
+                input_ids += self.suffix
+                window_lengths.append(len(input_ids) - window_start)
+        return DocumentBatch(**self._fields(documents, input_ids, window_lengths, first_tokens, last_tokens))
+
+    def _fields(
+        self,
+        documents: Sequence[EncodedWords],
+        input_ids: list[int],
+        window_lengths: list[int],
+        first_tokens: list[int],
+        last_tokens: list[int],
+    ) -> dict[str, Any]:
+        columns = {name: np.concatenate([each.columns[name] for each in documents]) for name in documents[0].columns}
+        columns["documents"] = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
+        opens_sentence = np.diff(columns["sentences"], prepend=-1) | np.diff(columns["documents"], prepend=-1)
+        columns["sentences"] = np.cumsum(opens_sentence != 0)
+        token_marks = np.zeros((len(input_ids), TOKEN_MARKS), dtype=bool)
+        token_marks[first_tokens] = np.concatenate([document.marks for document in documents])
+        return {
+            "input_ids": torch.tensor(input_ids),
+            "token_marks": torch.from_numpy(token_marks),
+            "window_lengths": window_lengths,
+            "first_tokens": torch.tensor(first_tokens),
+            "last_tokens": torch.tensor(last_tokens),
+            **{name: torch.from_numpy(column) for name, column in columns.items()},
+        }
+
+    def _tokenize(self, words: list[str]) -> list[list[int]]:
+        if not words:
+            return []
+        # The space makes each a whole word to byte-level tokenizers. A user's "[SEP]" stays text.
+        return self.tokenizer(
+            [f" {word}" for word in words],
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+            verbose=False,
+        )["input_ids"]
+
+
+def _shortened(tokens: list[int]) -> list[int]:
+    return tokens if len(tokens) <= _MAX_TOKENS_PER_WORD else [*tokens[: _MAX_TOKENS_PER_WORD - 1], tokens[-1]]

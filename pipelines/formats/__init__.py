@@ -1,0 +1,1 @@
+"""Between files and `Document`s: CoNLL, CoNLL-U and JSON lines."""

@@ -1,0 +1,1 @@
+"""From arrays to scores: one interface, in torch or in ONNX Runtime."""

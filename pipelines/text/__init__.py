@@ -1,0 +1,1 @@
+"""From a caller's text to a `Document`: words, sentences, markup, quotations and turns."""

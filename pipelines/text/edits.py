@@ -1,0 +1,73 @@
+"""Takes markup and layout out of a text, and remembers where each character that is left came from."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .spans import Span
+
+# "hide" removes characters, "space" leaves a space for them, and "break" a paragraph break.
+# "code" makes them one word, which is no mention and is never copied. "lock" only says that they must not change.
+Action = Literal["hide", "space", "break", "code", "lock"]
+_LEFT_FOR = {"hide": "", "space": " ", "break": "\n\n"}
+_CODE_LETTER = "X"  # a capital, so that code may open a sentence
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    action: Action
+
+
+class EditedText:
+    """In `text`, code reads as a run of one letter. All spans that it keeps count in the source."""
+
+    def __init__(self, source: str, protected: Iterable[Span] = ()) -> None:
+        """No edit removes the whole of a `protected` span."""
+        self.text = source
+        self.origins = np.arange(len(source) + 1, dtype=np.int32)  # for each character of `text`, and its end
+        self.removed: list[Span] = []
+        self.code: list[Span] = []
+        self.locked: list[Span] = []
+        self._protected = np.array(sorted(protected), dtype=np.int32).reshape(-1, 2)
+
+    def apply(self, edits: Iterable[Edit]) -> None:
+        """Edits count in `text`. One that starts within an earlier one is passed over, unless it only locks."""
+        pieces: list[str] = []
+        origins: list[np.ndarray] = []
+        done = 0
+        for start, end, action in sorted(edits):
+            source = self._source_span(start, end)
+            if action == "lock":
+                self.locked.append(source)
+                continue
+            if start < done:
+                continue
+            if action != "code" and self._holds_protected(source):
+                self.locked.append(source)
+                continue
+            pieces.append(self.text[done:start])
+            origins.append(self.origins[done:start])
+            if action == "code":
+                self.code.append(source)
+                pieces.append(_CODE_LETTER * (end - start))
+                origins.append(self.origins[start:end])
+            else:
+                self.removed.append(source)
+                pieces.append(_LEFT_FOR[action])
+                origins.append(np.repeat(self.origins[start], len(_LEFT_FOR[action])))
+            done = end
+        if pieces:
+            self.text = "".join(pieces) + self.text[done:]
+            self.origins = np.concatenate([*origins, self.origins[done:]])
+
+    def _source_span(self, start: int, end: int) -> Span:
+        first = int(self.origins[start])
+        return first, int(self.origins[end - 1]) + 1 if start < end else first
+
+    def _holds_protected(self, span: Span) -> bool:
+        if not len(self._protected):
+            return False
+        low, high = np.searchsorted(self._protected[:, 0], span)
+        return bool((self._protected[low:high, 1] <= span[1]).any())

@@ -1,0 +1,106 @@
+"""What a model reads of a document: its prose, without markup and layout."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from .document import Document
+from .edits import Edit, EditedText
+from .inline_markup import addresses, code_and_tags, defined_labels, emphasis, images, links, references
+from .layout import double_spacing, quotation_marks_of_mail
+from .markup import blocks, unmarked_code
+from .spans import Span
+from .turns import infer_speakers
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Two documents with the same words and sentences, and what may not be done to some of those words."""
+
+    in_place: Document  # at the source's offsets, with spaces in the place of markup
+    clean: Document  # as it would have been typed without markup
+    code: frozenset[int] = frozenset()  # words that are code or an address
+    locked: frozenset[int] = frozenset()  # words that must not change, as a link or a program depends on them
+
+    @classmethod
+    def of(cls, document: Document, given_spans: Sequence[Span] = ()) -> Self:
+        """Each given span starts and ends with a word of the prose, even within a word or a block of code."""
+        edited = _without_markup(document.text, given_spans) if document.is_raw else None
+        offsets = sorted({offset for span in given_spans for offset in span})
+        if edited is None or not (edited.removed or edited.code):
+            plain = _cut_at(document, offsets)
+            return cls(plain, plain, locked=_words_in(plain, edited.locked if edited else []))
+        clean = _cut_at(Document.from_text(edited.text), np.searchsorted(edited.origins, offsets).tolist())
+        bounds = np.array(clean.words, dtype=np.int64).reshape(-1, 2)
+        starts = edited.origins[bounds[:, 0]]
+        ends = edited.origins[bounds[:, 1] - 1] + 1
+        sentence_offsets = [clean.words[first][0] for first in clean.sentence_starts]
+        in_place = replace(
+            document,
+            text=_blanked(document.text, edited.removed),
+            words=list(zip(starts.tolist(), ends.tolist(), strict=True)),
+            sentence_starts=clean.sentence_starts,
+            speakers=infer_speakers(clean.text, sentence_offsets),
+            is_raw=False,
+        )
+        return cls(in_place, clean, _words_in(in_place, edited.code), _words_in(in_place, edited.locked))
+
+    def phrase(self, span: Span) -> str:
+        """What a span of the source says, without its markup."""
+        if self.clean is self.in_place:
+            return self.clean.text[slice(*span)]
+        first, end = self.in_place.word_range(span)
+        pieces = []
+        for index in range(first, end):
+            if index > first:
+                pieces.append(self.clean.text[self.clean.words[index - 1][1] : self.clean.words[index][0]])
+            document = self.in_place if index in self.code else self.clean
+            pieces.append(document.text[slice(*document.words[index])])
+        return "".join(pieces)
+
+    def is_only_code(self, span: Span) -> bool:
+        return bool(self.code) and self.code.issuperset(range(*self.in_place.word_range(span)))
+
+
+def _without_markup(source: str, protected: Sequence[Span]) -> EditedText:
+    """Each step reads what the last one left, so markup within code is none, and a quoted mail may hold a list."""
+    edited = EditedText(source, protected)
+    shortcuts = partial(references, labels=defined_labels(source))
+    steps: list[Callable[[str], Iterable[Edit]]] = [quotation_marks_of_mail, double_spacing, blocks, code_and_tags]
+    steps += [images, links, shortcuts, addresses, emphasis, emphasis, unmarked_code]
+    for find_edits in steps:
+        edited.apply(find_edits(edited.text))
+    return edited
+
+
+def _cut_at(document: Document, offsets: list[int]) -> Document:
+    """Cuts each word in which one of the sorted offsets falls."""
+    if not offsets:
+        return document
+    words: list[Span] = []
+    first_pieces = []
+    for start, end in document.words:
+        first_pieces.append(len(words))
+        inner = offsets[bisect_right(offsets, start) : bisect_left(offsets, end)]
+        words += pairwise([start, *dict.fromkeys(inner), end])
+    sentence_starts = [first_pieces[index] for index in document.sentence_starts]
+    return replace(document, words=words, sentence_starts=sentence_starts, is_raw=False)
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
+    pieces = []
+    done = 0
+    for start, end in sorted(spans):
+        if end > done:
+            pieces += [text[done:start], " " * (end - max(start, done))]
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def _words_in(document: Document, spans: list[Span]) -> frozenset[int]:
+    return frozenset(index for span in spans for index in range(*document.word_range(span)))
