@@ -10,9 +10,9 @@ from torch import Tensor
 from ..batch import DocumentBatch
 from ..entities import Cluster
 from ..layers.links import Links
-from ..layers.mention_table import MentionTable
 from .cast import Cast, names_of
 from .evidence import Evidence
+from .mention_table import MentionTable
 
 _WORDS_PER_REMEMBERED_MENTION, _WORDS_PER_REMEMBERED_NAME = 4, 2  # of a part, so that one field sizes all
 

@@ -12,15 +12,15 @@ from ...configuration.span import SpanCorefConfig
 from ..batch import DocumentBatch, GoldMentions
 from ..entities import Cluster, EntityCorefModel, SchemeHead
 from ..layers.decoders import CLUSTER_DECODERS, decode
-from ..layers.grouping import group_greedily
-from ..layers.incremental import IncrementalLinker
-from ..layers.linker import AntecedentLinker
 from ..layers.links import Links
 from ..layers.losses import LINK_LOSSES
-from ..layers.mention_table import MentionTable
 from ..layers.mentions import Mentions, gold_band
 from ..layers.pair_features import describe
 from .evidence import Evidence
+from .grouping import group_greedily
+from .incremental import IncrementalLinker
+from .linker import AntecedentLinker
+from .mention_table import MentionTable
 from .word_tagger import WordTagger, surroundings_of_words
 
 _LINKERS = {"antecedents": AntecedentLinker, "entities": IncrementalLinker}

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from anaphor.modeling.layers.higher_order import AttendedAntecedent, EntityEqualization, SpanClustering, memberships
 from anaphor.modeling.layers.links import Links
+from anaphor.modeling.span.higher_order import AttendedAntecedent, EntityEqualization, SpanClustering, memberships
 
 CANDIDATES = torch.tensor([[0, 1]] * 3)
 # Against no antecedent, for which the rows have 1, 0.2 and 0.3.

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .blocks import block_size
+from ..layers.blocks import block_size
+from ..layers.links import Links
+from ..layers.pair_features import MentionFacts
 from .higher_order import HIGHER_ORDER
-from .links import Links
 from .mention_encoders import MENTION_ENCODERS
 from .mention_table import MentionTable
-from .pair_features import MentionFacts
 from .pair_scorers import PAIR_SCORERS
 from .pruners import ANTECEDENT_PRUNERS
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from .blocks import rows
-from .decoders import best_antecedent, decode
-from .links import Links
+from ..layers.blocks import rows
+from ..layers.decoders import best_antecedent, decode
+from ..layers.links import Links
 
 
 class Refiner(nn.Module):

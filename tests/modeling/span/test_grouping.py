@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from anaphor.modeling.layers.grouping import group_greedily, rescore
 from anaphor.modeling.layers.links import Links
+from anaphor.modeling.span.grouping import group_greedily, rescore
 
 EDGES = [(0, 1), (0, 2), (1, 2), (2, 3)]
 

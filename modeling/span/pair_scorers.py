@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from .blocks import rows
-from .pair_features import PAIR_FEATURES, MentionFacts, pair_features
+from ..layers.blocks import rows
+from ..layers.pair_features import PAIR_FEATURES, MentionFacts, pair_features
 
 
 class FeedForwardPairScorer(nn.Module):

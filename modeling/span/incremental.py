@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from ..layers.links import Links
+from ..layers.pair_features import pair_features
 from .linker import Linker
-from .links import Links
 from .mention_table import MentionTable
-from .pair_features import pair_features
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from .links import Links
+from ..layers.links import Links
 
 
 def rescore(decisions: Tensor, reward: float = 0.8, penalty: float = 0.8) -> Tensor:

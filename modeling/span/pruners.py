@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from .blocks import DISTANCE_BUCKETS, bucket, rows
-from .pair_features import MentionFacts
+from ..layers.blocks import DISTANCE_BUCKETS, bucket, rows
+from ..layers.pair_features import MentionFacts
 
 
 class NearestPruner(nn.Module):

@@ -2,12 +2,12 @@ import pytest
 import torch
 
 from anaphor import SpanCorefConfig
-from anaphor.modeling.layers.incremental import Entity, IncrementalLinker, updated
 from anaphor.modeling.layers.links import Links
 from anaphor.modeling.layers.losses import latest_entity
-from anaphor.modeling.layers.mention_table import MentionTable
 from anaphor.modeling.layers.mentions import Mentions
 from anaphor.modeling.layers.pair_features import describe
+from anaphor.modeling.span.incremental import Entity, IncrementalLinker, updated
+from anaphor.modeling.span.mention_table import MentionTable
 
 
 def test_a_gate_that_counts_gives_the_running_mean():

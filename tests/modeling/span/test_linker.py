@@ -3,11 +3,11 @@ import torch
 from torch.nn import functional
 
 from anaphor import SpanCorefConfig
-from anaphor.modeling.layers.linker import AntecedentLinker
-from anaphor.modeling.layers.mention_table import MentionTable
 from anaphor.modeling.layers.mentions import Mentions
 from anaphor.modeling.layers.pair_features import describe
-from anaphor.modeling.layers.pruners import ANTECEDENT_PRUNERS, CoarseToFinePruner, NearestPruner
+from anaphor.modeling.span.linker import AntecedentLinker
+from anaphor.modeling.span.mention_table import MentionTable
+from anaphor.modeling.span.pruners import ANTECEDENT_PRUNERS, CoarseToFinePruner, NearestPruner
 
 SIZE = 8
 

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from ..batch import WORD_CLASSES, DocumentBatch
-from .blocks import DISTANCE_BUCKETS, bucket, projection, ranges, rows
-from .pair_features import MentionFacts
+from ..layers.blocks import DISTANCE_BUCKETS, bucket, projection, ranges, rows
+from ..layers.pair_features import MentionFacts
 
 _EMBEDDING_GAIN = 8  # embeddings start far smaller than token vectors
 

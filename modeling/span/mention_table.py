@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from .pair_features import MentionFacts
+from ..layers.pair_features import MentionFacts
 
 
 @dataclass(frozen=True)
