@@ -14,6 +14,7 @@ from .configuration.erica import EricaConfig
 from .configuration.events import EventCorefConfig
 from .configuration.span import SpanCorefConfig
 from .pipelines import remote
+from .pipelines.event_models import EventModels
 
 _CONFIGS: list[type[AnaphorConfig]] = [SpanCorefConfig, CorefQAConfig, EricaConfig, EventCorefConfig]
 
@@ -41,7 +42,7 @@ def register() -> None:
         )
         del pipeline_class._registered_impl  # it would start the stock code copier on each save
     PIPELINE_REGISTRY.task_aliases.update(TASK_ALIASES)
-    remote.CoreferencePipeline.find_event_model = staticmethod(_find_event_model)  # type: ignore[method-assign]
+    EventModels.use_installed_code(_find_event_model)
 
 
 def _find_event_model(name: str | None) -> str:

@@ -29,10 +29,14 @@ _CLASSES: dict[str, type["AnaphorModel"]] = {}  # by the name that a config's `a
 
 
 class AnaphorModel(PreTrainedModel):
-    """A model with heads over any `AutoModel` encoder."""
+    """A model with heads over any `AutoModel` encoder.
 
-    config: Any
-    config_class: Any
+    A family's model narrows the annotation, as in `config: SpanCorefConfig`, which also sets its `config_class`.
+    """
+
+    config: AnaphorConfig
+    config_class: type[AnaphorConfig]
+    encoder: PreTrainedModel
     base_model_prefix = "anaphor"
     main_input_name = "batch"
     supports_gradient_checkpointing = True

@@ -9,22 +9,21 @@ from itertools import accumulate, groupby, pairwise
 from typing import Any, ClassVar
 
 import torch
-from transformers import AutoTokenizer, PreTrainedConfig
+from transformers import Pipeline
 
 from ..configuration.errors import AnaphorError, unknown_name
 from ..configuration.span import SpanCorefConfig
 from ..modeling.entities import Cluster, clusters_of
-from ..modeling.events.model import EventCorefModel
 from ..modeling.span.evidence import Evidence
 from .base import ClusterPipeline, batches, check_probability
 from .entities.books import read_book
 from .entities.calibration import calibrated
-from .entities.collection import CollectionLinker
 from .entities.results import Prediction
 from .entities.rewriting.link_paths import antecedents_in
 from .entities.rewriting.rewrite import DEFAULT_MIN_SCORE, rewrite
 from .entities.rewriting.word_tags import WordTags
 from .entities.rewriting.wording import Wording
+from .event_models import EventModels
 from .features.queries import featurizer_for
 from .languages.check import TextLanguage
 from .runtimes.onnx_encoder import OnnxTwin, onnx_obstacle
@@ -57,15 +56,8 @@ class CoreferencePipeline(ClusterPipeline):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.featurizer = featurizer_for(self.model.config, self.tokenizer)
-        self._linkers: dict[Any, CollectionLinker] = {}
+        self._event_models = EventModels()
         self._onnx = OnnxTwin()
-
-    @staticmethod
-    def find_event_model(name: str | None) -> str:
-        """Where anaphor is installed, it is replaced by one that knows the shipped models."""
-        if name is None:
-            raise AnaphorError("cross_document needs cross_document_model: the folder or repo of an event model")
-        return name
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         if options.get("scheme") not in (None, *self.model.config.schemes):
@@ -88,7 +80,7 @@ class CoreferencePipeline(ClusterPipeline):
         scheme: str | None = None,
         singletons: bool = False,
         cross_document: bool = False,
-        cross_document_model: str | None = None,
+        cross_document_model: str | Pipeline | None = None,
         runtime: str | None = None,
         resolve: bool = False,
     ) -> list[Prediction]:
@@ -97,7 +89,7 @@ class CoreferencePipeline(ClusterPipeline):
         within = partial(self._within, model, scheme, resolve)
         if not cross_document or not requests:
             return within(requests, singletons)
-        linker = self._linker(cross_document_model)
+        linker = self._event_models.get(cross_document_model, like=self.model).linker
         # One order for any order of the input. A mention that is alone here may have company elsewhere.
         order = sorted(range(len(requests)), key=lambda at: (requests[at].document.text, requests[at].given_spans))
         found = (each for batch in batches(requests[at] for at in order) for each in within(batch, True))
@@ -130,17 +122,6 @@ class CoreferencePipeline(ClusterPipeline):
                 tags = WordTags(names, evidence.word_tags)
         min_score = DEFAULT_MIN_SCORE if min_score is None else min_score
         return result | rewrite(result, Wording(request.prose, tags), antecedents, min_score, not language.is_given)
-
-    def _linker(self, name: str | None) -> CollectionLinker:
-        if name not in self._linkers:
-            source = self.find_event_model(name)
-            kind = PreTrainedConfig.get_config_dict(source)[0].get("model_type")
-            if kind != EventCorefModel.config_class.model_type:
-                raise AnaphorError(f"cross_document_model must be an event model, and {name} is a {kind} model")
-            model = EventCorefModel.from_pretrained(source, dtype=self.model.dtype).to(self.device)
-            tokenizer = AutoTokenizer.from_pretrained(source, config=model.config, trust_remote_code=False)
-            self._linkers[name] = CollectionLinker(model, tokenizer)
-        return self._linkers[name]
 
     def _within(
         self, model: Any, scheme: str, with_evidence: bool, requests: list[Request], singletons: bool

@@ -13,8 +13,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
-from ..checkpoints import is_adapter, locate, stored_folder
-from ..checkpoints.adapters import HEADS
+from ..checkpoints import HEADS, is_adapter, locate, stored_folder
 from ..configuration.errors import AnaphorError
 from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger

@@ -1,16 +1,15 @@
-"""The shipped weights, and the way from them or from an adapter to a normal checkpoint."""
+"""The shipped weights, and the way from them or from an adapter to a normal checkpoint.
+
+Importing this imports neither torch nor transformers.
+"""
 
 import os
-import shutil
-from functools import partial
 from pathlib import Path
 
-from ..configuration.base import AnaphorConfig
-from ..configuration.companions import CARD
 from ..configuration.errors import AnaphorError, unknown_name
-from .adapters import HEADS, LORA, merge_adapter
-from .cache import cache_folder as cache_folder
-from .cache import cached_copy
+
+HEADS = "heads.safetensors"  # the two files of an adapter's weights
+LORA = "adapter_model.safetensors"
 
 SHIPPED = Path(__file__).parent
 DEFAULT_MODEL = "span-small-en"
@@ -37,26 +36,21 @@ def is_adapter(name: str | os.PathLike) -> bool:
 
 
 def checkpoint(name: str | os.PathLike) -> str:
-    """The folder of a normal checkpoint, with its code, for a shipped model's name or an adapter's folder.
+    """The folder of a normal checkpoint, with its code, for a shipped model or an adapter.
 
     It is made once, under `$ANAPHOR_CACHE` or else `$HF_HOME/anaphor`. An adapter's encoder is downloaded.
+
+    Args:
+        name: A shipped model's name, such as `"span-base-en"`, or an adapter's folder.
+
+    Example:
+        >>> coref = pipeline("coreference", model=anaphor.checkpoint("span-base-en"))
     """
-    source = stored_folder(name)
     if name not in shipped_names() and not is_adapter(name):
         raise unknown_name("shipped model or adapter folder", str(name), shipped_names())
-    return str(cached_copy(source, partial(_write_checkpoint, source), is_shipped=name in shipped_names()))
+    from .cache import cached_copy  # it imports torch
 
-
-def _write_checkpoint(source: Path, folder: Path) -> None:
-    files = [path for path in source.iterdir() if path.is_file()]
-    if is_adapter(source):
-        merge_adapter(source).save_pretrained(folder)
-        files = [path for path in files if path.name == CARD]
-    else:
-        AnaphorConfig.of_checkpoint(str(source)).save_pretrained(folder)
-        files = [path for path in files if not (folder / path.name).exists()]
-    for path in files:
-        shutil.copyfile(path, folder / path.name)
+    return str(cached_copy(stored_folder(name), is_shipped=name in shipped_names()))
 
 
 def locate(model: str) -> str:

@@ -12,10 +12,8 @@ from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..modeling.damage import reading_weights, refuse_missing, refuse_resized, refuse_unplaced
 from ..pipelines import remote
+from . import HEADS, LORA
 from .pins import PinnedEncoder
-
-HEADS = "heads.safetensors"
-LORA = "adapter_model.safetensors"
 
 
 def save_adapter(model: Any, encoder: PinnedEncoder, folder: Path) -> None:

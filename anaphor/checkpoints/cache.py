@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -20,6 +20,8 @@ from ..configuration.base import FORMAT_VERSION, AnaphorConfig
 from ..configuration.companions import CARD
 from ..configuration.errors import AnaphorError
 from ..configuration.remote_code import flat_sources
+from . import is_adapter
+from .adapters import merge_adapter
 
 _DIGEST_LENGTH = 16
 
@@ -47,8 +49,8 @@ class _Record:
         return all((copy / name).is_file() and _checksum(copy / name) == own for name, own in self.checksums.items())
 
 
-def cached_copy(source: Path, write: Callable[[Path], None], is_shipped: bool) -> Path:
-    """The folder for this state of `source`. `write` fills an empty folder with the checkpoint."""
+def cached_copy(source: Path, is_shipped: bool) -> Path:
+    """The folder for this state of `source`."""
     source = source.resolve()
     cache = cache_folder()
     copy = cache / f"{source.name}-{_digest(source)}"
@@ -59,18 +61,18 @@ def cached_copy(source: Path, write: Callable[[Path], None], is_shipped: bool) -
     try:
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{copy}.lock"):
-            _update(copy, source, write, code)
+            _update(copy, source, code)
     except OSError as error:
         raise AnaphorError(f"cannot write to {cache}; set ANAPHOR_CACHE to another folder ({error})") from None
     _remove_superseded(copy, source, is_shipped)
     return copy
 
 
-def _update(copy: Path, source: Path, write: Callable[[Path], None], code: str) -> None:
+def _update(copy: Path, source: Path, code: str) -> None:
     record = _Record.of(copy)  # another process may have done the work meanwhile
     if not (record and record.describes(copy)):
         with _staging(copy) as staging:
-            write(staging)
+            _write_checkpoint(source, staging)
             names = [path.name for path in staging.iterdir()]
             shutil.rmtree(copy, ignore_errors=True)
             staging.rename(copy)
@@ -80,6 +82,18 @@ def _update(copy: Path, source: Path, write: Callable[[Path], None], code: str) 
         return
     finished = _Record(str(source), code, {name: _checksum(copy / name) for name in names})
     Path(f"{copy}.json").write_text(json.dumps(asdict(finished)), encoding="utf-8")
+
+
+def _write_checkpoint(source: Path, folder: Path) -> None:
+    files = [path for path in source.iterdir() if path.is_file()]
+    if is_adapter(source):
+        merge_adapter(source).save_pretrained(folder)
+        files = [path for path in files if path.name == CARD]
+    else:
+        AnaphorConfig.of_checkpoint(str(source)).save_pretrained(folder)
+        files = [path for path in files if not (folder / path.name).exists()]
+    for path in files:
+        shutil.copyfile(path, folder / path.name)
 
 
 def _replace_code(copy: Path, record: _Record) -> list[str]:

@@ -40,8 +40,8 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def merges(monkeypatch):
-    calls, merge = [], checkpoints.merge_adapter
-    monkeypatch.setattr(checkpoints, "merge_adapter", lambda folder: calls.append(folder) or merge(folder))
+    calls, merge = [], caching.merge_adapter
+    monkeypatch.setattr(caching, "merge_adapter", lambda folder: calls.append(folder) or merge(folder))
     return calls
 
 

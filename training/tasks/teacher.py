@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from ...checkpoints import cache_folder, locate
+from ...checkpoints import locate
+from ...checkpoints.cache import cache_folder
 from ...configuration.base import AnaphorConfig
 from ...configuration.entities import EntityCorefConfig
 from ...configuration.errors import AnaphorError

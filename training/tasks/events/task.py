@@ -210,9 +210,8 @@ class EventTask(Task):
 def all_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterator[Score]:
     """Within each document, the default model clusters the entities first."""
     options = {"model": locate(DEFAULT_MODEL), "device": events.device, "runtime": "torch"}
-    coref = pipeline("coreference", **options)  # type: ignore[call-overload]
+    coref = pipeline("coreference", cross_document_model=events, **options)  # type: ignore[call-overload]
     coref.model.config.languages = events.model.config.languages  # it only serves the model that is scored
-    coref._linkers[None] = events.linker
     with cached_encoder(events.model):  # several jobs read the same sentences
         yield from corpus.all_scores(events, coref)
 
