@@ -60,6 +60,7 @@ setup(
         "torch>=2.5",  # 2.4 imports ONNX Runtime before we can turn its telemetry off
         "tqdm>=4.66.3",
         "transformers>=5.13",  # older ones miss files of a checkpoint's code
+        "wrapt>=1.15",
     ],
     extras_require={
         "onnx": ONNX,

@@ -1,6 +1,5 @@
 """Runs a model's encoder in ONNX Runtime, in int8."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from importlib import import_module
@@ -14,16 +13,12 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 
 from .onnx_graph import INPUT, can_write, write_graph
-
-# ONNX Runtime reads this once, when it is imported. Without it, it keeps a device id and uploads events.
-_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
-if not os.environ.get(_NO_TELEMETRY):
-    os.environ[_NO_TELEMETRY] = "1"
+from .telemetry import is_telemetry_wanted
 
 
 def _import_runtime() -> ModuleType:
     runtime = import_module("onnxruntime")
-    if os.environ.get(_NO_TELEMETRY) != "0":
+    if not is_telemetry_wanted():
         runtime.disable_telemetry_events()  # all that can be done if it was imported before this module
     return runtime
 

@@ -1,0 +1,99 @@
+"""What importing does, seen from fresh processes. Those that reach torch cost seconds each, so they are few."""
+
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from transformers import pipeline
+
+import anaphor
+
+HEAVY = {"torch", "transformers", "datasets", "evaluate", "onnxruntime", "scipy"}
+# Stands in for transformers and for `register`, which is to find our models whole.
+STAND_INS = {
+    "transformers.py": "",
+    "own/model.py": "import transformers\nclass Model: ...",
+    "own/pipeline.py": "from .model import Model\nclass Pipeline: ...",
+    "own/registration.py": "from .pipeline import Pipeline\ndef register(): print('registered')",
+    "own/script.py": "from .pipeline import Pipeline\nprint('ready')",
+    "own/broken.py": "import a_library_that_is_absent",
+}
+USE_STAND_INS = "import anaphor; anaphor.__path__.insert(0, 'own')"
+
+
+def run_python(code, folder, *arguments):
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_importing_loads_nothing_heavy_prints_nothing_and_turns_telemetry_off(tmp_path):
+    code = f"""
+import os, sys, anaphor
+assert set(anaphor.__all__) <= set(dir(anaphor))
+anaphor.AnaphorError, anaphor.Document, anaphor.show
+assert not {HEAVY} & set(sys.modules), {HEAVY} & set(sys.modules)
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+"""
+    done = run_python(code, tmp_path)
+    assert done.stdout + done.stderr == ""
+
+
+def test_every_export_loads_and_no_other_name_does():
+    names = {}
+    exec("from anaphor import *", names)
+    assert all(names[name].__name__ == name for name in anaphor.__all__)
+    assert set(anaphor._MODULES) == set(anaphor.__all__)
+    with pytest.raises(AttributeError, match="no attribute 'pipline'"):
+        anaphor.pipline  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import transformers; print('ready')",
+        "import anaphor.model; print('ready'); import anaphor.pipeline",
+        "import anaphor.pipeline; print('ready')",
+        "import anaphor.registration; print('ready')",
+        "import runpy; runpy.run_module('anaphor.script', run_name='__main__', alter_sys=True)",
+        "import importlib.util; importlib.util.find_spec('anaphor.model'); import transformers; print('ready')",
+        "try: import anaphor.broken\nexcept ImportError: import transformers; print('ready')",
+    ],
+    ids=["transformers", "a-model", "a-pipeline", "registration", "python-m", "only-looked-for", "after-a-failure"],
+)
+def test_whatever_brings_transformers_it_registers_once_and_in_time(code, tmp_path):
+    (tmp_path / "own").mkdir()
+    for name, source in STAND_INS.items():
+        (tmp_path / name).write_text(source)
+    assert run_python(f"{USE_STAND_INS}\n{code}", tmp_path).stdout.split() == ["registered", "ready"]
+
+
+def test_the_auto_classes_know_our_models_when_transformers_came_first(toy_model, tmp_path):
+    code = """
+import sys
+from transformers import AutoConfig, AutoModel
+import anaphor
+print(type(AutoConfig.from_pretrained(sys.argv[1])).__module__, type(AutoModel.from_pretrained(sys.argv[1])).__module__)
+"""
+    modules = run_python(code, tmp_path, toy_model).stdout.split()
+    assert modules == [anaphor.SpanCorefConfig.__module__, anaphor.SpanCorefModel.__module__]
+
+
+def test_a_worker_that_only_unpickles_a_pipeline_can_run_it_and_make_another(toy_model, tmp_path):
+    """As a spawned worker does. Unpickling imports a submodule first, and that is what imports transformers."""
+    text = "Marta met Ravi. She lost her key."
+    coref = pipeline("coreference", model=str(toy_model), runtime="torch", device="cpu")
+    Path(tmp_path, "job.pickle").write_bytes(pickle.dumps((coref, text, coref(text))))
+    code = """
+import pickle, sys
+coref, text, result = pickle.load(open("job.pickle", "rb"))
+assert coref(text) == result
+from transformers import pipeline
+assert type(pipeline("coreference", model=sys.argv[1], device="cpu")) is type(coref)
+"""
+    run_python(code, tmp_path, toy_model)
