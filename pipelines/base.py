@@ -13,6 +13,7 @@ from ..configuration.errors import AnaphorError, unknown_name
 from ..configuration.hub import pop_push, push_saved
 from .entities.results import Prediction, build_result
 from .languages.check import TextLanguage, check_language, language_code
+from .languages.table import language_named
 from .text.requests import MAX_CHARACTERS, Request, parse_request
 
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
@@ -111,12 +112,13 @@ class ClusterPipeline(DocumentPipeline):
             if name == "max_characters" and (type(value) is not int or value < 1):
                 raise AnaphorError(f"max_characters must be a whole number above 0, not {value!r}")
         for_reading = {"max_characters": options.pop("max_characters")} if "max_characters" in options else {}
-        return for_reading, options, pop_language(options)
+        language = pop_language(options)
+        return for_reading | language, options, language
 
     def preprocess(  # type: ignore[override]
-        self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS
+        self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS, language: str | None = None
     ) -> Request:
-        return parse_request(given, position, max_characters)
+        return parse_request(given, position, max_characters, language_named(language) if language else None)
 
     def postprocess(  # type: ignore[override]
         self, request: Request, prediction: Prediction | None, language: TextLanguage

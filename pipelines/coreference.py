@@ -21,11 +21,10 @@ from .entities.calibration import calibrated
 from .entities.results import Prediction
 from .entities.rewriting.link_paths import antecedents_in
 from .entities.rewriting.rewrite import DEFAULT_MIN_SCORE, rewrite
-from .entities.rewriting.word_tags import WordTags
-from .entities.rewriting.wording import Wording
 from .event_models import EventModels
 from .features.queries import featurizer_for
 from .languages.check import TextLanguage
+from .languages.word_tags import WordTags
 from .runtimes.onnx_encoder import OnnxTwin, onnx_obstacle
 from .text.document import Document
 from .text.requests import Request
@@ -112,7 +111,7 @@ class CoreferencePipeline(ClusterPipeline):
         result = super().postprocess(request, prediction, language)
         if not resolve:
             return result
-        if prediction is None or language.code not in (None, "en"):  # the rules are those of English
+        if prediction is None or language.code not in (None, request.document.language.code):  # it has no rules
             return result | {"resolved_text": result["text"], "replacements": []}
         antecedents = None
         tags = None
@@ -121,7 +120,7 @@ class CoreferencePipeline(ClusterPipeline):
             if names := self.model.config.word_tags:
                 tags = WordTags(names, evidence.word_tags)
         min_score = DEFAULT_MIN_SCORE if min_score is None else min_score
-        return result | rewrite(result, Wording(request.prose, tags), antecedents, min_score, not language.is_given)
+        return result | rewrite(result, request.prose, tags, antecedents, min_score, not language.is_given)
 
     def _within(
         self, model: Any, scheme: str, with_evidence: bool, requests: list[Request], singletons: bool

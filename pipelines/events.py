@@ -27,9 +27,9 @@ class EventCoreferencePipeline(ClusterPipeline):
         self.linker = CollectionLinker(self.model, self.tokenizer)
 
     def preprocess(  # type: ignore[override]
-        self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS
+        self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS, language: str | None = None
     ) -> Request:
-        request = super().preprocess(given, position, max_characters)
+        request = super().preprocess(given, position, max_characters, language)
         if request.query:
             with at_position(position):
                 raise AnaphorError('"query" is for the coreference pipeline')

@@ -12,7 +12,6 @@ from ..modeling.erica.relations import EricaForDocumentRelationExtraction
 from .base import DocumentPipeline, check_probability, pop_language
 from .features.passages import EntityFeaturizer, Passage
 from .languages.check import TextLanguage
-from .languages.lexicon import is_pronoun
 from .text.document import Document
 from .text.requests import at_position, parse_entities
 
@@ -90,7 +89,8 @@ def relation_request(document: Document, featurizer: EntityFeaturizer) -> Relati
         return RelationRequest(document)
     # Relation corpora mark no pronouns, and a dozen of them would drown an entity's one name.
     entities = [
-        [span for span in spans if not is_pronoun(document.text[slice(*span)])] or spans for spans in document.clusters
+        [span for span in spans if not document.language.is_pronoun(document.text[slice(*span)])] or spans
+        for spans in document.clusters
     ]
     passage, mentions = featurizer.with_entities(document.text, entities)
     return RelationRequest(document, (passage, mentions), passage.distances(entities))

@@ -17,9 +17,9 @@ from ..checkpoints import HEADS, is_adapter, locate, stored_folder
 from ..configuration.errors import AnaphorError
 from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger
-from ..pipelines.entities.rewriting.word_tags import Tag
 from ..pipelines.features.words import Featurizer
 from ..pipelines.formats.files import files_under, read_text
+from ..pipelines.languages.word_tags import Tag
 from ..pipelines.text.document import Document
 from ..pipelines.text.prose import Prose
 from .command_line import Parser, add_data_dir_option, run_command

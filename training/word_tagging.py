@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger, surroundings_of_words
-from ..pipelines.entities.rewriting.word_tags import Tag
 from ..pipelines.features.words import EncodedWords, Featurizer
+from ..pipelines.languages.word_tags import Tag
 
 _FEMININE = {"he": "she", "him": "her", "his": "her", "himself": "herself"}
 _TAG_OF_MASCULINE = {"him": Tag.PRONOUN, "his": Tag.POSSESSIVE}

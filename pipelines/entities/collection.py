@@ -35,7 +35,7 @@ class CollectionLinker:
 
     def topics(self, documents: Sequence[Document]) -> list[list[int]]:
         config = self.model.config
-        terms, sizes = [terms_of(each.forms) for each in documents], [len(each.words) for each in documents]
+        terms, sizes = [terms_of(each) for each in documents], [len(each.words) for each in documents]
         return find_topics(terms, sizes, config.topic_threshold, config.max_topic_words)
 
     @torch.no_grad()

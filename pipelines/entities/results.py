@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...modeling.span.evidence import Evidence
-from ..languages.lexicon import is_pronoun
+from ..languages.base import Language
 from ..text.requests import Request
 from ..text.spans import Span
 
 ScoredSpan = tuple[int, int, float]
 _CLEAR_LEAD = 2  # uses
-_LONGEST_NAME = 6  # words
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def build_result(request: Request, prediction: Prediction, language: str | None 
             {
                 "id": index,
                 "representative": representative(
-                    [request.prose.phrase((each["start"], each["end"])) for each in mentions]
+                    [request.prose.phrase((each["start"], each["end"])) for each in mentions], document.language
                 ),
                 "mentions": mentions,
             }
@@ -62,22 +61,18 @@ def scores_of(result: dict[str, Any]) -> list[list[float]]:
     return [[mention["score"] for mention in cluster["mentions"]] for cluster in result["clusters"]]
 
 
-def representative(phrases: list[str]) -> str:
+def representative(phrases: list[str], language: Language) -> str:
     """The first name, else the first noun phrase, else the most frequent pronoun.
 
     One wrong link may put a stranger first, so a name or a noun phrase that is used clearly more often wins.
     """
-    nouns = [phrase for phrase in phrases if not is_pronoun(phrase)]
+    nouns = [phrase for phrase in phrases if not language.is_pronoun(phrase)]
     if not nouns:
         return Counter(phrases).most_common(1)[0][0]
     # "Ravi's" names Ravi less well than any plain form does.
-    plain = [phrase for phrase in nouns if not phrase.endswith(("'s", "’s", "'", "’"))]
-    candidates = list(filter(looks_like_name, plain)) or list(filter(looks_like_name, nouns)) or plain or nouns
+    plain = [phrase for phrase in nouns if language.without_possessive(phrase) == phrase]
+    names = list(filter(language.looks_like_name, plain)) or list(filter(language.looks_like_name, nouns))
+    candidates = names or plain or nouns
     uses = Counter(phrase.lower() for phrase in candidates)
     most_used = max(candidates, key=lambda phrase: uses[phrase.lower()])
     return most_used if uses[most_used.lower()] >= uses[candidates[0].lower()] + _CLEAR_LEAD else candidates[0]
-
-
-def looks_like_name(phrase: str) -> bool:
-    words = phrase.split()
-    return 0 < len(words) <= _LONGEST_NAME and words[0][0].isupper() and words[-1][0].isupper()

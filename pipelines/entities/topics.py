@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from heapq import nlargest
 from itertools import pairwise
 
 import numpy as np
 
 from ...modeling.layers.agglomeration import agglomerate
-from ..languages.stems import stem_of
+from ..text.document import Document
 
 Terms = dict[int, float]  # a weight for each stem
 
@@ -20,10 +20,10 @@ _EARLY_WORDS = 200  # a word so far into a report counts half
 _BLOCK = 1000  # documents that are all compared with each other
 
 
-def terms_of(words: Iterable[str]) -> Terms:
+def terms_of(document: Document) -> Terms:
     totals: Terms = defaultdict(float)
-    for place, word in enumerate(words):
-        if (entry := stem_of(word)).weight:
+    for place, word in enumerate(document.forms):
+        if (entry := document.language.stem_of(word)).weight:
             totals[entry.stem] += 1 / (1 + place / _EARLY_WORDS)
     return {term: math.log1p(total) for term, total in totals.items()}
 

@@ -11,7 +11,7 @@ import torch
 from ...configuration.events import EventCorefConfig
 from ...modeling.events.batch import EventBatch
 from ..entities.topics import terms_of
-from ..languages.stems import TRIGRAMS, stem_of
+from ..languages.base import TRIGRAMS
 from ..text.document import Document
 from ..text.spans import Span
 from .parses import Parse, parse
@@ -52,7 +52,7 @@ class EventFeaturizer:
         if self.config.needs_parse:
             parsed = parsed or parse(document, sentences, f"event_encoder {self.config.event_encoder}")
         bag = np.zeros(_BUCKETS, np.float32)
-        for term, weight in terms_of(document.forms).items():
+        for term, weight in terms_of(document).items():
             bag[term % _BUCKETS] += weight if term // _BUCKETS % 2 else -weight  # signs make collisions cancel out
         parents = np.array(parsed.heads)[places] if parsed else places
         return Excerpt(self.plain.encode(document).take(places), places, parents, bag / (np.linalg.norm(bag) or 1))
@@ -66,7 +66,9 @@ class EventFeaturizer:
             parents.append(first + np.searchsorted(excerpt.places, excerpt.parents).clip(max=len(excerpt) - 1))
             first += len(excerpt)
         documents = np.repeat(np.arange(len(excerpts)), list(map(len, excerpts)))
-        stems, weights, trigrams = zip(*(stem_of(word) for each in sentences for word in each.spellings), strict=True)
+        stems, weights, trigrams = zip(
+            *(each.language.stem_of(word) for each in sentences for word in each.spellings), strict=True
+        )
         bags = np.stack([excerpt.bag for excerpt in excerpts], axis=1)  # [buckets, documents]
         return EventBatch(
             **vars(replace(self.plain.collate(sentences), documents=torch.from_numpy(documents))),

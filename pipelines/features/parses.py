@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 from ...configuration.errors import AnaphorError
 from ..text.document import Document
 
-_ENGLISH = "en_core_web_sm"
-
 
 class Parse(NamedTuple):
     """Each has an entry for each word of a document."""
@@ -21,7 +19,10 @@ class Parse(NamedTuple):
 
 def parse(document: Document, sentences: Sequence[tuple[int, int]], purpose: str) -> Parse:
     """Of some ranges of words. Any other word is a root. `purpose` is for the message if spaCy is missing."""
-    nlp, forms = _english(purpose), [form.encode(errors="replace").decode() for form in document.forms]
+    nlp, forms = (
+        _spacy_pipeline(document.language.spacy_model, purpose),
+        [form.encode(errors="replace").decode() for form in document.forms],
+    )
     found = Parse(list(range(len(forms))), ["ROOT"] * len(forms), list(forms))
     unparsed = (import_module("spacy.tokens").Doc(nlp.vocab, forms[start:end]) for start, end in sentences)
     for (start, end), tokens in zip(sentences, nlp.pipe(unparsed), strict=True):
@@ -32,10 +33,10 @@ def parse(document: Document, sentences: Sequence[tuple[int, int]], purpose: str
 
 
 @cache
-def _english(purpose: str) -> Any:
+def _spacy_pipeline(name: str, purpose: str) -> Any:
     try:
-        return import_module("spacy").load(_ENGLISH, exclude=["ner"])
+        return import_module("spacy").load(name, exclude=["ner"])
     except (ImportError, OSError):
         raise AnaphorError(
-            f"{purpose} needs spaCy and its English model: pip install spacy && python -m spacy download {_ENGLISH}"
+            f"{purpose} needs spaCy and a model: pip install spacy && python -m spacy download {name}"
         ) from None

@@ -8,7 +8,6 @@ from torch.nn import functional
 
 from ...configuration.corefqa import CorefQAConfig
 from ...modeling.batch import TEXT_MARKS, TOKEN_MARKS, QueryBatch
-from ..languages.lexicon import look_up
 from .special_tokens import special_runs
 from .words import EncodedWords, Featurizer
 
@@ -28,7 +27,9 @@ class QueryFeaturizer(Featurizer):
         lengths, first_tokens, last_tokens, name_starts, name_ends = [], [], [], [], []
         for document in documents:
             start, speaking = len(input_ids), 0
-            names = self._tokenize([look_up(name).spelling.replace("_", " ") for name in document.speaker_names])
+            names = self._tokenize(
+                [document.language.facts(name).spelling.replace("_", " ") for name in document.speaker_names]
+            )
             for tokens, speaker in zip(document.tokens, document.columns["speakers"].tolist(), strict=True):
                 if speaker != speaking:
                     name_starts.append(len(input_ids))

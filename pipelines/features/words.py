@@ -9,11 +9,11 @@ import numpy as np
 import torch
 
 from ...modeling.batch import TOKEN_MARKS, DocumentBatch
-from ..languages.lexicon import Entry, look_up
+from ..languages.base import Language, WordFacts
 from ..text.document import Document
 from ..text.quotations import number_quotations
 from ..text.spans import Span
-from ..text.turns import infer_speakers
+from ..text.turns import speakers_of
 from .special_tokens import special_runs
 
 _MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
@@ -28,6 +28,7 @@ class EncodedWords:
     tokens: list[list[int]]  # for each word
     marks: np.ndarray  # [words, TOKEN_MARKS]
     columns: dict[str, np.ndarray]  # [words] each, named as in DocumentBatch
+    language: Language
     speaker_names: list[str] = field(default_factory=list)  # by the numbers in the speakers column
 
     def __len__(self) -> int:
@@ -35,12 +36,14 @@ class EncodedWords:
 
     def __getitem__(self, words: slice) -> "EncodedWords":
         columns = {name: column[words] for name, column in self.columns.items()}
-        return EncodedWords(self.spellings[words], self.tokens[words], self.marks[words], columns, self.speaker_names)
+        return replace(
+            self, spellings=self.spellings[words], tokens=self.tokens[words], marks=self.marks[words], columns=columns
+        )
 
     def take(self, indices: np.ndarray) -> "EncodedWords":
         spellings, tokens = [self.spellings[at] for at in indices], [self.tokens[at] for at in indices]
         columns = {name: column[indices] for name, column in self.columns.items()}
-        return EncodedWords(spellings, tokens, self.marks[indices], columns, self.speaker_names)
+        return replace(self, spellings=spellings, tokens=tokens, marks=self.marks[indices], columns=columns)
 
     def cut(self, capacity: int, count_words: bool = False) -> list[Span]:
         """Word ranges of about equal size and at most `capacity` tokens, or words, ending with sentences if any."""
@@ -73,10 +76,9 @@ class Featurizer:
         return vars(self) | {"_known": {}}  # `datasets` hashes a pipeline, which use must not change
 
     def encode(self, document: Document) -> EncodedWords:
-        words = self._spelled(document.forms)
+        words = self._spelled(document.forms, document.language)
         lengths = [end - start for start, end in document.sentence_ranges]
-        offsets = [document.words[first][0] for first in document.sentence_starts]
-        names, speaker_ids = document.speakers or infer_speakers(document.text, offsets), {"": 0}
+        names, speaker_ids = speakers_of(document), {"": 0}
         speakers = [speaker_ids.setdefault(name, len(speaker_ids)) for name in names]
         columns = words.columns | {
             "sentences": np.repeat(np.arange(len(lengths)), lengths),
@@ -90,7 +92,7 @@ class Featurizer:
         """A copy with other words in some places."""
         if not changes:
             return words
-        new, places = self._spelled(list(changes.values())), list(changes)
+        new, places = self._spelled(list(changes.values()), words.language), list(changes)
         spellings, tokens, marks = list(words.spellings), list(words.tokens), words.marks.copy()
         for place, spelling, ids in zip(places, new.spellings, new.tokens, strict=True):
             spellings[place], tokens[place] = spelling, ids
@@ -100,18 +102,20 @@ class Featurizer:
             columns[name][places] = column
         return replace(words, spellings=spellings, tokens=tokens, marks=marks, columns=columns)
 
-    def _spelled(self, forms: list[str]) -> EncodedWords:
+    def _spelled(self, forms: list[str], language: Language) -> EncodedWords:
         """With only the marks and columns that follow from each word alone."""
         numbers: dict[str, int] = {}
         rows = [numbers.setdefault(form, len(numbers)) for form in forms]
-        entries = list(map(look_up, numbers))
+        entries = list(map(language.facts, numbers))
         tokens = self._word_tokens([each.spelling for each in entries])
-        table = np.array([entry[1:] for entry in entries], dtype=np.int64).reshape(-1, len(Entry._fields) - 1)[rows]
-        facts = dict(zip(Entry._fields[1:], table.T, strict=True))
+        table = np.array([entry[1:] for entry in entries], dtype=np.int64).reshape(-1, len(WordFacts._fields) - 1)[rows]
+        facts = dict(zip(WordFacts._fields[1:], table.T, strict=True))
         columns = {"forms": facts["form"], "content_forms": facts["content_form"], "classes": facts["word_class"]}
         columns["phrase_breaks"] = facts["breaks_phrase"] > 0
         marks = np.column_stack([facts["capitalised"], facts["all_capitals"]]) > 0
-        return EncodedWords([entries[row].spelling for row in rows], [tokens[row] for row in rows], marks, columns)
+        return EncodedWords(
+            [entries[row].spelling for row in rows], [tokens[row] for row in rows], marks, columns, language
+        )
 
     def _word_tokens(self, spellings: list[str]) -> list[list[int]]:
         known = self._known

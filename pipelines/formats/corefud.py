@@ -8,6 +8,7 @@ from pathlib import Path
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, parse_pair_value
 
+from ..languages.table import language_of
 from ..text.document import Document
 from ..text.spans import Span
 from .brackets import BracketReader
@@ -167,7 +168,9 @@ class _DocumentReader:
         if words or self.name is not None:
             text = "".join(pieces) + (self.gaps[-1] or "")
             speakers = self.speakers if any(self.speakers) else []
-            document = Document(text, words, self.sentence_starts, speakers, id=self.name or "")
+            document = Document(
+                text, words, self.sentence_starts, speakers, id=self.name or "", language=language_of(text)
+            )
             document = document.with_word_clusters(self.brackets.clusters())
             yield LocatedDocument(document, self.path, self.line, True, ConlluRows(self.lines))
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, StrictInt, StrictStr, ValidationError
 
 from ...configuration.errors import AnaphorError
+from ..languages.table import language_of
 from ..text.document import Document
 from ..text.segmentation import find_sentence_starts
 from ..text.spans import Span
@@ -133,11 +134,12 @@ def _from_text(record: _TextRecord) -> tuple[Document, bool]:
     else:
         _check_words(text, words)
         starts = record.sentence_starts
-        starts = find_sentence_starts(text, words) if starts is None else starts
+        language = language_of(text)
+        starts = find_sentence_starts(text, words, language) if starts is None else starts
         bounds = [*starts, len(words)]
         if bounds[0] != 0 or any(start >= end for start, end in pairwise(bounds)):
             raise AnaphorError(f"sentence_starts: must rise from 0 and stay below {len(words)}, the word count")
-        document = Document(text, words, starts)
+        document = Document(text, words, starts, language=language)
     if len(record.speakers) not in (0, sentences := len(document.sentence_starts)):
         raise AnaphorError(f"speakers: found {len(record.speakers)} for {sentences} sentences")
     clusters = [[(mention.start, mention.end) for mention in cluster] for cluster in record.clusters]

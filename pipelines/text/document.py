@@ -6,13 +6,21 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Self
 
+from ..languages.base import Language
+from ..languages.table import DEFAULT_LANGUAGE, language_of
 from .segmentation import find_sentence_starts, find_words
-from .spans import Span
+from .spans import Span, WordRange
 
 
 @dataclass(frozen=True)
 class Document:
-    """A text with its words, sentences and clusters. Offsets count characters; ends are exclusive."""
+    """A text with its words, sentences and clusters. Offsets count characters; ends are exclusive.
+
+    Example:
+        >>> document = Document.from_text("Marta left. She didn’t return.")
+        >>> document.forms[3:6], document.sentence_starts
+        (['She', 'did', 'n’t'], [0, 3])
+    """
 
     text: str
     words: list[Span]
@@ -21,25 +29,31 @@ class Document:
     clusters: list[list[Span]] = field(default_factory=list)
     id: str = ""
     is_raw: bool = field(default=False, compare=False, kw_only=True)  # no one gave its words, so it may hold markup
+    language: Language = field(default=DEFAULT_LANGUAGE, compare=False, kw_only=True, repr=False)  # whose rules hold
 
     @classmethod
-    def from_text(cls, text: str) -> Self:
-        """Finds the words and sentences of raw text, which is kept as it is."""
-        words = find_words(text)
-        return cls(text, words, find_sentence_starts(text, words), is_raw=True)
+    def from_text(cls, text: str, language: Language | None = None) -> Self:
+        """Finds the words and sentences of raw text, which is kept as it is. Its language is guessed unless given."""
+        language = language or language_of(text)
+        words = find_words(text, language)
+        return cls(text, words, find_sentence_starts(text, words, language), is_raw=True, language=language)
 
     @classmethod
-    def from_sentences(cls, sentences: Sequence[Sequence[str]], speakers: Sequence[str] = ()) -> Self:
-        """Joins given words by single spaces. A sentence without words is left out."""
+    def from_sentences(
+        cls, sentences: Sequence[Sequence[str]], speakers: Sequence[str] = (), language: Language | None = None
+    ) -> Self:
+        """Joins given words as their language does, in English by spaces. An empty sentence is left out."""
         forms = [word for sentence in sentences for word in sentence]
-        starts = accumulate((len(form) + 1 for form in forms), initial=0)
+        language = language or language_of(" ".join(forms))
+        starts = accumulate((len(form) + len(language.word_separator) for form in forms), initial=0)
         first_words = list(accumulate(map(len, sentences), initial=0))
         kept = [index for index, sentence in enumerate(sentences) if sentence]
         return cls(
-            text=" ".join(forms),
+            text=language.word_separator.join(forms),
             words=[(start, start + len(form)) for start, form in zip(starts, forms, strict=False)],
             sentence_starts=[first_words[index] for index in kept],
             speakers=[speakers[index] for index in kept] if any(speakers) else [],
+            language=language,
         )
 
     @property
@@ -48,25 +62,25 @@ class Document:
         return [self.text[start:end] for start, end in self.words]
 
     @property
-    def sentence_ranges(self) -> list[Span]:
+    def sentence_ranges(self) -> list[WordRange]:
         """Each sentence as a range of word indices."""
         return list(pairwise([*self.sentence_starts, len(self.words)]))
 
-    def word_range(self, span: Span) -> Span:
+    def word_range(self, span: Span) -> WordRange:
         """The range of the words that a character span touches; empty if it touches none."""
         return (
             bisect_right(self.words, span[0], key=lambda word: word[1]),
             bisect_left(self.words, span[1], key=lambda word: word[0]),
         )
 
-    def character_span(self, word_range: Span) -> Span:
+    def character_span(self, word_range: WordRange) -> Span:
         """The characters from the first to the last word of a range."""
         return self.words[word_range[0]][0], self.words[word_range[1] - 1][1]
 
-    def with_word_clusters(self, clusters: Iterable[Iterable[Span]]) -> Self:
+    def with_word_clusters(self, clusters: Iterable[Iterable[WordRange]]) -> Self:
         """A copy with clusters that are given as word ranges."""
         return replace(self, clusters=[[self.character_span(span) for span in spans] for spans in clusters])
 
     def as_raw_text(self) -> Self:
         """The same text and clusters, without the words, sentences and speakers that a corpus gave."""
-        return replace(self.from_text(self.text), clusters=self.clusters, id=self.id)
+        return replace(self.from_text(self.text, self.language), clusters=self.clusters, id=self.id)

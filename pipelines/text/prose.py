@@ -15,7 +15,7 @@ from .inline_markup import addresses, code_and_tags, defined_labels, emphasis, i
 from .layout import double_spacing, quotation_marks_of_mail
 from .markup import blocks, unmarked_code
 from .spans import Span
-from .turns import infer_speakers
+from .turns import speakers_of
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,17 @@ class Prose:
         if edited is None or not (edited.removed or edited.code):
             plain = _cut_at(document, offsets)
             return cls(plain, plain, locked=_words_in(plain, edited.locked if edited else []))
-        clean = _cut_at(Document.from_text(edited.text), np.searchsorted(edited.origins, offsets).tolist())
+        clean = Document.from_text(edited.text, document.language)
+        clean = _cut_at(clean, np.searchsorted(edited.origins, offsets).tolist())
         bounds = np.array(clean.words, dtype=np.int64).reshape(-1, 2)
         starts = edited.origins[bounds[:, 0]]
         ends = edited.origins[bounds[:, 1] - 1] + 1
-        sentence_offsets = [clean.words[first][0] for first in clean.sentence_starts]
         in_place = replace(
             document,
             text=_blanked(document.text, edited.removed),
             words=list(zip(starts.tolist(), ends.tolist(), strict=True)),
             sentence_starts=clean.sentence_starts,
-            speakers=infer_speakers(clean.text, sentence_offsets),
+            speakers=speakers_of(clean),
             is_raw=False,
         )
         return cls(in_place, clean, _words_in(in_place, edited.code), _words_in(in_place, edited.locked))

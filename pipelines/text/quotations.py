@@ -3,31 +3,37 @@
 from .document import Document
 from .segmentation import starts_paragraph
 
-_OPENERS = {"“": "”", "``": "''", "«": "»", "‘": "’", '"': '"'}
 _LONGEST_QUOTATION = 400  # words; a mark that was never closed must not turn the rest of a book inside out
 
 
 def number_quotations(document: Document) -> list[int]:
     """For each word, which quotation it is in, from 1, or 0."""
-    text, words = document.text, document.words
+    text = document.text
+    words = document.words
+    closers = document.language.quotation_marks  # by opening mark
     numbers: list[int] = []
-    count, closer, opened_at = 0, "", 0
+    count = 0
+    closer = ""  # of the open quotation
+    opened_at = 0
     for index, (start, end) in enumerate(words):
         word = text[start:end]
         if closer and (index - opened_at > _LONGEST_QUOTATION or starts_paragraph(text, words, index)):
             closer = ""
-        if word != closer and word not in _OPENERS:
+        if word != closer and word not in closers:
             numbers.append(count if closer else 0)
             continue
         # A straight quote opens or closes by the side that it leans on; tokenised text only lets it alternate.
-        space_before, space_after = not text[start - 1 : start].strip(), not text[end : end + 1].strip()
+        space_before = not text[start - 1 : start].strip()
+        space_after = not text[end : end + 1].strip()
         leans_left = word == '"' and space_after and not space_before
         leans_right = word == '"' and space_before and not space_after
         if leans_left or (word == closer and not leans_right):
             numbers.append(count if closer else 0)
             closer = ""
             continue
-        if not closer or _OPENERS[word] == closer:  # other marks inside a quotation are nested ones
-            count, closer, opened_at = count + 1, _OPENERS[word], index
+        if not closer or closers[word] == closer:  # other marks inside a quotation are nested ones
+            count += 1
+            closer = closers[word]
+            opened_at = index
         numbers.append(count)
     return numbers

@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import Any
 
 from ...configuration.errors import AnaphorError
+from ..languages.base import Language
 from .document import Document
 from .prose import Prose
 from .spans import Span
@@ -47,11 +48,14 @@ def at_position(position: int) -> Iterator[None]:
         raise AnaphorError(f"document {position}: {error}") from None
 
 
-def parse_request(given: Any, position: int, max_characters: int = MAX_CHARACTERS) -> Request:
+def parse_request(
+    given: object, position: int, max_characters: int = MAX_CHARACTERS, language: Language | None = None
+) -> Request:
+    """`position` is for messages. Without a `language`, each text's is guessed."""
     with at_position(position):
         if isinstance(text := given.get("text") if isinstance(given, Mapping) else given, str):
             check_length(text, max_characters)  # before the time that finding its words would take
-        request = _parse(given)
+        request = _parse(given, language)
         check_length(request.document.text, max_characters)
         return request
 
@@ -75,7 +79,8 @@ def parse_entities(given: Any) -> Document:
         entities = _field(given, "clusters")
     if not isinstance(entities, list | tuple):
         raise AnaphorError('"entities" must be a list that has the [start, end] of each entity\'s mentions')
-    document, clusters = Document.from_text(given["text"]), []
+    document = Document.from_text(given["text"])
+    clusters = []
     for index, entity in enumerate(entities):
         mentions = entity.get("mentions") if isinstance(entity, Mapping) else entity
         if not _is_list(mentions, list | tuple | Mapping) or not mentions:
@@ -85,13 +90,13 @@ def parse_entities(given: Any) -> Document:
     return replace(document, clusters=clusters)
 
 
-def _parse(given: Any) -> Request:
-    if isinstance(given, Request):
-        return given
+def _parse(given: object, language: Language | None) -> Request:
     if isinstance(given, Document):
-        return Request(given, has_given_words=True)
+        given = Request(given, has_given_words=True)
+    if isinstance(given, Request):
+        return _in_language(given, language) if language else given
     if isinstance(given, str):
-        return Request(Document.from_text(given))
+        return Request(Document.from_text(given, language))
     if not isinstance(given, Mapping):
         hint = "; decode it first" if isinstance(given, bytes | bytearray) else ""
         hint = '; give words as {"sentences": [[word, ...], ...]}' if isinstance(given, list) else hint
@@ -100,7 +105,7 @@ def _parse(given: Any) -> Request:
     sentences = _field(given, "sentences")
     speakers = _field(given, "speakers")
     if sentences is not None:
-        document = _from_sentences(sentences, speakers)
+        document = _from_sentences(sentences, speakers, language)
         if text is not None and text != document.text:
             raise AnaphorError('"text" is not the words of "sentences" joined by spaces; give only one of them')
     elif not isinstance(text, str):
@@ -109,8 +114,16 @@ def _parse(given: Any) -> Request:
     elif speakers and "sentence_starts" not in given:  # a corpus row's speakers go with its own sentences
         raise AnaphorError('"speakers" needs "sentences", as it names one speaker per sentence')
     else:
-        document = Document.from_text(text)
+        document = Document.from_text(text, language)
     return request_for(document, sentences is not None, given)
+
+
+def _in_language(request: Request, language: Language) -> Request:
+    document = request.document
+    if document.language.code == language.code:
+        return request
+    document = replace(document, language=language)
+    return replace(request, document=document.as_raw_text() if document.is_raw else document)
 
 
 def request_for(document: Document, has_given_words: bool, given: Mapping[str, Any]) -> Request:
@@ -149,7 +162,7 @@ def _is_list(value: Any, item_type: Any) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(item, item_type) for item in value)
 
 
-def _from_sentences(sentences: Any, speakers: Any) -> Document:
+def _from_sentences(sentences: Any, speakers: Any, language: Language | None) -> Document:
     if not _is_list(sentences, list | tuple):
         raise AnaphorError('"sentences" must be a list of lists of words')
     for index, sentence in enumerate(sentences):
@@ -160,7 +173,7 @@ def _from_sentences(sentences: Any, speakers: Any) -> Document:
         raise AnaphorError('"speakers" must be a list with one name per sentence')
     if speakers and len(speakers) != len(sentences):
         raise AnaphorError(f"{len(speakers)} speakers for {len(sentences)} sentences; give one per sentence")
-    return Document.from_sentences(sentences, [name or "" for name in speakers or []])
+    return Document.from_sentences(sentences, [name or "" for name in speakers or []], language)
 
 
 def _span(kind: str, span: Any, document: Document) -> Span:

@@ -5,49 +5,16 @@ from itertools import pairwise
 
 import regex
 
+from ..languages.base import Language
 from .spans import Span
-from .turns import TURN
 
-_ABBREVIATIONS = (
-    "Mr Mrs Ms Mx Messrs Mme Mlle Dr Prof Rev Hon Fr St Mt Ft Jr Sr Gen Col Capt Lt Sgt Maj Adm Gov Sen Rep "
-    "Pres Inc Ltd Co Corp Bros Dept Ave Blvd Jan Feb Aug Sep Sept Oct Nov Dec Fig Vol Ph.D "
-    "mr mrs dr prof vs v etc al cf ca pp approx"
-)
-_LETTER = r"[[\w\u00ad]--[\p{Han}\p{Hiragana}\p{Katakana}]]"  # those scripts have a word per character
-_CLITIC = rf"['’](?i:s|m|d|re|ve|ll)(?!{_LETTER})"
-_NEGATION = rf"(?i:n['’]t)(?!{_LETTER})"
-_WORD = regex.compile(
-    "|".join(
-        [
-            r"(?:https?://|www\.)[\w/.~%?=&#+:-]*[\w/]",
-            r"[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64})+",
-            r"\L<abbreviations>\.(?!\.)",
-            r"(?:[A-Za-z]\.){2,}",  # U.S.
-            r"(?!I)\p{Lu}\.(?=\s+\p{Lu})",  # an initial
-            rf"\d+(?:[.,:]\d+)+{_LETTER}*",
-            _NEGATION,
-            _CLITIC,
-            rf"{_LETTER}+(?={_NEGATION})",
-            rf"{_LETTER}+(?:(?!{_CLITIC})['’&]{_LETTER}+)*",  # O'Brien, AT&T
-            r"\.{2,}|-{2,}|``|''",
-            r"(?![\s\u200b\ufeff\p{Cc}])\X",
-        ]
-    ),
-    regex.VERSION1,
-    abbreviations=_ABBREVIATIONS.split(),
-)
 _PARAGRAPH_BREAK = regex.compile(r"\n[^\n]*\n|\r[^\n\r]*\r|[\f\u2029]")
 _LINE = regex.compile(r"[^\r\n]+")
 _LIST_ITEM = regex.compile(r"[ \t]*(?:[-*•#>]+|\d{1,3}[.)])[ \t]")
-_FULL_STOPS = frozenset(".!?")
-_UNSPACED_FULL_STOPS = frozenset("。！？")
-_CLOSERS = frozenset("\"'”’)]»")
-_CONTINUERS = frozenset(".!?,;:”’)]»")
 
 
-def find_words(text: str) -> list[Span]:
-    """Words as treebanks cut them: punctuation, hyphens and clitics (`did|n’t`, `Tomas|’s`) stand alone."""
-    return [match.span() for match in _WORD.finditer(text)]
+def find_words(text: str, language: Language) -> list[Span]:
+    return [match.span() for match in language.word_pattern.finditer(text)]
 
 
 def starts_paragraph(text: str, words: list[Span], index: int) -> bool:
@@ -55,34 +22,37 @@ def starts_paragraph(text: str, words: list[Span], index: int) -> bool:
     return index == 0 or bool(_PARAGRAPH_BREAK.search(text, words[index - 1][1], words[index][0]))
 
 
-def _fresh_lines(text: str) -> Iterator[int]:
+def _fresh_lines(text: str, language: Language) -> Iterator[int]:
     """Where the text starts on each line that is a turn or a list item, or that follows a heading."""
     for before, line in pairwise(_LINE.finditer(text)):
-        opening, heading = line[0].lstrip(), before[0].strip()
+        opening = line[0].lstrip()
+        heading = before[0].strip()
         # Wrapping would not have ended a line at half the length of the next.
         is_heading = 2 * len(heading) < len(opening) and heading[-1:].isalnum() and opening[0].isupper()
-        if is_heading or heading[:1] == "#" or _LIST_ITEM.match(line[0]) or TURN.match(text, line.start()):
+        is_turn = language.turn_pattern.match(text, line.start())
+        if is_heading or heading[:1] == "#" or _LIST_ITEM.match(line[0]) or is_turn:
             yield line.end() - len(opening)
 
 
-def find_sentence_starts(text: str, words: list[Span]) -> list[int]:
+def find_sentence_starts(text: str, words: list[Span], language: Language) -> list[int]:
     """The index of each sentence's first word. In doubt it does not split, as no mention crosses a split."""
     starts: list[int] = []
     stop = ""  # the full stop just passed, if only closing marks have followed it
-    fresh_lines = set(_fresh_lines(text))
+    fresh_lines = set(_fresh_lines(text, language))
+    marks = language.sentence_marks
     for index, (start, end) in enumerate(words):
         word = text[start:end]
         if start in fresh_lines or starts_paragraph(text, words, index):
             starts.append(index)
-        elif stop and word not in _CONTINUERS:
+        elif stop and word not in marks.continuers:
             spaced = words[index - 1][1] < start
             # A lower-case word opens a sentence only in text that is written that way.
             cased = not word[0].islower() or text[words[starts[-1]][0]].islower()
-            if cased and (spaced or stop in _UNSPACED_FULL_STOPS):
+            if cased and (spaced or stop in marks.unspaced_full_stops):
                 starts.append(index)
         is_list_number = starts[-1] == index - 1 and text[slice(*words[index - 1])].isdigit()
-        if (word in _FULL_STOPS and not is_list_number) or word in _UNSPACED_FULL_STOPS:
+        if (word in marks.full_stops and not is_list_number) or word in marks.unspaced_full_stops:
             stop = word
-        elif word not in _CLOSERS or starts[-1] == index:
+        elif word not in marks.closers or starts[-1] == index:
             stop = ""
     return starts

@@ -10,6 +10,7 @@ from transformers.pipelines.pt_utils import KeyDataset
 
 from anaphor import AnaphorError
 from anaphor.pipelines.entities.results import representative, spans_of
+from anaphor.pipelines.languages.en import English
 from tests import toy
 from tests.results import assert_well_formed, phrases
 
@@ -180,4 +181,4 @@ def test_a_bad_option_is_refused_even_without_documents(toy_pipeline, options, m
     ],
 )
 def test_the_representative(cluster, best):
-    assert representative(cluster) == best
+    assert representative(cluster, English()) == best

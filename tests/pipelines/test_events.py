@@ -6,7 +6,7 @@ from transformers import pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
-from anaphor.pipelines.features import parses
+from anaphor.pipelines.languages.en import English
 from tests import bare, toy
 from tests.results import assert_well_formed, phrases
 
@@ -99,8 +99,7 @@ def test_the_coreference_pipeline_merges_its_clusters_across_documents(toy_pipel
 
 def test_a_method_that_needs_spacy_says_how_to_get_it(events, monkeypatch):
     monkeypatch.setattr(events.model.config, "event_encoder", "graph")
-    monkeypatch.setattr(parses, "_ENGLISH", "not_installed")
-    parses._english.cache_clear()
+    monkeypatch.setattr(English, "spacy_model", "not_installed")
     with pytest.raises(AnaphorError, match=r"graph needs spaCy.*pip install spacy"):
         events("Marta lost the key.")
 

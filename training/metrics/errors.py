@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ...pipelines.entities.results import looks_like_name
-from ...pipelines.languages.lexicon import is_pronoun
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
 from .scores import PARTS, Score, score_clusters, score_of
@@ -93,7 +91,9 @@ def _share(verdicts: Counter[tuple[str, bool]], group: str) -> float:
 
 def _kind(document: Document, span: Span) -> str:
     phrase = document.text[slice(*span)]
-    return "pronoun" if is_pronoun(phrase) else "name" if looks_like_name(phrase) else "noun phrase"
+    if document.language.is_pronoun(phrase):
+        return "pronoun"
+    return "name" if document.language.looks_like_name(phrase) else "noun phrase"
 
 
 def _mentions_by_kind(document: Document, own: Clusters, other: Clusters) -> Iterator[tuple[str, bool]]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
 from ...pipelines.entities.results import representative
-from ...pipelines.entities.rewriting.slots import THIRD_PERSON
-from ...pipelines.languages.lexicon import is_pronoun
+from ...pipelines.languages.base import Language
 from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
 
 
 class ReplacementScores(TypedDict):
@@ -23,13 +23,13 @@ def score_replacements(keys: Sequence[Document], results: Sequence[Mapping[str, 
     pronouns = 0
     for key, result in zip(keys, results, strict=True):
         gold = {span: cluster for cluster in key.clusters for span in cluster}
-        names = {cluster["id"]: _places_of_name(cluster["mentions"]) for cluster in result["clusters"]}
+        names = {cluster["id"]: _places_of_name(cluster["mentions"], key.language) for cluster in result["clusters"]}
         for replacement in result["replacements"]:
             starts, ends = names[replacement["cluster"]]
             mentions = gold.get((replacement["start"], replacement["end"]), [])
             right += any(start in starts or end in ends for start, end in mentions)
         replacements += len(result["replacements"])
-        pronouns += sum(_named_pronouns([key.text[start:end] for start, end in cluster]) for cluster in key.clusters)
+        pronouns += sum(_named_pronouns(key, cluster) for cluster in key.clusters)
     return ReplacementScores(
         right=right / max(1, replacements),
         covered=right / max(1, pronouns),
@@ -45,12 +45,16 @@ def format_replacement_scores(scores: ReplacementScores) -> str:
     )
 
 
-def _places_of_name(mentions: Sequence[Mapping[str, Any]]) -> tuple[set[int], set[int]]:
+def _places_of_name(mentions: Sequence[Mapping[str, Any]], language: Language) -> tuple[set[int], set[int]]:
     """Where the mentions that are the representative start, and where they end."""
-    name = representative([mention["text"] for mention in mentions])
+    name = representative([mention["text"] for mention in mentions], language)
     named = [mention for mention in mentions if mention["text"] == name]
     return {mention["start"] for mention in named}, {mention["end"] for mention in named}
 
 
-def _named_pronouns(phrases: list[str]) -> int:
-    return 0 if all(map(is_pronoun, phrases)) else sum(phrase.lower() in THIRD_PERSON for phrase in phrases)
+def _named_pronouns(key: Document, cluster: list[Span]) -> int:
+    phrases = [key.text[start:end] for start, end in cluster]
+    if all(map(key.language.is_pronoun, phrases)):
+        return 0
+    pronouns = (key.language.pronouns.get(phrase.lower()) for phrase in phrases)
+    return sum(pronoun.is_replaceable for pronoun in pronouns if pronoun)

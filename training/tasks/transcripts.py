@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
-from ...pipelines.text.turns import infer_speakers
+from ...pipelines.text.turns import speakers_of
 from .pieces import Labelling
 
 _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
@@ -14,7 +15,8 @@ _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
 
 def as_transcript(document: Document, labelling: Labelling) -> tuple[Document, Labelling] | None:
     """Each name joins the cluster of that speaker's "I". None without two speakers, or if the text has turns."""
-    if len(set(document.speakers)) < 2 or not all(document.speakers) or infer_speakers(document.text, [0]):
+    has_turns = speakers_of(replace(document, speakers=[]))
+    if len(set(document.speakers)) < 2 or not all(document.speakers) or has_turns:
         return None
     openings = [0, *(document.words[first][0] for first in document.sentence_starts[1:])]
     pairs = zip(openings, document.speakers, ["", *document.speakers], strict=False)

@@ -12,8 +12,7 @@ from anaphor import AnaphorError, Document, checkpoint, original_span, resolved_
 from anaphor.pipelines.entities.results import Prediction, build_result
 from anaphor.pipelines.entities.rewriting.link_paths import path_scores
 from anaphor.pipelines.entities.rewriting.rewrite import rewrite
-from anaphor.pipelines.entities.rewriting.word_tags import WordTags
-from anaphor.pipelines.entities.rewriting.wording import Wording
+from anaphor.pipelines.languages.word_tags import WordTags
 from anaphor.pipelines.text.requests import Request
 from tests import toy
 from tests.conftest import SHARED
@@ -34,7 +33,7 @@ def tags_of(prose):
 def rewritten(text, clusters, tagged):
     request = Request(Document.from_text(text))
     result = build_result(request, Prediction([[(*span, 1.0) for span in spans] for spans in clusters]), "en")
-    return result | rewrite(result, Wording(request.prose, tags_of(request.prose) if tagged else None), None)
+    return result | rewrite(result, request.prose, tags_of(request.prose) if tagged else None, None)
 
 
 def resolved(marked, tagged=True):

@@ -2,12 +2,13 @@ import pytest
 
 from anaphor.pipelines.entities import topics
 from anaphor.pipelines.entities.topics import find_topics, terms_of
-from anaphor.pipelines.languages.stems import stem
+from anaphor.pipelines.languages.en import English
+from anaphor.pipelines.text.document import Document
 
 
 def stories(count, reports):
     return [
-        terms_of(f"Town{n} flood{n} bridge{n} said the report{n}x{m}".split())
+        terms_of(Document.from_text(f"Town{n} flood{n} bridge{n} said the report{n}x{m}"))
         for m in range(reports)
         for n in range(count)
     ]
@@ -49,5 +50,6 @@ def test_documents_without_words():
     ],
 )
 def test_a_words_forms_have_one_stem(forms):
+    stem = English().stem
     assert len(set(map(stem, forms.split()))) == 1
     assert stem(forms.split()[0]) != stem("firm")

@@ -1,12 +1,11 @@
 import pytest
 
 from anaphor.pipelines.text.document import Document
-from anaphor.pipelines.text.turns import infer_speakers
+from anaphor.pipelines.text.turns import speakers_of
 
 
 def speakers(text):
-    document = Document.from_text(text)
-    return infer_speakers(text, [document.words[first][0] for first in document.sentence_starts])
+    return speakers_of(Document.from_text(text))
 
 
 @pytest.mark.parametrize(

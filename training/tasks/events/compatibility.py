@@ -11,7 +11,6 @@ import torch
 from ....configuration.events import ROLES
 from ....modeling.events.batch import UNKNOWN
 from ....pipelines.features.events import EventFeaturizer
-from ....pipelines.languages.stems import stem_of
 from .examples import Example
 
 _DATES = {
@@ -65,11 +64,17 @@ def _date(word: str) -> dict[str, str]:
 def _context(document: int, example: Example, trigger: int) -> _Context:
     words, start = example.excerpt.words, int(example.triggers[trigger, 0])
     sentences = words.columns["sentences"]
-    own = [stem_of(words.spellings[at]) for at in (sentences == sentences[start]).nonzero()[0] if at != start]
+    own = [
+        words.language.stem_of(words.spellings[at])
+        for at in (sentences == sentences[start]).nonzero()[0]
+        if at != start
+    ]
     dates: dict[str, str] = {}
     for _, entity, _ in (each for each in example.arguments if (each[0], each[2]) == (trigger, ROLES.index("time"))):
         first, last, _ = example.entities[entity]
         for word in words.spellings[first : last + 1]:
             dates |= _date(word)
     names, others = ({each.stem for each in own if each.weight and (each.weight > 1) == kind} for kind in (True, False))
-    return _Context(document, int(sentences[start]), stem_of(words.spellings[start]).stem, dates, names, others)
+    return _Context(
+        document, int(sentences[start]), words.language.stem_of(words.spellings[start]).stem, dates, names, others
+    )

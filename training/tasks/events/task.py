@@ -114,7 +114,7 @@ class EventTask(Task):
             for marked, own_events, own_entities in zip(documents, events, entities, strict=True)
             for part in in_parts(fitted(marked, self.label_count))
         ]
-        terms = [terms_of(marked.document.forms) for marked, _ in kept]
+        terms = [terms_of(marked.document) for marked, _ in kept]
         topics = find_topics(terms, [0] * len(kept), _LOOSER * _TOPIC_THRESHOLDS[0], 0)
         self.topics = [[kept[index][1] for index in topic] for topic in topics]
         return model

@@ -1,0 +1,90 @@
+"""What must not be replaced or repeated in any language: code, markup, titles and another speaker's words."""
+
+from bisect import bisect_right
+from functools import cached_property
+
+import regex
+
+from ...languages.base import Name, Slot
+from ...languages.guess import foreign_language
+from ...languages.wording import Wording
+from ...text.prose import Prose
+from ...text.quotations import number_quotations
+from ...text.turns import speakers_of
+
+_LONGEST_REPEATED = 10  # words
+_NO_PART_OF_A_NAME = regex.compile(r"""^\W|["“”‘«»`*_#|<>{}\[\]()\\!?=]|''|\s['’]\w\w""")
+# Not a part of `-it`, `it.next()`, `f(it)`, `he/she` or `she-wolf`.
+_FREE_START = regex.compile(r"""(?<=(?:^|[\s\ufeff\u200b—–…]|[\w.,!?]--|\.\.\.)[("'“‘«`]*)""")
+_FREE_END = regex.compile(r"""(?:['’]s)?[.,;:!?)"'”’»]*(?:$|[\s\u200b—–…]|--|(?<=\.\.)|\[\d+\])""")
+
+
+class Guards:
+    def __init__(self, prose: Prose, wording: Wording, skip_foreign_sentences: bool) -> None:
+        self.prose = prose
+        self.document = prose.clean
+        self.wording = wording
+        self.skip_foreign_sentences = skip_foreign_sentences
+        self._is_foreign: dict[int, bool] = {}  # by sentence
+
+    def may_replace(self, word: int) -> bool:
+        if word in self.prose.locked or word in self.prose.code or self.wording.is_quoted_alone(word, word + 1):
+            return False
+        return self._stands_free(word) and not (self.skip_foreign_sentences and self._is_in_foreign_sentence(word))
+
+    def may_repeat(self, name: Name) -> bool:
+        words = range(name.first, name.end)
+        if len(words) > _LONGEST_REPEATED or not self.prose.code.isdisjoint(words):
+            return False
+        phrase = self.wording.phrase(name.first, name.end)
+        return not self.document.language.is_pronoun(phrase) and not _NO_PART_OF_A_NAME.search(phrase)
+
+    def may_put(self, name: Name, slot: Slot) -> bool:
+        is_title = self.wording.is_quoted_alone(name.first, name.end) and not slot.pronoun.is_for_one_person
+        is_misattributed = self._holds_a_speaker(name) and self._voice(name.first) != self._voice(slot.word)
+        return not is_title and not is_misattributed and not self._is_anticipated(name, slot)
+
+    def _stands_free(self, word: int) -> bool:
+        if not self.document.language.word_separator:  # no word has space around it
+            return True
+        start, end = self.document.words[word]
+        return bool(_FREE_START.match(self.document.text, start) and _FREE_END.match(self.document.text, end))
+
+    def _is_in_foreign_sentence(self, word: int) -> bool:
+        """Other languages have the same words: *hin und her*."""
+        sentence = self._sentence_of(word)
+        if sentence not in self._is_foreign:
+            text = self.wording.phrase(*self._sentences[sentence])
+            self._is_foreign[sentence] = foreign_language(text, [self.document.language.code]) is not None
+        return self._is_foreign[sentence]
+
+    def _is_anticipated(self, name: Name, slot: Slot) -> bool:
+        """Whether the text is about to bring the name in: *Her name is Ana*, *It was a fox*."""
+        if slot.word > name.first:
+            return False
+        return name.is_indefinite or self._sentence_of(slot.word) == self._sentence_of(name.first)
+
+    def _holds_a_speaker(self, name: Name) -> bool:
+        """As *my brother* does."""
+        language = self.document.language
+        forms = filter(language.is_pronoun, self.wording.forms[name.first : name.end])
+        return any(pronoun.person < 3 for form in forms if (pronoun := language.pronouns.get(form.lower())))
+
+    def _voice(self, word: int) -> tuple[int, str]:
+        """Equal for two words in which *I* is the same person."""
+        return self._quotations[word], self._speakers[self._sentence_of(word)] if self._speakers else ""
+
+    def _sentence_of(self, word: int) -> int:
+        return bisect_right(self.document.sentence_starts, word) - 1
+
+    @cached_property
+    def _sentences(self) -> list[tuple[int, int]]:
+        return self.document.sentence_ranges
+
+    @cached_property
+    def _quotations(self) -> list[int]:
+        return number_quotations(self.document)
+
+    @cached_property
+    def _speakers(self) -> list[str]:
+        return speakers_of(self.document)

@@ -1,0 +1,158 @@
+"""What a language's file fills in. The rest of the package knows no language."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import ClassVar, Literal, NamedTuple
+from zlib import crc32
+
+import regex
+
+from .wording import Wording
+
+TRIGRAMS = 12  # of a word's opening, which the event model compares
+
+
+class SentenceMarks(NamedTuple):
+    full_stops: frozenset[str]  # end a sentence if white space follows
+    unspaced_full_stops: frozenset[str]  # end it whatever follows
+    closers: frozenset[str]  # may follow the full stop within its sentence
+    continuers: frozenset[str]  # never open a sentence
+
+
+class Pronoun(NamedTuple):
+    person: int
+    is_plural: bool = False
+    gender: Literal["feminine", "masculine", "neuter"] | None = None
+    is_reflexive: bool = False
+
+    @property
+    def is_replaceable(self) -> bool:
+        """A name for *I* would not agree with its verb, and one for a reflexive would be another person."""
+        return self.person == 3 and not self.is_reflexive
+
+    @property
+    def is_for_one_person(self) -> bool:
+        return self.gender in ("feminine", "masculine")
+
+
+class WordFacts(NamedTuple):
+    """What a model is told of a word, beside its tokens."""
+
+    spelling: str
+    form: int  # a hash that ignores case; never 0
+    content_form: int  # 0 for a function word or punctuation
+    word_class: int
+    breaks_phrase: bool
+    capitalised: bool
+    all_capitals: bool
+
+
+class Stem(NamedTuple):
+    stem: int  # a hash; never 0
+    weight: float  # how much the word says of a text's topic
+    trigrams: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A pronoun that stands where a name could."""
+
+    word: int
+    pronoun: Pronoun
+    is_possessive: bool
+    opens_sentence: bool
+
+
+class Name(ABC):
+    """The words of a mention that would be said again in the place of a pronoun."""
+
+    first: int
+    end: int
+
+    @property
+    @abstractmethod
+    def is_indefinite(self) -> bool:
+        """Whether it brings in something new, so that no pronoun before it can be replaced."""
+
+    @abstractmethod
+    def inflected(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
+        """As it would stand in a slot, or None if it cannot. `inner` has what replaces its own pronouns, by word."""
+
+
+class Language(ABC):
+    """A checkpoint depends on its language's words, word classes and stems: change those only with the format."""
+
+    code: ClassVar[str]  # ISO 639
+
+    # Words and sentences.
+    word_pattern: ClassVar[regex.Pattern[str]]
+    word_separator: ClassVar[str]  # what joins words that were given without their text
+    sentence_marks: ClassVar[SentenceMarks]
+    quotation_marks: ClassVar[Mapping[str, str]]  # the closing mark of each opening one
+    turn_pattern: ClassVar[regex.Pattern[str]]  # what opens a line of a transcript; its group `name` is the speaker
+
+    # Kinds of words, all in lower case.
+    pronouns: ClassVar[Mapping[str, Pronoun]]  # the personal ones
+    word_classes: ClassVar[Mapping[str, int]]  # of all pronouns: from 1, and equal for the forms of one
+    phrase_breaks: ClassVar[frozenset[str]]  # end the core of a noun phrase, as prepositions do
+    function_words: ClassVar[frozenset[str]]
+    common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
+    spacy_model: ClassVar[str]  # for the methods that need a parse
+
+    @abstractmethod
+    def looks_like_name(self, phrase: str) -> bool: ...
+
+    @abstractmethod
+    def without_possessive(self, phrase: str) -> str:
+        """*Ravi*, for *Ravi's*."""
+
+    @abstractmethod
+    def slot_at(self, wording: Wording, word: int) -> Slot | None:
+        """None if a word is no pronoun that a name can replace, and in any doubt."""
+
+    @abstractmethod
+    def name_in(self, wording: Wording, first: int, end: int) -> Name | None:
+        """None for a mention that cannot be said again."""
+
+    def spelling(self, word: str) -> str:
+        """What the encoder reads, where people spell one word or mark in several ways."""
+        return word
+
+    def stem(self, word: str) -> str:
+        return word.lower()
+
+    def is_pronoun(self, phrase: str) -> bool:
+        return phrase.lower() in self.word_classes
+
+    @lru_cache(maxsize=2**15)  # noqa: B019 (a language lives as long as the program)
+    def facts(self, word: str) -> WordFacts:
+        spelling = self.spelling(word).encode(errors="replace").decode()  # tokenizers refuse lone surrogates
+        lower = spelling.lower()
+        form = _hash(lower)
+        is_content = lower not in self.function_words and any(map(str.isalnum, lower))
+        return WordFacts(
+            spelling=spelling,
+            form=form,
+            content_form=form if is_content else 0,
+            word_class=self.word_classes.get(lower, 0),
+            breaks_phrase=lower in self.phrase_breaks,
+            capitalised=spelling[:1].isupper(),
+            all_capitals=len(spelling) > 1 and spelling.isupper(),
+        )
+
+    @lru_cache(maxsize=2**15)  # noqa: B019
+    def stem_of(self, word: str) -> Stem:
+        facts = self.facts(word)
+        lower = facts.spelling.lower()
+        weight = 0.0
+        if facts.content_form and lower not in self.common_words and (len(lower) > 1 or lower.isdigit()):
+            weight = 1.5 if facts.capitalised else 1.0
+        padded = f" {lower[:TRIGRAMS]} "
+        trigrams = [_hash(padded[at : at + 3]) for at in range(len(padded) - 2)]
+        return Stem(_hash(self.stem(lower)), weight, (*trigrams, *[0] * (TRIGRAMS - len(trigrams))))
+
+
+def _hash(text: str) -> int:
+    return 1 + crc32(text.encode())

@@ -1,0 +1,429 @@
+"""English: its words and sentences, its pronouns, and how one of its names is said again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import regex
+
+from .base import Language, Name, Pronoun, SentenceMarks, Slot
+from .word_tags import Tag
+from .wording import Wording
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+# Words, as treebanks cut them: punctuation, hyphens and clitics (`did|n’t`, `Tomas|’s`) stand alone.
+
+_ABBREVIATIONS = _words(
+    """Mr Mrs Ms Mx Messrs Mme Mlle Dr Prof Rev Hon Fr St Mt Ft Jr Sr Gen Col Capt Lt Sgt Maj Adm Gov Sen Rep
+    Pres Inc Ltd Co Corp Bros Dept Ave Blvd Jan Feb Aug Sep Sept Oct Nov Dec Fig Vol Ph.D
+    mr mrs dr prof vs v etc al cf ca pp approx"""
+)
+_LETTER = r"[[\w\u00ad]--[\p{Han}\p{Hiragana}\p{Katakana}]]"  # those scripts have a word per character
+_CLITIC = rf"['’](?i:s|m|d|re|ve|ll)(?!{_LETTER})"
+_NEGATION = rf"(?i:n['’]t)(?!{_LETTER})"
+_WORD_SHAPES = [
+    r"(?:https?://|www\.)[\w/.~%?=&#+:-]*[\w/]",
+    r"[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64})+",
+    r"\L<abbreviations>\.(?!\.)",
+    r"(?:[A-Za-z]\.){2,}",  # U.S.
+    r"(?!I)\p{Lu}\.(?=\s+\p{Lu})",  # an initial
+    rf"\d+(?:[.,:]\d+)+{_LETTER}*",
+    _NEGATION,
+    _CLITIC,
+    rf"{_LETTER}+(?={_NEGATION})",
+    rf"{_LETTER}+(?:(?!{_CLITIC})['’&]{_LETTER}+)*",  # O'Brien, AT&T
+    r"\.{2,}|-{2,}|``|''",
+    r"(?![\s\u200b\ufeff\p{Cc}])\X",
+]
+_TREEBANK_SPELLINGS = {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-"} | {
+    f"-{side}{kind}B-": bracket
+    for kind, pair in {"R": "()", "S": "[]", "C": "{}"}.items()
+    for side, bracket in zip("LR", pair, strict=True)
+}
+_PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "`": "'", "“": '"', "”": '"', "—": "--", "–": "-", "…": "..."})
+
+# Turns: `Ana:`, with or without a time stamp.
+
+_TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?i: ?[ap]m)?[\])]?"
+_SPEAKER = r"\p{L}[\w.'’-]{0,30}(?: [\p{Lu}\d][\w.'’-]{0,30}){0,2}"
+_TURN = rf"(?<![^\r\n\ufeff])[ \t]{{0,8}}(?:{_TIME} )?(?P<name>{_SPEAKER})(?: {_TIME})?:\s"
+
+# Pronouns. Each line is a word class of the models, so their order must stay.
+
+_PRONOUN_CLASSES: dict[str, Pronoun | None] = {
+    "i me my mine myself": Pronoun(1),
+    "we us our ours ourselves 's": Pronoun(1, is_plural=True),
+    "you your yours yourself yourselves ya": Pronoun(2),
+    "thou thee thy thine thyself ye": Pronoun(2),
+    "he him his himself": Pronoun(3, gender="masculine"),
+    "she her hers herself": Pronoun(3, gender="feminine"),
+    "it its itself": Pronoun(3, gender="neuter"),
+    "they them their theirs themselves themself em": Pronoun(3, is_plural=True),
+    "this": None,
+    "that": None,
+    "these those": None,
+    "there here": None,
+    "one oneself": None,
+    "who whom whose which": None,
+}
+_CLIPPED_PRONOUNS = _words("'s em")  # parts of "let's" and "'em"
+_POSSESSIVE_PRONOUNS = _words("his hers its their theirs")
+_ACRONYMS = _words("EM IT ITS US WHO")
+_PHRASE_BREAKS = _words(
+    """of in on at to for from with by about as between among over under near into without against like
+    who whom whose which that where when , ( ; : --"""
+)
+
+# Stems and topics, for events.
+
+_IRREGULAR = """beat:beaten become:became begin:began,begun blow:blew,blown break:broke,broken bring:brought
+    build:built buy:bought catch:caught child:children choose:chose,chosen come:came die:died,dies,dying,dead,death
+    do:did,done,does draw:drew,drawn drive:drove,driven fall:fell,fallen feel:felt fight:fought find:found flee:fled
+    fly:flew,flown get:got give:gave,given go:went,gone,goes,going hold:held keep:kept know:knew,known lead:led
+    leave:left lose:lost,loss make:made man:men meet:met pay:paid rise:rose,risen run:ran say:said see:saw,seen
+    sell:sold,sale send:sent shake:shook,shaken shoot:shot sink:sank,sunk slay:slain speak:spoke,spoken
+    steal:stole,stolen strike:struck take:took,taken tell:told think:thought throw:threw,thrown win:won
+    woman:women write:wrote,written"""
+_BASE_FORMS = {form: entry.split(":")[0] for entry in _IRREGULAR.split() for form in entry.split(":")[1].split(",")}
+_COMMON_WORDS = _words(
+    """is are was were be been being am has have had having do does did will would can could may might must shall
+    should not n't no but if so than then also more most some any all both each other such only just very up down
+    out off after before while during since until through because what how why now new said says say told according
+    get got go last first two year time day people http https www com html news"""
+)
+
+_LONGEST_NAME = 6  # words
+_POSSESSIVE_ENDING = regex.compile(r"\s*['’]s?$")
+
+
+class English(Language):
+    code = "en"
+
+    word_pattern = regex.compile("|".join(_WORD_SHAPES), regex.VERSION1, abbreviations=sorted(_ABBREVIATIONS))
+    word_separator = " "
+    sentence_marks = SentenceMarks(
+        full_stops=frozenset(".!?"),
+        unspaced_full_stops=frozenset("。！？"),
+        closers=frozenset("\"'”’)]»"),
+        continuers=frozenset(".!?,;:”’)]»"),
+    )
+    quotation_marks: ClassVar[Mapping[str, str]] = {"“": "”", "``": "''", "«": "»", "‘": "’", '"': '"'}
+    turn_pattern = regex.compile(_TURN)
+
+    pronouns: ClassVar[Mapping[str, Pronoun]] = {
+        form: pronoun._replace(is_reflexive="sel" in form)
+        for forms, pronoun in _PRONOUN_CLASSES.items()
+        for form in _words(forms) - _CLIPPED_PRONOUNS
+        if pronoun
+    }
+    word_classes: ClassVar[Mapping[str, int]] = {
+        form: number for number, forms in enumerate(_PRONOUN_CLASSES, 1) for form in forms.split()
+    }
+    phrase_breaks = _PHRASE_BREAKS
+    function_words = _PHRASE_BREAKS | set(word_classes) | _words("the a an and or")
+    common_words = _COMMON_WORDS
+    spacy_model = "en_core_web_sm"
+
+    def spelling(self, word: str) -> str:
+        return _TREEBANK_SPELLINGS.get(word, word).translate(_PLAIN_MARKS)
+
+    def stem(self, word: str) -> str:
+        word = _BASE_FORMS.get(word.lower(), word.lower())
+        word = regex.sub(r"(?<=..)i(es|ed)$", "y", word)
+        word = regex.sub(r"(?<=..[^su])s$", "", word)
+        word = regex.sub(r"(?<=...)(ing|ed|e)$", "", word)
+        return regex.sub(r"(?<=..)([^aeiou\d])\1$", r"\1", word)
+
+    def is_pronoun(self, phrase: str) -> bool:
+        return phrase not in _ACRONYMS and phrase.lower().translate(_PLAIN_MARKS) in self.word_classes
+
+    def looks_like_name(self, phrase: str) -> bool:
+        words = phrase.split()
+        return 0 < len(words) <= _LONGEST_NAME and words[0][0].isupper() and words[-1][0].isupper()
+
+    def without_possessive(self, phrase: str) -> str:
+        return _POSSESSIVE_ENDING.sub("", phrase)
+
+    def slot_at(self, wording: Wording, word: int) -> Slot | None:
+        form = wording.form(word)
+        lower = form.lower()
+        pronoun = self.pronouns.get(lower)
+        if pronoun is None or not pronoun.is_replaceable or form not in (lower, lower.title()):  # IT is no pronoun
+            return None
+        if _is_in_title(wording, word) or _is_in_set_phrase(wording, word):
+            return None
+        is_possessive = _is_her_possessive(wording, word) if lower == "her" else lower in _POSSESSIVE_PRONOUNS
+        return None if is_possessive is None else Slot(word, pronoun, is_possessive, opens_sentence=form != lower)
+
+    def name_in(self, wording: Wording, first: int, end: int) -> Name | None:
+        core_end = _core_end(wording, first, end)
+        if core_end - first > _LONGEST_OWNER:
+            core_end = _before_preposition(wording, first, core_end)
+        was_restricted = core_end < end and wording.form(core_end).isalpha()
+        had_clitic = core_end - first > 1 and wording.form(core_end - 1) in _POSSESSIVE_CLITICS
+        core_end -= had_clitic
+        name = _NounPhrase(wording, first, core_end, _head(wording, first, core_end), was_restricted, had_clitic)
+        return name if name.picks_one_out() else None
+
+
+_ENGLISH = English()
+
+# Where a name can take a pronoun's place.
+
+_SURE = 0.9  # of a word's tag
+_ENDS_CLAUSE = _words(". , ; : ! ? ) ” ’ » '' ... …")
+_UGLY_AFTER_A_NAME = regex.compile(r"(?i)['’](?:re|ve|ll|d)")
+_FLOATING_WORDS = _words("all both each who whom")  # "ate them all", "he who waits"
+_NEGATIONS = _words("n't n’t not")
+
+
+def _is_in_title(wording: Wording, word: int) -> bool:
+    """As in *She Loves You*, *Her Majesty* and *Death Becomes Her*."""
+    if not wording.form(word).istitle():
+        return False
+    follows_a_word = wording.form_before(word).isalpha() and wording.gap_before(word) == " "
+    return follows_a_word or wording.form_after(word).istitle()
+
+
+def _is_in_set_phrase(wording: Wording, word: int) -> bool:
+    """As in *they're*, *them all*, *his or her*, and the tag in *…, isn't it?*"""
+    following = wording.form_after(word)
+    may_be_possessive = wording.form(word).lower() in _POSSESSIVE_PRONOUNS | {"her"}
+    if _UGLY_AFTER_A_NAME.fullmatch(following) or (following in _FLOATING_WORDS and not may_be_possessive):
+        return True
+    for side in -1, 1:
+        other = _ENGLISH.pronouns.get(wording.form(word + 2 * side).lower())
+        if wording.form(word + side) in ("or", "/") and other and other.is_replaceable:
+            return True
+    verb = word - 1 - (wording.form(word - 1) in _NEGATIONS)
+    end = word + 1 + (wording.form(word + 1) in _NEGATIONS)
+    return wording.form(verb - 1) == "," and wording.form(end) == "?"
+
+
+def _is_her_possessive(wording: Wording, word: int) -> bool | None:
+    """None if that cannot be told."""
+    following = wording.form_after(word)
+    if not following or following in _ENDS_CLAUSE or (following in ('"', "'") and not wording.gap_before(word + 1)):
+        return False
+    if wording.chance(word, Tag.POSSESSIVE) >= _SURE:
+        return True
+    return False if wording.chance(word, Tag.PRONOUN) >= _SURE else None
+
+
+# Which words of a mention are said again.
+
+_LONGEST_OWNER = 6  # words before an ending that belongs to all of them: "the man in the yellow hat's"
+_RELATIVES = _words("who whom whose which that where")
+_ASIDES = _words("( [ ; : — --")
+_POSSESSIVE_CLITICS = _words("'s ’s ' ’")
+_NOUNS = (Tag.NOUN, Tag.PLURAL_NOUN, Tag.NAME, Tag.PLURAL_NAME)
+
+
+def _breaks_phrase(form: str) -> bool:
+    return form != "," and _ENGLISH.facts(form).breaks_phrase
+
+
+def _core_end(wording: Wording, first: int, end: int) -> int:
+    """Where a relative clause, an apposition or another aside starts."""
+    for word in range(first + 1, end):
+        form = wording.form(word)
+        after_preposition = word - 1 > first and _ENGLISH.facts(wording.form(word - 1)).breaks_phrase
+        if form in _RELATIVES and after_preposition and form != "that":
+            return word - 1  # "the house in which ..."
+        if form in _ASIDES or (form in _RELATIVES and not after_preposition):
+            return word
+        if (form == "," and _opens_aside(wording, word, end)) or _opens_bare_clause(wording, word):
+            return word
+    return end
+
+
+def _opens_aside(wording: Wording, comma: int, end: int) -> bool:
+    """A comma does, unless it parts adjectives or the members of a list."""
+    rest = wording.forms[comma + 1 : end]
+    if not rest or rest[0] in _RELATIVES:
+        return True
+    if "and" in rest and not any(map(_breaks_phrase, rest[: rest.index("and")])):
+        return False
+    follows_a_noun = wording.chance(comma - 1, *_NOUNS) > 0.5 or wording.form(comma - 1).istitle()
+    return follows_a_noun or rest[0] in ("a", "an", "the")
+
+
+def _opens_bare_clause(wording: Wording, word: int) -> bool:
+    """One without a relative pronoun: *the robe I brought*, *people hurt by the flood*."""
+    follows_a_noun = wording.chance(word - 1, Tag.NOUN, Tag.PLURAL_NOUN, Tag.NAME) >= _SURE
+    return follows_a_noun and wording.form(word).isalpha() and wording.chance(word, Tag.PRONOUN, Tag.VERB) > _SURE
+
+
+def _before_preposition(wording: Wording, first: int, end: int) -> int:
+    """Where a long phrase can end early. What follows *of* is needed."""
+    for word in range(first + 2, end):
+        form = wording.form(word)
+        if form.isalpha() and form != "of" and _breaks_phrase(form) and wording.form(word - 1).isalpha():
+            return word
+    return end
+
+
+def _head(wording: Wording, first: int, end: int) -> int:
+    """The last word before any preposition, and in a list that of its first member."""
+    for word in range(first + 1, end):
+        ends_member = wording.form(word) == "and" and wording.chance(word - 1, *_NOUNS) > 0.5
+        if ends_member or (_breaks_phrase(wording.form(word)) and wording.form(word - 1) != "-"):
+            return word - 1
+    return end - 1
+
+
+# How they are said again.
+
+# These name no one in particular, so saying them twice says something else.
+_QUANTIFIERS = _words(
+    """no none nobody nothing neither either every everyone everybody everything each any anyone anybody anything
+    someone somebody something whoever whatever whichever what which who another all most many much more few fewer
+    several some one such half lot lots bit couple number plenty"""
+)
+_BEFORE_A_QUANTIFIER = _words("a an not almost nearly")
+_NUMERAL = regex.compile(r"(?i)\d[\d,]*|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty")
+_INDEFINITE_ARTICLES = _words("a an one some")
+_VERBS_WITHOUT_NUMBER = _words("can could did had may might must should will would")
+
+
+@dataclass(frozen=True)
+class _NounPhrase(Name):
+    wording: Wording
+    first: int
+    end: int
+    head: int
+    was_restricted: bool  # by words that are cut off, as in "people who smoke"
+    had_clitic: bool
+
+    @property
+    def forms(self) -> list[str]:
+        return self.wording.forms[self.first : self.end]
+
+    @property
+    def is_indefinite(self) -> bool:
+        article, *rest = self.forms
+        has_article = article.lower() in _INDEFINITE_ARTICLES and bool(rest) and rest[0] not in ("of", "to")
+        return has_article and not self._is_proper()
+
+    def picks_one_out(self) -> bool:
+        lower = [form.lower() for form in self.forms]
+        opening = lower[1] if lower[0] in _BEFORE_A_QUANTIFIER and len(lower) > 1 else lower[0]
+        is_a_name = self.forms[0] in _ACRONYMS or (len(lower) > 1 and self._is_proper())  # as One Direction is
+        is_an_article = self.is_indefinite and opening == lower[0]
+        return "or" not in lower and (is_a_name or is_an_article or opening not in _QUANTIFIERS)
+
+    def inflected(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
+        if not self._agrees_with(slot) or not self._reads_well_in(slot):
+            return None
+        opening = inner.get(self.first) or self._opening(slot)
+        if opening is None:
+            return None
+        phrase = opening
+        for word in range(self.first + 1, self.end):
+            phrase += " " * bool(self.wording.gap_before(word)) + (inner.get(word) or self.wording.form(word))
+        if slot.opens_sentence and opening.split()[0].islower() and not self._is_kept_in_lower_case():
+            phrase = phrase[0].upper() + phrase[1:]
+        if not slot.is_possessive:
+            return phrase
+        return phrase + self.wording.apostrophe + ("" if self._ends_in_a_plural(slot) else "s")
+
+    def _agrees_with(self, slot: Slot) -> bool:
+        if slot.pronoun.is_for_one_person and (self.wording.tags is None or self._has_capitals()):
+            return True
+        if not self._is_a_noun_phrase():
+            return False
+        is_plural = self._is_plural_noun() or self._head_is(Tag.PLURAL_NAME) or self._is_list()
+        if slot.pronoun.is_plural and not is_plural:
+            return self._may_be_they(slot.word)
+        return slot.pronoun.is_plural or not self._is_plural_noun() or (self._is_proper() and len(self.forms) > 1)
+
+    def _may_be_they(self, word: int) -> bool:
+        """For a singular. *The team's* is right for *their*, but *Sam are* is wrong."""
+        pronoun = self.wording.form(word).lower()
+        if pronoun == "they" and self.wording.form_after(word).lower() not in _VERBS_WITHOUT_NUMBER:
+            return False
+        # In "a pair of boots ... them", they are the boots.
+        return "of" not in self.forms and (pronoun != "them" or not self.is_indefinite)
+
+    def _reads_well_in(self, slot: Slot) -> bool:
+        if self.had_clitic and not slot.pronoun.is_for_one_person and not self._owns_the_next_word():
+            return False  # the ending may be a part of the name: McDonald's
+        if self.wording.form_after(slot.word) in ("'s", "’s"):
+            # "Ana's left" is clear, but after a longer phrase the verb reads as a possessive.
+            return (self._is_proper() or len(self.forms) <= 2) and not self.forms[-1].endswith("s")
+        return not slot.is_possessive or len(self.forms) <= _LONGEST_OWNER
+
+    def _opening(self, slot: Slot) -> str | None:
+        """Its first word in the middle of a later sentence; None if the right case cannot be told."""
+        form = self.forms[0]
+        if self.is_indefinite:
+            return "the"
+        is_counted = len(self.forms) > 1 and bool(_NUMERAL.fullmatch(form)) and self._is_plural_noun()
+        own_case = form.lower() if is_counted else self._in_own_case(slot)
+        is_bare = _ENGLISH.facts(form).content_form and not self._is_proper()
+        if own_case and (is_counted or (self.was_restricted and is_bare)):
+            return f"the {own_case}"
+        return own_case or (form if slot.opens_sentence and not self.was_restricted else None)
+
+    def _in_own_case(self, slot: Slot) -> str | None:
+        wording = self.wording
+        form = self.forms[0]
+        if not form.istitle() or not wording.opens_clause(self.first):
+            return form
+        if form.lower() == "the" or _ENGLISH.is_pronoun(form):
+            return form.lower()
+        suits_a_name = not slot.pronoun.is_plural if wording.tags is None else slot.pronoun.is_for_one_person
+        is_name = self._has_capitals() and (len(self.forms) > 1 or suits_a_name)
+        if is_name or wording.chance(self.first, Tag.NAME, Tag.PLURAL_NAME) > 0.5 or form in wording.within_clauses:
+            return form
+        return form.lower() if self._opens_with_a_common_noun() or form.lower() in wording.within_clauses else None
+
+    def _is_a_noun_phrase(self) -> bool:
+        """Corpora also link *it* to a verb: *She sold the boat. It was a shame.*"""
+        if self.wording.tags is None:  # one word may be a verb, unless it has a capital of its own
+            return len(self.forms) > 1 or (self._is_proper() and self.forms[0] in self.wording.within_clauses)
+        return self.wording.chance(self.head, Tag.VERB) < 0.3 and (self._is_proper() or self._head_is(*_NOUNS))
+
+    def _is_proper(self) -> bool:
+        has_only_a_capital = len(self.forms) == 1 and self.wording.opens_clause(self.first)
+        return self._has_capitals() and not (has_only_a_capital and self._opens_with_a_common_noun())
+
+    def _has_capitals(self) -> bool:
+        return _ENGLISH.looks_like_name(" ".join(self.forms))
+
+    def _opens_with_a_common_noun(self) -> bool:
+        return self.wording.chance(self.first, Tag.NOUN, Tag.PLURAL_NOUN) > _SURE
+
+    def _is_kept_in_lower_case(self) -> bool:
+        """As a name such as pandas is, even where it opens a sentence."""
+        return self.first in self.wording.sentence_starts and len(self.forms) == 1 and self.forms[0].islower()
+
+    def _is_list(self) -> bool:
+        joints = [form for form in self.forms[1:] if form == "and" or _breaks_phrase(form)]
+        return joints[:1] == ["and"]
+
+    def _is_plural_noun(self) -> bool:
+        if self.wording.tags is not None:
+            return self._head_is(Tag.PLURAL_NOUN)
+        noun = self.wording.form(self.head)
+        return noun.islower() and noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+
+    def _ends_in_a_plural(self, slot: Slot) -> bool:
+        if slot.pronoun.is_for_one_person or not self.forms[-1].endswith("s"):
+            return False
+        if self.wording.tags is None:
+            return slot.pronoun.is_plural
+        return self.wording.chance(self.end - 1, Tag.PLURAL_NOUN, Tag.PLURAL_NAME) > 0.5
+
+    def _owns_the_next_word(self) -> bool:
+        following = self.wording.form_after(self.end)
+        if self.wording.tags is None or not following or not _ENGLISH.facts(following).content_form:
+            return False
+        return self.wording.chance(self.end + 1, Tag.VERB) < 0.5
+
+    def _head_is(self, *tags: Tag) -> bool:
+        return self.wording.chance(self.head, *tags) > 0.5

@@ -1,0 +1,19 @@
+"""The languages that have a file. To add one, add its line here."""
+
+from .base import Language
+from .en import English
+from .guess import guess_language
+
+LANGUAGES: dict[str, Language] = {
+    "en": English(),
+}
+DEFAULT_LANGUAGE = LANGUAGES["en"]  # also cuts the words of any language that has no file
+
+
+def language_named(code: str | None) -> Language:
+    return LANGUAGES.get(code or "", DEFAULT_LANGUAGE)
+
+
+def language_of(text: str) -> Language:
+    """The rules that suit a text best."""
+    return language_named(guess_language(text)) if len(LANGUAGES) > 1 else DEFAULT_LANGUAGE

@@ -1,0 +1,64 @@
+"""A text's words, as a language's rules of rewriting see them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from .word_tags import Tag, WordTags
+
+_OPENING_QUOTES = frozenset(['"', "'", "“", "‘", "«", "``", "`"])
+_CLOSING_QUOTES = frozenset(['"', "'", "”", "’", "»", "''"])
+
+
+class Wording:
+    """Words are counted by index. `tags` is None for a model without a word tagger."""
+
+    def __init__(
+        self, text: str, words: Sequence[tuple[int, int]], sentence_starts: Iterable[int], tags: WordTags | None
+    ) -> None:
+        self.text = text
+        self.words = words
+        self.forms = [text[start:end] for start, end in words]
+        self.sentence_starts = set(sentence_starts)
+        self.tags = tags
+
+    def form(self, word: int) -> str:
+        """Empty outside the text."""
+        return self.forms[word] if 0 <= word < len(self.forms) else ""
+
+    def form_after(self, word: int) -> str:
+        """Within its sentence."""
+        return "" if word + 1 in self.sentence_starts else self.form(word + 1)
+
+    def form_before(self, word: int) -> str:
+        """Within its sentence."""
+        return "" if word in self.sentence_starts else self.form(word - 1)
+
+    def gap_before(self, word: int) -> str:
+        return self.text[self.words[word - 1][1] : self.words[word][0]]
+
+    def phrase(self, first: int, end: int) -> str:
+        return self.text[self.words[first][0] : self.words[end - 1][1]]
+
+    def chance(self, word: int, *tags: Tag) -> float:
+        """That a word has one of the tags; 0 without a tagger."""
+        return 0.0 if self.tags is None else self.tags.chance(word, *tags)
+
+    def opens_clause(self, word: int) -> bool:
+        """Whether a word would have a capital whatever it is."""
+        before = self.form_before(word)
+        return not before or before in _OPENING_QUOTES or before in (":", "]", ".", "!", "?", "-", "•")
+
+    def is_quoted_alone(self, first: int, end: int) -> bool:
+        """As a title is, or a word that is spoken of."""
+        closing = end + (self.form(end) in (",", "."))
+        return self.form(first - 1) in _OPENING_QUOTES and self.form(closing) in _CLOSING_QUOTES
+
+    @cached_property
+    def within_clauses(self) -> set[str]:
+        """The forms of the words whose case is their own."""
+        return {form for word, form in enumerate(self.forms) if not self.opens_clause(word)}
+
+    @cached_property
+    def apostrophe(self) -> str:
+        """The one that the text uses most."""
+        return "’" if self.text.count("’") > self.text.count("'") else "'"
