@@ -63,8 +63,8 @@ if TYPE_CHECKING:
     from .modeling.span.model import SpanCorefModel
     from .pipelines.coreference import CoreferencePipeline
     from .pipelines.entities.rewriting.offsets import original_span, resolved_span
+    from .pipelines.erica_inputs import entity_inputs
     from .pipelines.events import EventCoreferencePipeline
-    from .pipelines.features.passages import entity_inputs
     from .pipelines.relations import RelationExtractionPipeline
     from .pipelines.text.document import Document
     from .training.corpora import load_corpus

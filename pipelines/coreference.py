@@ -22,10 +22,12 @@ from .entities.results import Prediction
 from .entities.rewriting.link_paths import antecedents_in
 from .entities.rewriting.rewrite import DEFAULT_MIN_SCORE, rewrite
 from .event_models import EventModels
-from .features.queries import featurizer_for
+from .features.queries import QueryFeaturizer
+from .features.words import Featurizer
 from .languages.check import TextLanguage
 from .languages.word_tags import WordTags
 from .runtimes.onnx_encoder import OnnxTwin, onnx_obstacle
+from .runtimes.tensors import as_tensors
 from .text.document import Document
 from .text.requests import Request
 from .text.spans import Span
@@ -54,7 +56,9 @@ class CoreferencePipeline(ClusterPipeline):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.featurizer = featurizer_for(self.model.config, self.tokenizer)
+        self.featurizer = (
+            Featurizer if self.model.config.model_type == SpanCorefConfig.model_type else QueryFeaturizer
+        )(self.tokenizer, self.model.config.window_size)
         self._event_models = EventModels()
         self._onnx = OnnxTwin()
 
@@ -195,7 +199,9 @@ class CoreferencePipeline(ClusterPipeline):
         queries: list[Span],
         with_evidence: bool,
     ) -> tuple[list[Cluster], Evidence | None]:
-        batch = self.featurizer.collate([self.featurizer.encode(document) for document in documents]).to(self.device)
+        batch = as_tensors(
+            self.featurizer.collate([self.featurizer.encode(document) for document in documents]), self.device
+        )
         given = None if mentions is None else self._tensor(mentions)
         if with_evidence and self.model.config.model_type == SpanCorefConfig.model_type:
             clusters, evidence = model.predict_with_evidence(batch, scheme, singletons, given)

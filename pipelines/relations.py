@@ -1,29 +1,17 @@
 """`pipeline("relation-extraction")`"""
 
-from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
-import torch
-from torch import Tensor
 
 from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.erica.relations import EricaForDocumentRelationExtraction
 from .base import DocumentPipeline, check_probability, pop_language
-from .features.passages import EntityFeaturizer, Passage
+from .features.passages import EntityFeaturizer
+from .features.relations import RelationRequest, collate_requests, relation_request
 from .languages.check import TextLanguage
-from .text.document import Document
+from .runtimes.tensors import as_tensors
 from .text.requests import at_position, parse_entities
 
-MAX_ENTITIES = 500  # every ordered pair is scored
 Triple = tuple[int, int, int, float]  # head, tail, the relation's row, and its probability
-
-
-@dataclass(frozen=True)
-class RelationRequest:
-    document: Document  # its clusters are the entities
-    passage: tuple[Passage, np.ndarray] | None = None  # None without a pair to score
-    distances: np.ndarray | None = None  # [heads, tails]
 
 
 class RelationExtractionPipeline(DocumentPipeline):
@@ -75,35 +63,8 @@ class RelationExtractionPipeline(DocumentPipeline):
 
     def _triples(self, request: RelationRequest, threshold: float) -> list[Triple]:
         """One document at a time, as the scores of all its pairs may fill the memory that a batch should take."""
-        inputs = {name: value.to(self.device) for name, value in collate_requests([request], self.featurizer).items()}
+        inputs = as_tensors(collate_requests([request], self.featurizer), self.device)
         probabilities = self.model(**inputs).logits.sigmoid()  # [pairs, relations]
         pairs, relations = (probabilities >= threshold).nonzero(as_tuple=True)
         columns = [*inputs["pairs"][pairs].T, relations, probabilities[pairs, relations]]
         return list(zip(*(column.tolist() for column in columns), strict=True))
-
-
-def relation_request(document: Document, featurizer: EntityFeaturizer) -> RelationRequest:
-    if len(document.clusters) > MAX_ENTITIES:
-        raise AnaphorError(f"it has {len(document.clusters):,} entities, and the limit is {MAX_ENTITIES}; split it")
-    if len(document.clusters) < 2:
-        return RelationRequest(document)
-    # Relation corpora mark no pronouns, and a dozen of them would drown an entity's one name.
-    entities = [
-        [span for span in spans if not document.language.is_pronoun(document.text[slice(*span)])] or spans
-        for spans in document.clusters
-    ]
-    passage, mentions = featurizer.with_entities(document.text, entities)
-    return RelationRequest(document, (passage, mentions), passage.distances(entities))
-
-
-def collate_requests(requests: list[Any], featurizer: EntityFeaturizer) -> dict[str, Tensor]:
-    """For requests that have a passage. Pairs come by document, then head, then tail."""
-    pairs, distances, first = [], [], 0
-    for request in requests:
-        others = ~np.eye(len(request.distances), dtype=bool)
-        pairs.append(np.argwhere(others) + first)
-        distances.append(request.distances[others])
-        first += len(others)
-    columns = {"pairs": pairs, "distances": distances}
-    tensors = {name: torch.from_numpy(np.concatenate(parts)) for name, parts in columns.items()}
-    return featurizer.collate([request.passage for request in requests]) | tensors

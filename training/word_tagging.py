@@ -12,6 +12,7 @@ from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger, surroundings_of_words
 from ..pipelines.features.words import EncodedWords, Featurizer
 from ..pipelines.languages.word_tags import Tag
+from ..pipelines.runtimes.tensors import as_tensors
 
 _FEMININE = {"he": "she", "him": "her", "his": "her", "himself": "herself"}
 _TAG_OF_MASCULINE = {"him": Tag.PRONOUN, "his": Tag.POSSESSIVE}
@@ -45,7 +46,7 @@ def surroundings(model: SpanCorefModel, featurizer: Featurizer, texts: Iterable[
     """What the tagger reads of each tagged word, in the order of the texts' `tags`."""
     rows = []
     for group in _passes(texts):
-        batch = featurizer.collate([text.words for text in group]).to(model.device)
+        batch = as_tensors(featurizer.collate([text.words for text in group]), model.device)
         of_texts = surroundings_of_words(model.read(batch), batch).split([len(text.words) for text in group])
         rows += [own[list(text.tags)].float().cpu() for own, text in zip(of_texts, group, strict=True)]
     return torch.cat(rows)

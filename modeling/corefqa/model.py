@@ -9,12 +9,13 @@ from torch import Tensor
 from transformers.utils import ModelOutput
 
 from ...configuration.corefqa import CorefQAConfig
-from ..batch import GoldMentions, QueryBatch
+from ..batch import GoldMentions
 from ..entities import Cluster, EntityCorefModel
 from ..layers.mentions import Mentions, gold_band, within_sentences
 from ..layers.taggers import tagging_loss
 from .answer_key import AnswerKey
 from .answers import ANSWER_SCORERS, Tagger
+from .batch import QueryBatch
 from .decoders import Edge, cluster_of, decode_edges
 from .hints import Hints
 from .linker import Linker

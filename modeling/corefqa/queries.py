@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...configuration.corefqa import CorefQAConfig
-from ..batch import TEXT_MARKS, QueryBatch
 from ..layers.mentions import Mentions
 from ..layers.pair_features import head_words
 from ..layers.sliding import sliding_windows
+from .batch import TEXT_MARKS, QueryBatch
 
 # A token's marks go on from those that the featuriser sets.
 OPENS_MENTION, CLOSES_MENTION, IS_MENTION, SHARES_WORD, IS_CONTEXT = range(TEXT_MARKS, TEXT_MARKS + 5)

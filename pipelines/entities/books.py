@@ -11,6 +11,7 @@ from ...modeling.entities import Cluster
 from ...modeling.span.book import Book
 from ...modeling.span.evidence import Evidence
 from ..features.words import EncodedWords, Featurizer
+from ..runtimes.tensors import as_tensors
 from ..text.spans import Span
 
 
@@ -30,7 +31,7 @@ def read_book(
             if mentions is not None:
                 own = mentions[bisect_left(mentions, (start,)) : bisect_left(mentions, (end,))]
                 given = torch.tensor(own, dtype=torch.long, device=model.device).view(-1, 2) - start
-            book.read(featurizer.collate([words[start:end]]).to(model.device), given)
+            book.read(as_tensors(featurizer.collate([words[start:end]]), model.device), given)
             bar.update(end - start)
     return book.clusters, Evidence.joined(book.evidence) if book.evidence else None
 

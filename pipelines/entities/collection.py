@@ -11,6 +11,7 @@ from tqdm import tqdm
 from ...configuration.events import ROLES
 from ...modeling.batch import GoldMentions
 from ..features.events import EventFeaturizer, Excerpt
+from ..runtimes.tensors import as_tensors
 from ..text.document import Document
 from ..text.requests import Request
 from ..text.spans import Span
@@ -90,7 +91,7 @@ class CollectionLinker:
 
         mentions, as_given = _given_mentions(documents, excerpts, given)
         arguments = {"triggers" if kind == "trigger" else "entities": mentions.to(model.device)}
-        output = model(self.featurizer.collate(excerpts).to(model.device), **arguments)
+        output = model(as_tensors(self.featurizer.collate(excerpts), model.device), **arguments)
         spans, clusters, scores = (output[f"{kind}_{name}"].tolist() for name in ("spans", "clusters", "scores"))
         details: list[dict[str, Any]] = [{} for _ in spans]
         if kind == "trigger":

@@ -1,21 +1,25 @@
-"""Turns a topic's documents into an event model's tensors, the same way for training and for inference."""
+"""Turns a topic's documents into an event model's arrays, the same way for training and for inference."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
-from ...configuration.events import EventCorefConfig
+from ...modeling.batch import WordBounds
 from ...modeling.events.batch import EventBatch
 from ..entities.topics import terms_of
 from ..languages.base import TRIGRAMS
 from ..text.document import Document
-from ..text.spans import Span
+from ..text.spans import Span, WordRange
 from .parses import Parse, parse
 from .words import EncodedWords, Featurizer
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+
+    from ...configuration.events import EventCorefConfig
 
 _BUCKETS = 4093
 
@@ -35,15 +39,16 @@ class Excerpt:
     def __getitem__(self, part: slice) -> "Excerpt":
         return Excerpt(self.words[part], self.places[part], self.parents[part], self.bag)
 
-    def find(self, words: Span) -> Span | None:
+    def find(self, words: WordRange) -> WordBounds | None:
         """The first and last index here of a range of the document's words, if it starts here."""
         first, end = np.searchsorted(self.places, words).tolist()
-        return (first, end - 1) if first < len(self) and self.places[first] == words[0] else None
+        return WordBounds(first, end - 1) if first < len(self) and self.places[first] == words[0] else None
 
 
 class EventFeaturizer:
-    def __init__(self, tokenizer: Any, config: EventCorefConfig) -> None:
-        self.plain, self.config = Featurizer(tokenizer, config.window_size), config
+    def __init__(self, tokenizer: "PreTrainedTokenizerBase", config: "EventCorefConfig") -> None:
+        self.plain = Featurizer(tokenizer, config.window_size)
+        self.config = config
 
     def encode(self, document: Document, spans: Iterable[Span] | None = None, parsed: Parse | None = None) -> Excerpt:
         """Of the sentences that `spans` touch, or of all."""
@@ -57,9 +62,11 @@ class EventFeaturizer:
         parents = np.array(parsed.heads)[places] if parsed else places
         return Excerpt(self.plain.encode(document).take(places), places, parents, bag / (np.linalg.norm(bag) or 1))
 
-    def collate(self, excerpts: Sequence[Excerpt]) -> EventBatch:
+    def collate(self, excerpts: Sequence[Excerpt]) -> EventBatch[np.ndarray]:
         """At least one has words."""
-        sentences, parents, first = [], [], 0
+        sentences = []
+        parents = []
+        first = 0
         for excerpt in excerpts:
             bounds = np.flatnonzero(np.diff(excerpt.words.columns["sentences"], prepend=-1, append=-1))
             sentences += [excerpt.words[start:end] for start, end in pairwise(bounds)]
@@ -71,17 +78,17 @@ class EventFeaturizer:
         )
         bags = np.stack([excerpt.bag for excerpt in excerpts], axis=1)  # [buckets, documents]
         return EventBatch(
-            **vars(replace(self.plain.collate(sentences), documents=torch.from_numpy(documents))),
-            stems=torch.tensor(stems),
-            weights=torch.tensor(weights),
-            trigrams=torch.tensor(trigrams).view(-1, TRIGRAMS),
-            parents=torch.from_numpy(np.concatenate(parents)),
-            document_bags=torch.from_numpy(np.transpose(np.linalg.qr(bags, mode="r"))),
+            **vars(replace(self.plain.collate(sentences), documents=documents)),
+            stems=np.array(stems, dtype=np.int64),
+            weights=np.array(weights, dtype=np.float32),
+            trigrams=np.array(trigrams, dtype=np.int64).reshape(-1, TRIGRAMS),
+            parents=np.concatenate(parents),
+            document_bags=np.transpose(np.linalg.qr(bags, mode="r")),
         )
 
 
-def sentences_touching(document: Document, spans: Iterable[Span] | None) -> list[Span]:
-    """As ranges of words. `None` touches all."""
+def sentences_touching(document: Document, spans: Iterable[Span] | None) -> list[WordRange]:
+    """`None` touches all."""
     if spans is None:
         return document.sentence_ranges
     is_touched = np.zeros(len(document.words), bool)

@@ -1,25 +1,26 @@
-"""Turns texts with entities into ERICA's tensors, the same way for training and for inference."""
+"""Turns texts with entities into ERICA's arrays, the same way for training and for inference."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
-from ...configuration.erica import EricaConfig
 from ...configuration.errors import AnaphorError
 from ...modeling.layers.sliding import sliding_windows
-from ..text.requests import parse_entities
 from ..text.spans import Span
 from .special_tokens import special_runs
 
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+
+    from ...configuration.erica import EricaConfig
+
 Entities = Sequence[Sequence[Span]]  # the mentions of each, in characters
-_HEAD_MARKER, _TAIL_MARKER = "@", "#"
+_HEAD_MARKER = "@"
+_TAIL_MARKER = "#"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Passage:
 
     def places(self, span: Span) -> list[tuple[int, int, int]]:
         """Each window that holds all of a span, with its first and last token there. The most central comes first."""
-        tokens, windows = self.tokens_of(span), self.windows
+        tokens = self.tokens_of(span)
+        windows = self.windows
         holding = range(
             bisect_left(windows, tokens.stop, key=lambda window: window.stop),
             bisect_right(windows, tokens.start, key=lambda window: window.start),
@@ -64,7 +66,8 @@ class Passage:
     def distances(self, entities: Entities) -> np.ndarray:
         """[heads, tails] tokens from one entity on to another, where their mentions start closest."""
         starts = [np.sort([self.tokens_of(span).start for span in spans]) for spans in entities]
-        everyone, owners = np.concatenate(starts), np.repeat(np.arange(len(starts)), list(map(len, starts)))
+        everyone = np.concatenate(starts)
+        owners = np.repeat(np.arange(len(starts)), list(map(len, starts)))
         firsts = np.searchsorted(owners, np.arange(len(starts)))
         table = []
         for own in starts:
@@ -77,8 +80,9 @@ class Passage:
 class EntityFeaturizer:
     """Texts are tokenised as they stand, and character offsets tie mentions to tokens."""
 
-    def __init__(self, tokenizer: Any, config: EricaConfig) -> None:
-        self.tokenizer, self.config = tokenizer, config
+    def __init__(self, tokenizer: "PreTrainedTokenizerBase", config: "EricaConfig") -> None:
+        self.tokenizer = tokenizer
+        self.config = config
         self._prefix, self._separator, self._suffix = special_runs(tokenizer, texts=2)
 
     def passage(self, text: str, question: str | None = None) -> Passage:
@@ -100,21 +104,26 @@ class EntityFeaturizer:
             raise AnaphorError(f"entity {min(unread)}, {text[start:end][:40]!r}, cannot be read: each mention {cause}")
         return passage, mentions
 
-    def collate(self, passages: Sequence[tuple[Passage, np.ndarray]], same_entities: bool = False) -> dict[str, Tensor]:
+    def collate(
+        self, passages: Sequence[tuple[Passage, np.ndarray]], same_entities: bool = False
+    ) -> dict[str, np.ndarray]:
         """Unless they have the `same_entities`, each passage's are numbered on from those of the one before."""
-        ids: list[Tensor] = []
-        segments, mentions, first_entity = [], [], 0
+        ids: list[list[int]] = []  # of each window
+        segments = []
+        mentions = []
+        first_entity = 0
         for passage, own in passages:
             mentions.append(own + np.array([len(ids), 0, 0, first_entity]))
             first_entity += 0 if same_entities else own[:, 3].max(initial=-1) + 1
             for window in passage.windows:
-                ids.append(torch.tensor([*passage.opening, *passage.ids[window.start : window.stop], *self._suffix]))
-                segments.append((torch.arange(len(ids[-1])) >= len(passage.opening)).long() * passage.has_question)
+                text_ids = passage.ids[window.start : window.stop] + self._suffix
+                ids.append(passage.opening + text_ids)
+                segments.append([0] * len(passage.opening) + [int(passage.has_question)] * len(text_ids))
         return {
-            "input_ids": pad_sequence(ids, batch_first=True, padding_value=self.tokenizer.pad_token_id or 0),
-            "attention_mask": pad_sequence([torch.ones_like(row) for row in ids], batch_first=True),
-            "token_type_ids": pad_sequence(segments, batch_first=True),
-            "mentions": torch.from_numpy(np.concatenate(mentions)),
+            "input_ids": _padded_rows(ids, self.tokenizer.pad_token_id or 0),
+            "attention_mask": _padded_rows([[1] * len(row) for row in ids]),
+            "token_type_ids": _padded_rows(segments),
+            "mentions": np.concatenate(mentions),
         }
 
     def _tokenize(self, text: str) -> tuple[list[int], list[Span]]:
@@ -127,12 +136,6 @@ class EntityFeaturizer:
             verbose=False,
         )
         return encoded["input_ids"], encoded["offset_mapping"]
-
-
-def entity_inputs(text: str, entities: Entities, tokenizer: Any, config: EricaConfig) -> dict[str, Tensor]:
-    """`EricaModel`'s arguments, for a text of any length. An entity is a list of `[start, end]`, in characters."""
-    document, featurizer = parse_entities({"text": text, "entities": entities}), EntityFeaturizer(tokenizer, config)
-    return featurizer.collate([featurizer.with_entities(text, document.clusters)])
 
 
 def with_markers(text: str, head: Span, tail: Span) -> tuple[str, Entities]:
@@ -148,6 +151,11 @@ def with_markers(text: str, head: Span, tail: Span) -> tuple[str, Entities]:
     ends = {added: end for end, (_, _, added) in zip(accumulate(map(len, pieces)), insertions, strict=True)}
     spans = [[(ends[f"{marker} "], ends[f" {marker}"] - 2)] for marker in (_HEAD_MARKER, _TAIL_MARKER)]
     return "".join(pieces) + text[cuts[-1] :], spans
+
+
+def _padded_rows(rows: list[list[int]], padding: int = 0) -> np.ndarray:
+    longest = max(map(len, rows))
+    return np.array([row + [padding] * (longest - len(row)) for row in rows], dtype=np.int64)
 
 
 def _margin(tokens: range, window: range) -> int:

@@ -1,32 +1,39 @@
-"""Turns documents into tensors for a model that packs each window with a query."""
+"""Turns documents into arrays for a model that packs each window with a query."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-import torch
-from torch.nn import functional
+import numpy as np
 
-from ...configuration.corefqa import CorefQAConfig
-from ...modeling.batch import TEXT_MARKS, TOKEN_MARKS, QueryBatch
+from ...modeling.batch import TOKEN_MARKS
+from ...modeling.corefqa.batch import TEXT_MARKS, QueryBatch
 from .special_tokens import special_runs
 from .words import EncodedWords, Featurizer
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 _MAX_TOKENS_PER_NAME = 6
 
 
 class QueryFeaturizer(Featurizer):
-    def __init__(self, tokenizer: Any, window_size: int) -> None:
+    def __init__(self, tokenizer: "PreTrainedTokenizerBase", window_size: int) -> None:
         super().__init__(tokenizer, window_size)
         prefix, separator, suffix = special_runs(tokenizer, texts=2)
         self.brackets = [tokens[-1] for tokens in self._tokenize(["[", "]"])]
         self.template = {"prefix": prefix, "separator": separator, "suffix": suffix, "brackets": self.brackets}
 
-    def collate(self, documents: Sequence[EncodedWords]) -> QueryBatch:
+    def collate(self, documents: Sequence[EncodedWords]) -> QueryBatch[np.ndarray]:
         """Puts the speaker's name before each turn. It is encoded, but belongs to no word."""
         input_ids: list[int] = []
-        lengths, first_tokens, last_tokens, name_starts, name_ends = [], [], [], [], []
+        lengths = []
+        first_tokens = []
+        last_tokens = []
+        name_starts = []
+        name_ends = []
         for document in documents:
-            start, speaking = len(input_ids), 0
+            start = len(input_ids)
+            speaking = 0
             names = self._tokenize(
                 [document.language.facts(name).spelling.replace("_", " ") for name in document.speaker_names]
             )
@@ -41,12 +48,9 @@ class QueryFeaturizer(Featurizer):
                 last_tokens.append(len(input_ids) - 1)
             lengths.append(len(input_ids) - start)
         fields = self._fields(documents, input_ids, lengths, first_tokens, last_tokens)
-        marks = fields["token_marks"] = functional.pad(fields["token_marks"], (0, TEXT_MARKS - TOKEN_MARKS))
-        marks[name_starts, TOKEN_MARKS] = marks[name_ends, TOKEN_MARKS + 1] = True
-        fields |= {name: torch.tensor(ids, dtype=torch.long) for name, ids in self.template.items()}
+        marks = np.pad(fields["token_marks"], [(0, 0), (0, TEXT_MARKS - TOKEN_MARKS)])
+        marks[name_starts, TOKEN_MARKS] = True
+        marks[name_ends, TOKEN_MARKS + 1] = True
+        fields["token_marks"] = marks
+        fields |= {name: np.array(ids, dtype=np.int64) for name, ids in self.template.items()}
         return QueryBatch(**fields)
-
-
-def featurizer_for(config: Any, tokenizer: Any) -> Featurizer:
-    kind = QueryFeaturizer if config.model_type == CorefQAConfig.model_type else Featurizer
-    return kind(tokenizer, config.window_size)

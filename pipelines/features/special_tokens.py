@@ -1,10 +1,13 @@
 """Where a tokenizer puts its special tokens."""
 
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 
-def special_runs(tokenizer: Any, texts: int) -> list[list[int]]:
+def special_runs(tokenizer: "PreTrainedTokenizerBase", texts: int) -> list[list[int]]:
     """The ids before, between and after one or two texts. Any of the runs may be empty."""
     probe = tokenizer(*["a"] * texts, return_special_tokens_mask=True)
     runs: list[list[int]] = [[]]

@@ -1,20 +1,22 @@
-"""Turns documents into tensors, the same way for training and for inference."""
+"""Turns documents into arrays, the same way for training and for inference."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 
 from ...modeling.batch import TOKEN_MARKS, DocumentBatch
 from ..languages.base import Language, WordFacts
 from ..text.document import Document
 from ..text.quotations import number_quotations
-from ..text.spans import Span
+from ..text.spans import WordRange
 from ..text.turns import speakers_of
 from .special_tokens import special_runs
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 _MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
 _KNOWN_WORDS = 2**15
@@ -41,11 +43,12 @@ class EncodedWords:
         )
 
     def take(self, indices: np.ndarray) -> "EncodedWords":
-        spellings, tokens = [self.spellings[at] for at in indices], [self.tokens[at] for at in indices]
+        spellings = [self.spellings[at] for at in indices]
+        tokens = [self.tokens[at] for at in indices]
         columns = {name: column[indices] for name, column in self.columns.items()}
         return replace(self, spellings=spellings, tokens=tokens, marks=self.marks[indices], columns=columns)
 
-    def cut(self, capacity: int, count_words: bool = False) -> list[Span]:
+    def cut(self, capacity: int, count_words: bool = False) -> list[WordRange]:
         """Word ranges of about equal size and at most `capacity` tokens, or words, ending with sentences if any."""
         offsets = np.arange(len(self) + 1) if count_words else np.cumsum([0, *map(len, self.tokens)])  # [words + 1]
         sentence_ends = np.flatnonzero(np.diff(self.columns["sentences"], append=-1)) + 1
@@ -64,7 +67,7 @@ class EncodedWords:
 class Featurizer:
     """Each word is tokenised alone, so `didn’t` and a corpus's `did n't` give the encoder the same input."""
 
-    def __init__(self, tokenizer: Any, window_size: int) -> None:
+    def __init__(self, tokenizer: "PreTrainedTokenizerBase", window_size: int) -> None:
         self.tokenizer = tokenizer
         self.prefix, self.suffix = special_runs(tokenizer, texts=1)
         self.capacity = window_size - len(self.prefix) - len(self.suffix)
@@ -78,7 +81,8 @@ class Featurizer:
     def encode(self, document: Document) -> EncodedWords:
         words = self._spelled(document.forms, document.language)
         lengths = [end - start for start, end in document.sentence_ranges]
-        names, speaker_ids = speakers_of(document), {"": 0}
+        names = speakers_of(document)
+        speaker_ids = {"": 0}
         speakers = [speaker_ids.setdefault(name, len(speaker_ids)) for name in names]
         columns = words.columns | {
             "sentences": np.repeat(np.arange(len(lengths)), lengths),
@@ -92,10 +96,14 @@ class Featurizer:
         """A copy with other words in some places."""
         if not changes:
             return words
-        new, places = self._spelled(list(changes.values()), words.language), list(changes)
-        spellings, tokens, marks = list(words.spellings), list(words.tokens), words.marks.copy()
+        new = self._spelled(list(changes.values()), words.language)
+        places = list(changes)
+        spellings = list(words.spellings)
+        tokens = list(words.tokens)
+        marks = words.marks.copy()
         for place, spelling, ids in zip(places, new.spellings, new.tokens, strict=True):
-            spellings[place], tokens[place] = spelling, ids
+            spellings[place] = spelling
+            tokens[place] = ids
         marks[places, : new.marks.shape[1]] = new.marks
         columns = {name: column.copy() for name, column in words.columns.items()}
         for name, column in new.columns.items():
@@ -125,10 +133,12 @@ class Featurizer:
             self._known = {}  # not cleared, as another thread may be reading it
         return [known[spelling] for spelling in spellings]
 
-    def collate(self, documents: Sequence[EncodedWords]) -> DocumentBatch:
+    def collate(self, documents: Sequence[EncodedWords]) -> DocumentBatch[np.ndarray]:
         """Packs documents, of which at least one has words, into sentence-aligned windows."""
         input_ids: list[int] = []
-        window_lengths, first_tokens, last_tokens = [], [], []
+        window_lengths = []
+        first_tokens = []
+        last_tokens = []
         for document in documents:
             for start, end in document.cut(self.capacity):
                 window_start = len(input_ids)
@@ -156,12 +166,12 @@ class Featurizer:
         token_marks = np.zeros((len(input_ids), TOKEN_MARKS), dtype=bool)
         token_marks[first_tokens] = np.concatenate([document.marks for document in documents])
         return {
-            "input_ids": torch.tensor(input_ids),
-            "token_marks": torch.from_numpy(token_marks),
+            "input_ids": np.array(input_ids, dtype=np.int64),
+            "token_marks": token_marks,
             "window_lengths": window_lengths,
-            "first_tokens": torch.tensor(first_tokens),
-            "last_tokens": torch.tensor(last_tokens),
-            **{name: torch.from_numpy(column) for name, column in columns.items()},
+            "first_tokens": np.array(first_tokens, dtype=np.int64),
+            "last_tokens": np.array(last_tokens, dtype=np.int64),
+            **columns,
         }
 
     def _tokenize(self, words: list[str]) -> list[list[int]]:

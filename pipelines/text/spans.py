@@ -1,6 +1,6 @@
 """The two ways to name a stretch of a text. Both leave their end out, as slices do.
 
-Models count a mention by its first and its last word, which is another type: `modeling.entities.WordBounds`.
+Models count a mention by its first and its last word, which is another type: `modeling.batch.WordBounds`.
 """
 
 from typing import TypeAlias

@@ -16,6 +16,7 @@ from transformers import AutoTokenizer, pipeline
 
 import anaphor
 from anaphor.pipelines.features.queries import QueryFeaturizer
+from anaphor.pipelines.runtimes.tensors import as_tensors
 from tests import toy
 from tests.modeling.corefqa import test_model as corefqa
 from tests.modeling.events import test_model as events
@@ -123,7 +124,7 @@ def test_corefqa(methods, tiny_encoder):
     sizes = {"head_size": 32, "window_size": 40, "max_query_tokens": 12, "max_mention_width": 4}
     model = anaphor.CorefQAModel.from_encoder(tiny_encoder(), **sizes | methods)
     featurizer = QueryFeaturizer(AutoTokenizer.from_pretrained(tiny_encoder()), 40)
-    batch = featurizer.collate([featurizer.encode(anaphor.Document.from_text(corefqa.TEXT))])
+    batch = as_tensors(featurizer.collate([featurizer.encode(anaphor.Document.from_text(corefqa.TEXT))]))
     train_and_predict(model, {"batch": batch}, {"labels": {"ontonotes": corefqa.GOLD}, "sampled_queries": 2})
     with Watch():
         model.predict(batch, "ontonotes", singletons=True)

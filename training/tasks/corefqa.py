@@ -11,6 +11,8 @@ import torch
 
 from ...model_cards.card import Score, TrainingData
 from ...modeling.corefqa.model import CorefQAModel
+from ...pipelines.features.queries import QueryFeaturizer
+from ...pipelines.runtimes.tensors import as_tensors
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
 from ..corpora.questions import QUESTION_CORPORA, read_questions
@@ -23,6 +25,7 @@ from .questions import QuestionSet, answer_f1, collate_questions
 
 class CorefQATask(EntityTask):
     model_class = CorefQAModel
+    featurizer_class = QueryFeaturizer
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         super().__init__(recipe, data_dir, encoding)
@@ -86,7 +89,7 @@ class CorefQATask(EntityTask):
         found: list[list[Span]] = [[] for _ in documents]
         for document, spans in zip(documents, found, strict=True):
             if document.words:
-                batch = self.featurizer.collate([self.featurizer.encode(document)]).to(model.device)
+                batch = as_tensors(self.featurizer.collate([self.featurizer.encode(document)]), model.device)
                 output = model(batch, scheme, queries=batch.input_ids.new_zeros(0, 2))
                 likely = output.mention_spans[output.mention_probabilities > 0.5].tolist()
                 spans += [document.character_span((start, end + 1)) for start, end in likely]

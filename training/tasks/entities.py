@@ -15,7 +15,7 @@ from ...configuration.errors import AnaphorError
 from ...model_cards.card import Score
 from ...pipelines.coreference import CoreferencePipeline
 from ...pipelines.entities.results import spans_of
-from ...pipelines.features.queries import featurizer_for
+from ...pipelines.features.words import Featurizer
 from ...pipelines.text.document import Document
 from ..evaluation import LabelledCorpus
 from ..metrics.calibration import fit_score_weights
@@ -42,6 +42,7 @@ class _Text(NamedTuple):
 
 class EntityTask(Task):
     model_class: ClassVar[Any]
+    featurizer_class: ClassVar[type[Featurizer]] = Featurizer
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         self.recipe = recipe
@@ -68,7 +69,7 @@ class EntityTask(Task):
             settings["schemes"] = self.data.schemes
         model, self.tokenizer = load_start(self.model_class, self.recipe, settings)
         model.set_schemes(self.data.schemes)
-        self.featurizer = featurizer_for(model.config, self.tokenizer)
+        self.featurizer = self.featurizer_class(self.tokenizer, model.config.window_size)
         self.max_width = model.config.max_mention_width
         self.label_count = LabelCount(self.max_width)
         self.sources = defaultdict(list)  # the corpora that have each text

@@ -10,6 +10,7 @@ import torch
 
 from ...modeling.batch import GoldMentions
 from ...pipelines.features.words import EncodedWords, Featurizer
+from ...pipelines.runtimes.tensors import as_tensors
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
 from ..evaluation import LabelledCorpus
@@ -98,4 +99,4 @@ def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str,
         )
         labelled = torch.tensor([scheme in piece.mentions and piece.complete for piece in pieces])
         labels[scheme] = GoldMentions(torch.from_numpy(rows[:, :2]), torch.from_numpy(rows[:, 2]), labelled)
-    return {"batch": featurizer.collate([piece.words for piece in pieces]), "labels": labels}
+    return {"batch": as_tensors(featurizer.collate([piece.words for piece in pieces])), "labels": labels}

@@ -10,6 +10,7 @@ import torch
 from ...configuration.errors import AnaphorError
 from ...modeling.corefqa.answers import tagged_words
 from ...pipelines.features.words import Featurizer
+from ...pipelines.runtimes.tensors import as_tensors
 from ...pipelines.text.document import Document
 from ..corpora.questions import Question
 from .overlap import ScoredTexts
@@ -53,8 +54,10 @@ def collate_questions(questions: Sequence[Question], featurizer: Featurizer) -> 
         answers += [(first + start, first + end - 1) for start, end in ranges if start < end]
         first += len(passage.words)
     return {
-        "batch": featurizer.collate([featurizer.encode(passage) for passage in passages]),
-        "questions": featurizer.collate([featurizer.encode(Document.from_text(each.text)) for each in questions]),
+        "batch": as_tensors(featurizer.collate([featurizer.encode(passage) for passage in passages])),
+        "questions": as_tensors(
+            featurizer.collate([featurizer.encode(Document.from_text(each.text)) for each in questions])
+        ),
         "answers": torch.tensor(answers, dtype=torch.long).view(-1, 2),
     }
 

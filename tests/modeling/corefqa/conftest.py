@@ -3,6 +3,7 @@ from transformers import AutoTokenizer
 
 from anaphor import CorefQAModel, Document
 from anaphor.pipelines.features.queries import QueryFeaturizer
+from anaphor.pipelines.runtimes.tensors import as_tensors
 
 
 @pytest.fixture
@@ -24,6 +25,6 @@ def featurize(tiny_encoder):
     def batch_of(*documents, architecture="bert"):
         featurizer = QueryFeaturizer(AutoTokenizer.from_pretrained(tiny_encoder(architecture)), 40)
         documents = [Document.from_text(each) if isinstance(each, str) else each for each in documents]
-        return featurizer.collate([featurizer.encode(document) for document in documents])
+        return as_tensors(featurizer.collate([featurizer.encode(document) for document in documents]))
 
     return batch_of

@@ -8,6 +8,7 @@ from anaphor import AnaphorError, Document, EventCorefConfig, EventCorefModel
 from anaphor.modeling.events.encoders import Structure
 from anaphor.modeling.layers.mentions import Mentions
 from anaphor.pipelines.features.events import EventFeaturizer
+from anaphor.pipelines.runtimes.tensors import as_tensors
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.recipe import load_recipe, shipped_recipes
 from anaphor.training.tasks.events.arguments import with_arguments
@@ -38,7 +39,12 @@ def start(tiny_encoder):
             numbers = number_clusters(key for own in keys for key in own)[0]
             clusters.append([[numbers[key] for key in own] for own in keys])
         examples = [example_of(*each, featurizer) for each in zip(documents, *clusters, strict=True)]
-        return model, featurizer.collate([each.excerpt for each in examples]), labels_of(examples), featurizer
+        return (
+            model,
+            as_tensors(featurizer.collate([each.excerpt for each in examples])),
+            labels_of(examples),
+            featurizer,
+        )
 
     return build
 
@@ -70,7 +76,7 @@ def test_each_method_fits_a_small_collection_and_is_saved(start, settings, tmp_p
 
     # Without any mention, and in mixed precision.
     featurizer.config = EventCorefConfig()
-    nothing = featurizer.collate([featurizer.encode(Document.from_text("."))])
+    nothing = as_tensors(featurizer.collate([featurizer.encode(Document.from_text("."))]))
     model.config.trigger_threshold = 0.99999
     assert model(nothing).trigger_spans.tolist() == []
     with torch.autocast("cpu", torch.bfloat16):

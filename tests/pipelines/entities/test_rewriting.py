@@ -13,6 +13,7 @@ from anaphor.pipelines.entities.results import Prediction, build_result
 from anaphor.pipelines.entities.rewriting.link_paths import path_scores
 from anaphor.pipelines.entities.rewriting.rewrite import rewrite
 from anaphor.pipelines.languages.word_tags import WordTags
+from anaphor.pipelines.runtimes.tensors import as_tensors
 from anaphor.pipelines.text.requests import Request
 from tests import toy
 from tests.conftest import SHARED
@@ -26,7 +27,7 @@ def default():
 @torch.no_grad()
 def tags_of(prose):
     model, featurizer = default().model, default().featurizer
-    batch = featurizer.collate([featurizer.encode(prose.in_place)])
+    batch = as_tensors(featurizer.collate([featurizer.encode(prose.in_place)]))
     return WordTags(model.config.word_tags, model.tag_words(model.read(batch), batch).numpy())
 
 

@@ -5,6 +5,7 @@ from transformers import AutoTokenizer
 
 from anaphor import AnaphorError, EricaConfig, entity_inputs
 from anaphor.pipelines.features.passages import EntityFeaturizer, with_markers
+from anaphor.pipelines.runtimes.tensors import as_tensors
 from tests import toy
 
 CONFIG = EricaConfig(window_size=16, max_question_tokens=4)
@@ -36,7 +37,7 @@ def test_a_cut_mention_is_left_out_and_an_entity_with_no_other_is_refused(featur
 
 
 def test_entities_are_pooled_from_the_text_and_not_from_the_question(featurizer):
-    inputs = featurizer.collate([featurizer.with_entities("Marta met Ravi", [[(0, 5)]], "met Marta")] * 2)
+    inputs = as_tensors(featurizer.collate([featurizer.with_entities("Marta met Ravi", [[(0, 5)]], "met Marta")] * 2))
     assert inputs["mentions"].tolist() == [[0, 4, 4, 0], [1, 4, 4, 1]]
     assert inputs["token_type_ids"][0].tolist() == [0, 0, 0, 0, 1, 1, 1, 1]
 

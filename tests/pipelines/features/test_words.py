@@ -5,6 +5,7 @@ from transformers import AutoTokenizer
 
 from anaphor import Document
 from anaphor.pipelines.features.words import Featurizer
+from anaphor.pipelines.runtimes.tensors import as_tensors
 from tests import toy
 
 
@@ -14,7 +15,7 @@ def featurizer(request, tiny_encoder):
 
 
 def batch_of(featurizer, document):
-    return featurizer.collate([featurizer.encode(document)])
+    return as_tensors(featurizer.collate([featurizer.encode(document)]))
 
 
 def test_typed_text_and_a_tokenised_corpus_give_the_same_input(featurizer):

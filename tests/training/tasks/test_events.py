@@ -6,6 +6,7 @@ from transformers import AutoTokenizer
 
 from anaphor import EventCorefConfig
 from anaphor.pipelines.features.events import EventFeaturizer
+from anaphor.pipelines.runtimes.tensors import as_tensors
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.tasks.events.arguments import with_arguments
 from anaphor.training.tasks.events.compatibility import compatible_pairs, with_clues_hidden
@@ -78,7 +79,7 @@ def test_compatibility_is_labelled_by_clues_that_are_then_hidden(tiny_encoder):
     }
 
     first, second = (
-        featurizer.collate([with_clues_hidden(example(dated(day)), featurizer).excerpt])
+        as_tensors(featurizer.collate([with_clues_hidden(example(dated(day)), featurizer).excerpt]))
         for day in ("Monday", "Wednesday")
     )
     assert [

@@ -13,6 +13,7 @@ from ....configuration.errors import AnaphorError
 from ....modeling.erica.masked_words import mask_tokens
 from ....modeling.erica.pretraining import EricaForPreTraining
 from ....pipelines.features.passages import EntityFeaturizer
+from ....pipelines.runtimes.tensors import as_tensors
 from ...corpora.questions import QUESTION_CORPORA
 from ...corpora.relation_records import RelationDocument
 from ...distant.graph import graph_of
@@ -36,7 +37,9 @@ class PreTrainingTask(RelationTask):
             tails: list[int] = []
             for queries in in_batches(_queries(document)):
                 labels = query_labels(queries, len(queries) * len(document.clusters), all_tails=True)
-                scores = run(model, featurizer.collate(read_queries(queries, featurizer)) | labels).tail_scores
+                scores = run(
+                    model, as_tensors(featurizer.collate(read_queries(queries, featurizer))) | labels
+                ).tail_scores
                 tails += (scores.argmax(1) % len(document.clusters)).tolist()
             found.append(tails)
         return found
@@ -121,7 +124,7 @@ class PreTrainingTask(RelationTask):
         passages = read_queries(queries, featurizer) + [
             featurizer.with_entities(each.text, each.clusters) for each in documents
         ]
-        inputs = featurizer.collate(passages)
+        inputs = as_tensors(featurizer.collate(passages))
         if settings.entity_discrimination:
             inputs |= query_labels(queries, int(inputs["mentions"][:, 3].max()) + 1)
         if settings.relation_discrimination:

@@ -12,6 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ....modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering
 from ....pipelines.features.passages import EntityFeaturizer, Passage
+from ....pipelines.runtimes.tensors import as_tensors
 from ...corpora.choices import ChoiceQuestion, read_choices
 from ...corpora.questions import Question, read_question_split
 from ...metrics.answers import score_answers
@@ -66,7 +67,7 @@ def _collate_choices(questions: Sequence[ChoiceQuestion], featurizer: EntityFeat
             passages.append((passage, mentions + np.array([0, 0, 0, first])))
         candidates.append(torch.arange(len(question.candidates)) + first)
         first += len(question.candidates)
-    inputs = featurizer.collate(passages, same_entities=True)
+    inputs = as_tensors(featurizer.collate(passages, same_entities=True))
     return inputs | {"candidates": pad_sequence(candidates, batch_first=True, padding_value=-1)}
 
 
@@ -132,7 +133,7 @@ def around_answer(question: Question, featurizer: EntityFeaturizer, size: int, r
 
 def _collate_questions(questions: Sequence[Question], featurizer: EntityFeaturizer) -> tuple[list[Passage], dict]:
     passages = [featurizer.with_entities(question.passage, [], question.text) for question in questions]
-    inputs = featurizer.collate(passages)
+    inputs = as_tensors(featurizer.collate(passages))
     del inputs["mentions"]
     return [passage for passage, _ in passages], inputs
 

@@ -8,7 +8,9 @@ import torch
 from ....configuration.errors import AnaphorError
 from ....modeling.erica.relations import EricaForDocumentRelationExtraction, EricaForRelationClassification
 from ....pipelines.features.passages import EntityFeaturizer, with_markers
-from ....pipelines.relations import MAX_ENTITIES, RelationExtractionPipeline, collate_requests, relation_request
+from ....pipelines.features.relations import MAX_ENTITIES, collate_requests, relation_request
+from ....pipelines.relations import RelationExtractionPipeline
+from ....pipelines.runtimes.tensors import as_tensors
 from ...corpora.relation_records import Fact, RelationDocument
 from ...corpora.relations import read_relations
 from ...metrics.relations import best_threshold, classification_f1, fact_f1
@@ -66,7 +68,7 @@ class DocumentRelationTask(_ExtractionTask):
         return [(request, item)] if request.passage else []
 
     def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
-        inputs = collate_requests([request for request, _ in examples], self.featurizer)
+        inputs = as_tensors(collate_requests([request for request, _ in examples], self.featurizer))
         labels, known = [], []
         for _, document in examples:
             table = torch.zeros(len(document.clusters), len(document.clusters), len(self.rows), dtype=torch.bool)
@@ -121,7 +123,11 @@ class SentenceRelationTask(_ExtractionTask):
     def predict(cls, model: Any, tokenizer: Any, items: Sequence[Any]) -> list[Any]:
         featurizer = EntityFeaturizer(tokenizer, model.config)
         passages = [_marked(document, fact, featurizer) for document in items for fact in document.facts]
-        rows = (row for batch in in_batches(passages) for row in run(model, featurizer.collate(batch)).logits.argmax(1))
+        rows = (
+            row
+            for batch in in_batches(passages)
+            for row in run(model, as_tensors(featurizer.collate(batch))).logits.argmax(1)
+        )
         return [[model.config.id2label[int(next(rows))] for _ in document.facts] for document in items]
 
     @classmethod
@@ -136,7 +142,7 @@ class SentenceRelationTask(_ExtractionTask):
 
     def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
         passages, rows = zip(*examples, strict=True)
-        return self.featurizer.collate(passages) | {"labels": torch.tensor(rows)}
+        return as_tensors(self.featurizer.collate(passages)) | {"labels": torch.tensor(rows)}
 
 
 def _marked(document: RelationDocument, fact: Fact, featurizer: EntityFeaturizer) -> Any:

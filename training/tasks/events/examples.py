@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ....configuration.events import ROLES
-from ....modeling.batch import GoldMentions
+from ....modeling.batch import GoldMentions, WordBounds
 from ....modeling.events.batch import UNKNOWN, EventLabels
 from ....pipelines.features.events import EventFeaturizer, Excerpt, sentences_touching
 from ....pipelines.text.spans import Span
@@ -86,7 +86,7 @@ def example_of(
     document = marked.document
     excerpt = featurizer.encode(document, marked.annotated, marked.parse)
 
-    def words_of(span: Span) -> Span | None:
+    def words_of(span: Span) -> WordBounds | None:
         first, end = document.word_range(span)
         return excerpt.find((first, end)) if first < end else None
 

@@ -19,6 +19,7 @@ from ....pipelines.entities.results import build_result
 from ....pipelines.entities.topics import find_topics, terms_of
 from ....pipelines.events import EventCoreferencePipeline
 from ....pipelines.features.events import EventFeaturizer, sentences_touching
+from ....pipelines.runtimes.tensors import as_tensors
 from ....pipelines.text.spans import Span
 from ...corpora.events import EVENT_CORPORA
 from ...encoder_cache import cached_encoder
@@ -142,7 +143,7 @@ class EventTask(Task):
             labels = replace(labels, pairs=compatible_pairs(documents))
             documents = [with_clues_hidden(each, self.featurizer) for each in documents]
         return {
-            "batch": self.featurizer.collate([self._noisy(each, stage, random) for each in documents]),
+            "batch": as_tensors(self.featurizer.collate([self._noisy(each, stage, random) for each in documents])),
             "labels": labels,
         }
 
