@@ -4,19 +4,22 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-# Takes two clusters' rows, their similarity, their sizes and all sizes; gives the row of their union.
+# Takes two clusters' rows of similarities, the one between them, their sizes and all sizes; gives their union's row.
 Linkage = Callable[[np.ndarray, np.ndarray, float, float, float, np.ndarray], np.ndarray]
 
 
-def average(first: np.ndarray, second: np.ndarray, _: float, size: float, other: float, __: np.ndarray) -> np.ndarray:
-    return (size * first + other * second) / (size + other)
+def average(
+    first: np.ndarray, second: np.ndarray, between: float, first_size: float, second_size: float, sizes: np.ndarray
+) -> np.ndarray:
+    return (first_size * first + second_size * second) / (first_size + second_size)
 
 
 def ward(
-    first: np.ndarray, second: np.ndarray, between: float, size: float, other: float, sizes: np.ndarray
+    first: np.ndarray, second: np.ndarray, between: float, first_size: float, second_size: float, sizes: np.ndarray
 ) -> np.ndarray:
     """For similarities that are squared distances, negated."""
-    return ((size + sizes) * first + (other + sizes) * second - sizes * between) / (size + other + sizes)
+    weighted = (first_size + sizes) * first + (second_size + sizes) * second - sizes * between
+    return weighted / (first_size + second_size + sizes)
 
 
 def agglomerate(
@@ -26,15 +29,21 @@ def agglomerate(
 
     `start` has clusters to begin with, named in the same way.
     """
+    count = len(similarities)
     # Rounding can leave a table a little off symmetric, and the chain below would then never end.
-    table, count = np.maximum(similarities, similarities.T).astype(np.float32), len(similarities)
+    table = np.maximum(similarities, similarities.T).astype(np.float32)
     np.fill_diagonal(table, -np.inf)
-    sizes, is_open, joined = np.ones(count, np.float32), np.ones(count, bool), list(range(count))
+    sizes = np.ones(count, np.float32)
+    is_open = np.ones(count, bool)  # whether a cluster may still merge
+    joined = list(range(count))  # the earlier item whose cluster each has joined, or itself
 
     def merge(kept: int, gone: int) -> None:
         row = linkage(table[kept], table[gone], table[kept, gone], sizes[kept], sizes[gone], sizes)
-        table[kept] = table[:, kept] = row  # its own entry stays -inf
-        sizes[kept], is_open[gone], joined[gone] = sizes[kept] + sizes[gone], False, kept
+        table[kept] = row  # its own entry stays -inf
+        table[:, kept] = row
+        sizes[kept] += sizes[gone]
+        is_open[gone] = False
+        joined[gone] = kept
 
     for item, first in enumerate(start):
         if first != item:
@@ -49,7 +58,8 @@ def agglomerate(
             if not row[nearest] > threshold:
                 is_open[chain.pop()] = False
             elif len(chain) > 1 and row[chain[-2]] == row[nearest]:
-                merge(*sorted([chain.pop(), chain.pop()]))
+                mutual_pair = [chain.pop(), chain.pop()]
+                merge(kept=min(mutual_pair), gone=max(mutual_pair))
             else:
                 chain.append(nearest)
     for item in range(count):

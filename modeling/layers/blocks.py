@@ -37,14 +37,16 @@ def rows(table: Tensor, indices: Tensor) -> Tensor:
 def ranges(firsts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     """Ranges of indices in a row, as two [sum of counts]: which range each belongs to, and the index."""
     owners = torch.repeat_interleave(counts)
-    return owners, torch.arange(len(owners), device=owners.device) + (firsts + counts - counts.cumsum(0))[owners]
+    shifts = firsts + counts - counts.cumsum(0)  # [ranges] from a place in the result to the index that it holds
+    return owners, torch.arange(len(owners), device=owners.device) + shifts[owners]
 
 
 def unique_pairs(pairs: Tensor) -> tuple[Tensor, Tensor]:
     """`pairs.unique(dim=0, return_inverse=True)`, which MPS lacks, for [pairs, 2] of indices."""
     stride = int(pairs.max()) + 1 if len(pairs) else 1
-    keys, places = (pairs[:, 0] * stride + pairs[:, 1]).unique(return_inverse=True)
-    distinct = pairs.new_zeros(len(keys), 2)
+    keys = pairs[:, 0] * stride + pairs[:, 1]
+    distinct_keys, places = keys.unique(return_inverse=True)
+    distinct = pairs.new_zeros(len(distinct_keys), 2)
     distinct[places] = pairs
     return distinct, places
 

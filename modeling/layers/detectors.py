@@ -1,24 +1,18 @@
 """Gives each span the logit that it is a mention, as a band: row `start`, column `width - 1`."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ..batch import DocumentBatch
 from .blocks import BoundaryScorer, block_size, projection, rows
-from .losses import detection_loss
+from .detection import MentionDetector
 from .taggers import BioTagger, IoTagger, StartLengthTagger
 
 
-class SpanDetector(nn.Module):
-    """Scores spans themselves, where a tagger labels words."""
-
-    def loss(self, tokens: Tensor, batch: DocumentBatch, logits: Tensor, is_mention: Tensor) -> Tensor:
-        """`logits` and `is_mention` are bands. A logit of -inf marks a span that does not count."""
-        return detection_loss(logits, is_mention)
-
-
-class StartEndDetector(SpanDetector):
+class StartEndDetector(MentionDetector):
     """Scores a span from its two ends alone, without a vector per span (Kirstain et al. 2021)."""
 
     def __init__(self, input_size: int, size: int, max_width: int, dropout: float) -> None:
@@ -37,15 +31,18 @@ class StartEndDetector(SpanDetector):
         max_width = len(self.width_scores)
         ends = functional.pad(ends, (0, 0, 0, max_width))
         widths = torch.arange(max_width, device=tokens.device)
-        blocks, size = [], block_size(tokens.device)
+        size = block_size(tokens.device)
+        blocks = []
         for first in range(0, len(queries), size):
             block = queries[first : first + size]
             products = block @ ends[first : first + len(block) + max_width].T  # [block, block + max_width]
-            blocks.append(products.gather(1, torch.arange(len(block), device=tokens.device)[:, None] + widths))
-        return (torch.cat(blocks) + self.start_score(starts) + self.width_scores).float() + _base_rate(widths)
+            last_words = torch.arange(len(block), device=tokens.device)[:, None] + widths  # [block, max_width]
+            blocks.append(products.gather(1, last_words))
+        logits = torch.cat(blocks) + self.start_score(starts) + self.width_scores
+        return logits.float() + _base_rate(widths)
 
 
-class FeedForwardDetector(BoundaryScorer, SpanDetector):
+class FeedForwardDetector(BoundaryScorer, MentionDetector):
     """Scores a span by a network over its two ends (Wu et al. 2020)."""
 
     def __init__(self, input_size: int, size: int, max_width: int, dropout: float) -> None:
@@ -55,12 +52,13 @@ class FeedForwardDetector(BoundaryScorer, SpanDetector):
     def forward(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """Logits [words, max_width]."""
         starts = self.start(rows(tokens, batch.first_tokens))  # [words, size]
-        ends = functional.pad(self.end(rows(tokens, batch.last_tokens)), (0, 0, 0, self.max_width))
+        ends = self.end(rows(tokens, batch.last_tokens))
+        ends = functional.pad(ends, (0, 0, 0, self.max_width))
         by_width = [self.score(starts, ends[width : width + len(starts)]) for width in range(self.max_width)]
         return torch.stack(by_width, dim=1) + _base_rate(torch.arange(self.max_width, device=tokens.device))
 
 
-class EnumeratingDetector(SpanDetector):
+class EnumeratingDetector(MentionDetector):
     """Scores a span by a network over its ends, the attended mean of its words and its width (Lee et al. 2017)."""
 
     def __init__(self, input_size: int, size: int, max_width: int, dropout: float) -> None:
@@ -73,17 +71,21 @@ class EnumeratingDetector(SpanDetector):
 
     def forward(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """Logits [words, max_width]."""
-        words, max_width = rows(tokens, batch.first_tokens), len(self.widths)
-        starts, ends, insides = functional.pad(self.parts(words), (0, 0, 0, max_width)).chunk(3, dim=1)
-        weights = functional.pad(self.attention(words).float(), (0, 0, 0, max_width))  # logits
-        pooled, total = insides[: len(words)], weights[: len(words)]
+        words = rows(tokens, batch.first_tokens)  # [words, hidden]
+        max_width = len(self.widths)
+        past_the_end = (0, 0, 0, max_width)
+        starts, ends, insides = functional.pad(self.parts(words), past_the_end).chunk(3, dim=1)
+        attention_logits = functional.pad(self.attention(words).float(), past_the_end)
+        pooled = insides[: len(words)]  # [words, size] of the span that starts at each
+        log_totals = attention_logits[: len(words)]
         by_width = []
         for width in range(max_width):
             last = slice(width, width + len(words))
             if width:  # a softmax that takes in one more word
-                total = total.logaddexp(weights[last])
-                pooled = pooled.lerp(insides[last], (weights[last] - total).exp().to(pooled.dtype))
-            by_width.append(self.output((starts[: len(words)] + ends[last] + pooled + self.widths[width]).relu()))
+                log_totals = log_totals.logaddexp(attention_logits[last])
+                pooled = pooled.lerp(insides[last], (attention_logits[last] - log_totals).exp().to(pooled.dtype))
+            hidden = starts[: len(words)] + ends[last] + pooled + self.widths[width]
+            by_width.append(self.output(hidden.relu()))
         return torch.cat(by_width, dim=1).float() + _base_rate(torch.arange(max_width, device=tokens.device))
 
 
@@ -92,7 +94,8 @@ def _base_rate(widths: Tensor) -> Tensor:
     return -2 - 1.5 * torch.log1p(widths)
 
 
-MENTION_DETECTORS = {
+# Each takes the size of a token's vector, its own size, the widest span and the dropout.
+MENTION_DETECTORS: dict[str, Callable[[int, int, int, float], MentionDetector]] = {
     "start_end": StartEndDetector,
     "feed_forward": FeedForwardDetector,
     "enumeration": EnumeratingDetector,

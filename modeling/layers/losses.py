@@ -9,7 +9,10 @@ from torch.nn import functional
 from .decoders import best_antecedent, decode
 from .links import Links
 
-_MISSED_LINK, _FALSE_LINK, _WRONG_LINK = 5.0, 0.1, 1.0
+# What each kind of error costs in `max_margin`.
+_MISSED_LINK = 5.0
+_FALSE_LINK = 0.1
+_WRONG_LINK = 1.0
 
 
 def detection_loss(logits: Tensor, is_mention: Tensor) -> Tensor:
@@ -26,18 +29,19 @@ def marginal_likelihood(links: Links, clusters: Tensor, linked: Tensor | None = 
 
     `linked` names the mention of each row of `links`, where not all mentions have one.
     """
-    return _any_of(links, _coreferent(links, clusters, linked))
+    return _marginal_loss(links, _coreferent(links, clusters, linked))
 
 
 def latest_entity(links: Links, clusters: Tensor) -> Tensor:
     """Toward the predicted entity that holds a mention's last gold antecedent, else none (Xia et al. 2020)."""
-    entities = decode(links, best_antecedent)[0]
-    latest: dict[int, int] = {}
+    entities, _ = decode(links, best_antecedent)
+    latest: dict[int, int] = {}  # by gold cluster, the predicted entity of its last mention so far
     wanted = []
     for cluster, entity in zip(clusters.tolist(), entities, strict=True):
         wanted.append(latest.get(cluster, -1) if cluster else -1)
         latest[cluster] = entity
-    return _any_of(links, clusters.new_tensor(entities)[links.candidates] == clusters.new_tensor(wanted)[:, None])
+    candidate_entities = clusters.new_tensor(entities)[links.candidates]  # [mentions, candidates]
+    return _marginal_loss(links, candidate_entities == clusters.new_tensor(wanted)[:, None])
 
 
 def pair_classification(links: Links, clusters: Tensor) -> Tensor:
@@ -50,11 +54,13 @@ def max_margin(links: Links, clusters: Tensor) -> Tensor:
     gold, scores = _choices(links, _coreferent(links, clusters))
     costs = torch.where(gold[:, :1], _FALSE_LINK, _WRONG_LINK).repeat(1, gold.shape[1])
     costs[:, 0] = _MISSED_LINK
-    violations = (1 + scores - scores.masked_fill(~gold, -torch.inf).amax(1, keepdim=True)).relu()
+    best_gold = scores.masked_fill(~gold, -torch.inf).amax(1, keepdim=True)
+    violations = (1 + scores - best_gold).relu()
     return (costs * ~gold * violations).amax(1).sum()
 
 
 def _coreferent(links: Links, clusters: Tensor, linked: Tensor | None = None) -> Tensor:
+    """[rows of links, candidates] whether a candidate is in the mention's gold cluster."""
     own = (clusters if linked is None else clusters[linked])[:, None]
     return (clusters[links.candidates] == own) & (own > 0)
 
@@ -62,10 +68,12 @@ def _coreferent(links: Links, clusters: Tensor, linked: Tensor | None = None) ->
 def _choices(links: Links, gold: Tensor) -> tuple[Tensor, Tensor]:
     """Which are right, and their scores: both [mentions, 1 + candidates], with no antecedent first."""
     gold = gold & links.used
-    return torch.cat([~gold.any(1, keepdim=True), gold], dim=1), functional.pad(links.scores, (1, 0))
+    has_none = ~gold.any(1, keepdim=True)
+    return torch.cat([has_none, gold], dim=1), functional.pad(links.scores, (1, 0))
 
 
-def _any_of(links: Links, gold: Tensor) -> Tensor:
+def _marginal_loss(links: Links, gold: Tensor) -> Tensor:
+    """The negative log-probability of choosing any of the `gold` candidates."""
     gold, scores = _choices(links, gold)
     return (scores.logsumexp(1) - scores.masked_fill(~gold, -torch.inf).logsumexp(1)).sum()
 

@@ -1,5 +1,6 @@
 """Picks mentions from a detector's scores. Spans are held as a band: row `start`, column `width - 1`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +9,8 @@ from torch.nn import functional
 
 from ..batch import DocumentBatch, GoldMentions
 from .blocks import unique_pairs
+
+_SMALLEST_LIMIT = 4  # the few words of a short text can all be mentions, whatever their share in a long one
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,20 @@ class Mentions:
         certain = torch.ones(len(spans), device=spans.device)
         return cls(spans[:, 0].contiguous(), spans[:, 1], certain, torch.zeros_like(certain))
 
+    @property
+    def spans(self) -> Tensor:
+        """[mentions, 2] first and last word."""
+        return torch.stack([self.starts, self.ends], dim=1)
+
     def with_given(self, spans: Tensor) -> tuple["Mentions", Tensor]:
         """These and some given spans, and which [mentions] those are."""
-        own = torch.stack([self.starts, self.ends], dim=1)
-        merged, places = unique_pairs(torch.cat([own, spans]))
-        is_given = torch.zeros_like(merged[:, 0], dtype=torch.bool).index_fill(0, places[len(own) :], True)
-        result, found = self.given(merged), places[: len(own)]
-        result.probabilities[found] = self.probabilities.masked_fill(is_given[found], 1)
-        result.priors[found] = self.priors.masked_fill(is_given[found], 0)
+        merged, places = unique_pairs(torch.cat([self.spans, spans]))
+        own_places = places[: len(self.starts)]
+        given_places = places[len(self.starts) :]
+        is_given = torch.zeros_like(merged[:, 0], dtype=torch.bool).index_fill(0, given_places, True)
+        result = self.given(merged)
+        result.probabilities[own_places] = self.probabilities.masked_fill(is_given[own_places], 1)
+        result.priors[own_places] = self.priors.masked_fill(is_given[own_places], 0)
         return result, is_given
 
 
@@ -47,29 +56,38 @@ def propose(
 ) -> Tensor:
     """Which spans [words, max_width] pass the threshold, and are among the best of their document."""
     chosen = logits.sigmoid() > threshold
-    lengths = batch.documents.unique_consecutive(return_counts=True)[1].tolist()
-    counts = torch.stack([each.sum() for each in chosen.split(lengths)]).tolist()
+    _, word_counts = batch.documents.unique_consecutive(return_counts=True)
+    lengths = word_counts.tolist()
+    chosen_by_document = chosen.split(lengths)  # views, which write through to `chosen`
+    counts = torch.stack([each.sum() for each in chosen_by_document]).tolist()
     for document_logits, document_chosen, passing in zip(
-        logits.split(lengths), chosen.split(lengths), counts, strict=True
+        logits.split(lengths), chosen_by_document, counts, strict=True
     ):
-        # A few words can all be mentions ("I love you"), whatever the share in a long text.
-        limit = max(int(mentions_per_word * len(document_logits)), 4)
-        if passing > limit or not may_cross:
-            best = document_logits.flatten().topk(limit if may_cross else passing).indices
-            best = best if may_cross else _without_crossing(best, len(document_logits), logits.shape[1], limit)
-            document_chosen.zero_().view(-1)[best] = True
+        words, max_width = document_logits.shape
+        limit = max(int(mentions_per_word * words), _SMALLEST_LIMIT)
+        if may_cross and passing <= limit:
+            continue
+        best = document_logits.flatten().topk(limit if may_cross else passing).indices
+        if not may_cross:
+            best = _without_crossing(best, words, max_width, limit)
+        document_chosen.zero_()
+        document_chosen.view(-1)[best] = True
     return chosen
 
 
 def _without_crossing(ranked: Tensor, words: int, max_width: int, limit: int) -> Tensor:
     """The first of `ranked` places in a band that cross no earlier one. Spans may nest (Lee et al. 2017)."""
-    last_end, first_start = [-1] * words, [words] * words  # of the kept spans that start, and that end, at each word
+    last_end = [-1] * words  # of the kept spans that start at each word
+    first_start = [words] * words  # of those that end at each word
     kept: list[int] = []
     for place in ranked.tolist():
-        start, end = place // max_width, place // max_width + place % max_width
-        if max(last_end[start + 1 : end + 1], default=end) > end or min(first_start[start:end], default=start) < start:
+        start, column = divmod(place, max_width)
+        end = start + column
+        crosses_its_end = max(last_end[start + 1 : end + 1], default=end) > end
+        if crosses_its_end or min(first_start[start:end], default=start) < start:
             continue
-        last_end[start], first_start[end] = max(last_end[start], end), min(first_start[end], start)
+        last_end[start] = max(last_end[start], end)
+        first_start[end] = min(first_start[end], start)
         kept.append(place)
         if len(kept) == limit:
             break
@@ -78,14 +96,15 @@ def _without_crossing(ranked: Tensor, words: int, max_width: int, limit: int) ->
 
 def gold_band(gold: GoldMentions, words: int, max_width: int) -> Tensor:
     """The gold cluster of each span [words, max_width], or 0."""
-    starts, widths = gold.spans[:, 0], gold.spans[:, 1] - gold.spans[:, 0]
+    starts = gold.spans[:, 0]
+    widths = gold.spans[:, 1] - starts
     fits = widths < max_width
     band = gold.clusters.new_zeros(words, max_width)
     band[starts[fits], widths[fits]] = gold.clusters[fits]
     return band
 
 
-MENTION_PRIORS = {
+MENTION_PRIORS: dict[str, Callable[[Tensor], Tensor]] = {
     # Only doubt counts, and the detector stays calibrated, as links send it no gradient.
     "log_probability": lambda logits: functional.logsigmoid(logits.detach()),
     "logit": lambda logits: logits,

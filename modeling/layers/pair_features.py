@@ -21,7 +21,7 @@ class MentionFacts:
 
     starts: Tensor
     ends: Tensor
-    heads: Tensor  # the word that names the thing: "mayor" in "the old mayor of Lyon"
+    heads: Tensor  # the word that names the thing
     head_forms: Tensor
     strings: Tensor  # equal for mentions of the same words
     content: Tensor  # [mentions, _COMPARED_WORDS] content forms of the first words, 0 for others
@@ -38,11 +38,12 @@ class MentionFacts:
 
 
 def head_words(mentions: Mentions, batch: DocumentBatch) -> Tensor:
-    """[mentions] the last content word before any preposition, comma or relative clause; else the first word."""
-    starts, ends = mentions.starts, mentions.ends
+    """[mentions] the last content word before any phrase break; else the first word."""
+    starts = mentions.starts
     positions = torch.arange(len(batch.forms), device=starts.device)
-    breaks = torch.cat([positions[batch.phrase_breaks], positions[-1:] + 1])
-    core_ends = torch.minimum(ends, breaks[torch.searchsorted(breaks, starts + 1)] - 1)
+    breaks = torch.cat([positions[batch.phrase_breaks], positions[-1:] + 1])  # the end of the batch is one too
+    next_breaks = breaks[torch.searchsorted(breaks, starts + 1)]  # [mentions]
+    core_ends = torch.minimum(mentions.ends, next_breaks - 1)
     is_content = batch.content_forms > 0
     content_so_far = is_content.cumsum(0)  # [words]
     content_positions = torch.cat([positions[:1], positions[is_content]])  # the 0 in front is for "none so far"
@@ -50,16 +51,19 @@ def head_words(mentions: Mentions, batch: DocumentBatch) -> Tensor:
 
 
 def describe(mentions: Mentions, batch: DocumentBatch) -> MentionFacts:
-    starts, ends, heads = mentions.starts, mentions.ends, head_words(mentions, batch)
+    starts = mentions.starts
+    ends = mentions.ends
+    heads = head_words(mentions, batch)
     form_sums = functional.pad(batch.forms.cumsum(0), (1, 0))
-    compared = starts[:, None] + torch.arange(_COMPARED_WORDS, device=starts.device)
+    compared = starts[:, None] + torch.arange(_COMPARED_WORDS, device=starts.device)  # [mentions, compared]
+    is_inside = compared <= ends[:, None]
     return MentionFacts(
         starts=starts,
         ends=ends,
         heads=heads,
         head_forms=batch.forms[heads],
         strings=form_sums[ends + 1] - form_sums[starts],
-        content=batch.content_forms[torch.minimum(compared, ends[:, None])] * (compared <= ends[:, None]),
+        content=batch.content_forms[torch.minimum(compared, ends[:, None])] * is_inside,
         pronouns=batch.classes[starts] * (starts == ends),
         documents=batch.documents[starts],
         sentences=batch.sentences[starts],
@@ -70,20 +74,24 @@ def describe(mentions: Mentions, batch: DocumentBatch) -> MentionFacts:
 
 def voice_flags(speakers: tuple[Tensor, Tensor], quotes: tuple[Tensor, Tensor]) -> list[Tensor]:
     """Whether two places are in one voice."""
-    speakers_known, both_quoted = (speakers[0] > 0) & (speakers[1] > 0), (quotes[0] > 0) & (quotes[1] > 0)
+    speaker, other_speaker = speakers
+    quote, other_quote = quotes
+    speakers_known = (speaker > 0) & (other_speaker > 0)
+    both_quoted = (quote > 0) & (other_quote > 0)
     return [
-        speakers_known & (speakers[0] == speakers[1]),
-        speakers_known & (speakers[0] != speakers[1]),
-        (quotes[0] > 0) != (quotes[1] > 0),
-        both_quoted & (quotes[0] == quotes[1]),
-        both_quoted & (quotes[0] != quotes[1]),
-        both_quoted & ((quotes[0] - quotes[1]) % 2 == 1),  # turns alternate
+        speakers_known & (speaker == other_speaker),
+        speakers_known & (speaker != other_speaker),
+        (quote > 0) != (other_quote > 0),
+        both_quoted & (quote == other_quote),
+        both_quoted & (quote != other_quote),
+        both_quoted & ((quote - other_quote) % 2 == 1),  # turns alternate
     ]
 
 
 def pair_features(facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
     """[pairs, PAIR_FEATURES] booleans, for two [pairs] tensors of mention indices."""
-    content, earlier_content = facts.content[later], facts.content[earlier]
+    content = facts.content[later]  # [pairs, compared]
+    earlier_content = facts.content[earlier]
     matches = (content[:, :, None] == earlier_content[:, None, :]) & (content[:, :, None] > 0)
     shares_words = matches.flatten(1).any(1)
     overlaps = facts.starts[later] <= facts.ends[earlier]

@@ -8,13 +8,14 @@ from torch.nn import functional
 
 from ..batch import DocumentBatch
 from .blocks import log_odds, projection, rows
+from .detection import MentionDetector
 from .losses import detection_loss
 
 OUTSIDE, BEGIN, INSIDE = range(3)
 _NEVER = -1e4  # finite, so that no gradient is NaN
 
 
-class BioTagger(nn.Module):
+class BioTagger(MentionDetector):
     """Its mentions cannot nest. An I that follows no B or I opens one."""
 
     def __init__(self, input_size: int, size: int, max_width: int, dropout: float) -> None:
@@ -26,9 +27,10 @@ class BioTagger(nn.Module):
         return tagged_spans(self._tags(tokens, batch), batch.sentences, self.max_width)
 
     def loss(self, tokens: Tensor, batch: DocumentBatch, logits: Tensor, is_mention: Tensor) -> Tensor:
-        words = (logits[:, 0] > -torch.inf).nonzero()[:, 0]
+        labelled_words = (logits[:, 0] > -torch.inf).nonzero()[:, 0]
         mentions = [(start, start + width) for start, width in is_mention.nonzero().tolist()]
-        return functional.nll_loss(rows(self._tags(tokens, batch), words), self._gold(words, mentions), reduction="sum")
+        tags = rows(self._tags(tokens, batch), labelled_words)
+        return functional.nll_loss(tags, self._gold(labelled_words, mentions), reduction="sum")
 
     def _tags(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """Log-probabilities [words, 3]."""
@@ -50,7 +52,7 @@ class IoTagger(BioTagger):
         return tags.masked_fill(tags == BEGIN, INSIDE)
 
 
-class StartLengthTagger(nn.Module):
+class StartLengthTagger(MentionDetector):
     """Says whether any mention starts at a word, and which lengths do (Kriman and Ji 2021)."""
 
     def __init__(self, input_size: int, size: int, max_width: int, dropout: float) -> None:
@@ -59,14 +61,17 @@ class StartLengthTagger(nn.Module):
 
     def forward(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """A span passes a threshold if both its start and its length do."""
-        return torch.minimum(*self._logits(tokens, batch))
+        starts, lengths = self._logits(tokens, batch)
+        return torch.minimum(starts, lengths)
 
     def loss(self, tokens: Tensor, batch: DocumentBatch, logits: Tensor, is_mention: Tensor) -> Tensor:
         """Lengths learn only where a mention starts."""
         starts, lengths = self._logits(tokens, batch)
-        ignored, is_start = logits == -torch.inf, is_mention.any(1, keepdim=True)
+        ignored = logits == -torch.inf
+        is_start = is_mention.any(1, keepdim=True)
         start_loss = detection_loss(starts.masked_fill(ignored[:, :1], -torch.inf), is_start)
-        return start_loss + detection_loss(lengths.masked_fill(ignored | ~is_start, -torch.inf), is_mention)
+        length_loss = detection_loss(lengths.masked_fill(ignored | ~is_start, -torch.inf), is_mention)
+        return start_loss + length_loss
 
     def _logits(self, tokens: Tensor, batch: DocumentBatch) -> tuple[Tensor, Tensor]:
         """[words, 1] and [words, max_width]"""
@@ -76,14 +81,19 @@ class StartLengthTagger(nn.Module):
 
 def tagged_spans(tags: Tensor, sentences: Tensor, max_width: int) -> Tensor:
     """Log-odds [words, max_width] that tags drawn from `tags` [words, 3] mark just that span."""
-    goes_on = sentences[1:] == sentences[:-1]
+    goes_on = sentences[1:] == sentences[:-1]  # [words - 1] whether the next word is in the same sentence
+    # All below are log-probabilities. A span opens at a B, or at an I that follows an O or starts a sentence.
     after_outside = functional.pad(tags[:-1, OUTSIDE] * goes_on, (1, 0))
     opens = tags[:, BEGIN].logaddexp(tags[:, INSIDE] + after_outside)  # [words]
-    closes = functional.pad(tags[1:, OUTSIDE].logaddexp(tags[1:, BEGIN]) * goes_on, (0, max_width))
-    next_inside = functional.pad(tags[1:, INSIDE].masked_fill(~goes_on, _NEVER), (0, max_width), value=_NEVER)
-    inside_sums = functional.pad(next_inside.unfold(0, max_width, 1).cumsum(1), (1, -1))  # [words, max_width]
-    marked = (opens[:, None] + inside_sums + closes.unfold(0, max_width, 1)).clamp(max=-1e-6)
-    return log_odds(marked)
+    # It closes before an O or a B, or with its sentence.
+    next_not_inside = tags[1:, OUTSIDE].logaddexp(tags[1:, BEGIN])
+    closes = functional.pad(next_not_inside * goes_on, (0, max_width))
+    # Each word after its first is an I.
+    next_inside = tags[1:, INSIDE].masked_fill(~goes_on, _NEVER)
+    next_inside = functional.pad(next_inside, (0, max_width), value=_NEVER)
+    continues = functional.pad(next_inside.unfold(0, max_width, 1).cumsum(1), (1, -1))  # [words, max_width]
+    marked = opens[:, None] + continues + closes.unfold(0, max_width, 1)
+    return log_odds(marked.clamp(max=-1e-6))
 
 
 def gold_tags(words: Tensor, spans: Iterable[Sequence[int]]) -> Tensor:

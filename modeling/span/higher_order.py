@@ -1,6 +1,6 @@
 """Mixes into each mention's vector those of the mentions that it seems to corefer with."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 
 import torch
 from torch import Tensor, nn
@@ -10,10 +10,8 @@ from ..layers.decoders import best_antecedent, decode
 from ..layers.links import Links
 
 
-class Refiner(nn.Module):
+class Refiner(nn.Module, ABC):
     """A gate between a mention's vector and its context."""
-
-    context: Callable[[Tensor, Links], Tensor]  # [mentions, size]
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -24,6 +22,10 @@ class Refiner(nn.Module):
             context = self.context(vectors.float(), links).to(vectors.dtype)
         kept = self.gate(torch.cat([vectors, context], dim=1)).sigmoid()
         return kept * vectors + (1 - kept) * context
+
+    @abstractmethod
+    def context(self, vectors: Tensor, links: Links) -> Tensor:
+        """[mentions, size]"""
 
 
 class AttendedAntecedent(Refiner):
@@ -40,7 +42,8 @@ class EntityEqualization(Refiner):
 
     def context(self, vectors: Tensor, links: Links) -> Tensor:
         belongs = memberships(links)
-        return (belongs @ belongs.T).tril() @ vectors
+        same_entity = belongs @ belongs.T  # [mentions, mentions] probabilities
+        return same_entity.tril() @ vectors
 
 
 class SpanClustering(Refiner):
@@ -51,9 +54,11 @@ class SpanClustering(Refiner):
         self.attention = nn.Parameter(torch.zeros(size))
 
     def context(self, vectors: Tensor, links: Links) -> Tensor:
-        clusters = links.candidates.new_tensor(decode(links, best_antecedent)[0])
-        logits = (vectors @ self.attention.float()).expand(len(vectors), -1)
-        return logits.masked_fill(clusters[:, None] != clusters, -torch.inf).softmax(1) @ vectors
+        decoded, _ = decode(links, best_antecedent)
+        clusters = links.candidates.new_tensor(decoded)
+        logits = (vectors @ self.attention.float()).expand(len(vectors), -1)  # [mentions, mentions]
+        weights = logits.masked_fill(clusters[:, None] != clusters, -torch.inf).softmax(1)
+        return weights @ vectors
 
 
 def memberships(links: Links) -> Tensor:
@@ -64,7 +69,7 @@ def memberships(links: Links) -> Tensor:
     return torch.linalg.solve_triangular(-linked, unlinked, upper=False, unitriangular=True)
 
 
-HIGHER_ORDER = {
+HIGHER_ORDER: dict[str, type[Refiner]] = {
     "attended_antecedent": AttendedAntecedent,
     "entity_equalization": EntityEqualization,
     "span_clustering": SpanClustering,

@@ -1,4 +1,7 @@
-"""Gives each mention a vector [mentions, size]. `scheme` [hidden] tells whose rules hold."""
+"""Gives each mention a vector [mentions, size]."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +13,13 @@ from ..layers.pair_features import MentionFacts
 _EMBEDDING_GAIN = 8  # embeddings start far smaller than token vectors
 
 
-class HeadWordEncoder(nn.Module):
+class MentionEncoder(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch, scheme: Tensor) -> Tensor:
+        """[mentions, size], from `tokens` [tokens, hidden]. `scheme` [hidden] tells whose rules hold."""
+
+
+class HeadWordEncoder(MentionEncoder):
     """From its first, last and head words, its width and its kind of pronoun."""
 
     def __init__(self, input_size: int, size: int, dropout: float) -> None:
@@ -21,8 +30,9 @@ class HeadWordEncoder(nn.Module):
 
     def forward(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch, scheme: Tensor) -> Tensor:
         kind = self.widths(bucket(facts.ends - facts.starts)) + self.pronouns(facts.pronouns) + scheme
-        parts = [*_ends(tokens, facts, batch), self._head(tokens, facts, batch), _EMBEDDING_GAIN * kind]
-        return self.projection(torch.cat(parts, dim=1))
+        first, last = _ends(tokens, facts, batch)
+        head = self._head(tokens, facts, batch)
+        return self.projection(torch.cat([first, last, head, _EMBEDDING_GAIN * kind], dim=1))
 
     def _head(self, tokens: Tensor, facts: MentionFacts, batch: DocumentBatch) -> Tensor:
         return rows(tokens, batch.first_tokens[facts.heads])
@@ -40,7 +50,9 @@ class AttentionEncoder(HeadWordEncoder):
         owners, places = ranges(facts.starts, widths)  # [words in mentions]
         words = rows(tokens, batch.first_tokens[places])
         logits = self.attention(words).float()[:, 0]
-        band = logits.new_full((len(widths), max(widths.tolist(), default=1)), -torch.inf)  # [mentions, widest]
+        # A softmax within each mention. Its highest logit is taken off first, so that none overflows.
+        widest = max(widths.tolist(), default=1)
+        band = logits.new_full((len(widths), widest), -torch.inf)  # [mentions, widest]
         band[owners, places - facts.starts[owners]] = logits.detach()
         highest = band.amax(1)
         weights = (logits - highest[owners]).exp()[:, None]
@@ -49,7 +61,7 @@ class AttentionEncoder(HeadWordEncoder):
         return (sums / totals).to(tokens.dtype)
 
 
-class StartEndEncoder(nn.Module):
+class StartEndEncoder(MentionEncoder):
     """A projection of its first token, followed by one of its last (Kirstain et al. 2021)."""
 
     def __init__(self, input_size: int, size: int, dropout: float) -> None:
@@ -66,4 +78,9 @@ def _ends(tokens: Tensor, facts: MentionFacts, batch: DocumentBatch) -> tuple[Te
     return rows(tokens, batch.first_tokens[facts.starts]), rows(tokens, batch.last_tokens[facts.ends])
 
 
-MENTION_ENCODERS = {"head_word": HeadWordEncoder, "attention": AttentionEncoder, "start_end": StartEndEncoder}
+# Each takes the size of a token's vector, its own size and the dropout.
+MENTION_ENCODERS: dict[str, Callable[[int, int, float], MentionEncoder]] = {
+    "head_word": HeadWordEncoder,
+    "attention": AttentionEncoder,
+    "start_end": StartEndEncoder,
+}

@@ -25,5 +25,6 @@ class MentionTable:
 
     def followed_by(self, later: "MentionTable") -> "MentionTable":
         facts = {name: torch.cat([column, getattr(later.facts, name)]) for name, column in vars(self.facts).items()}
-        vectors, priors = torch.cat([self.vectors, later.vectors]), torch.cat([self.priors, later.priors])
+        vectors = torch.cat([self.vectors, later.vectors])
+        priors = torch.cat([self.priors, later.priors])
         return MentionTable(vectors, priors, MentionFacts(**facts))

@@ -1,13 +1,24 @@
 """Scores whether two mentions name the same thing."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
 from ..layers.blocks import rows
 from ..layers.pair_features import PAIR_FEATURES, MentionFacts, pair_features
 
+_FEATURE_GAIN = 8  # a few ones must weigh as much as whole vectors do, from the first step
 
-class FeedForwardPairScorer(nn.Module):
+
+class PairScorer(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, vectors: Tensor, facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
+        """[pairs], for two [pairs] tensors of mention indices."""
+
+
+class FeedForwardPairScorer(PairScorer):
     """A network over both vectors, their product and the pair's features (Lee et al. 2017)."""
 
     def __init__(self, size: int) -> None:
@@ -21,8 +32,6 @@ class FeedForwardPairScorer(nn.Module):
         self.output = nn.Sequential(nn.ReLU(True), nn.Linear(size, size // 2), nn.ReLU(True), nn.Linear(size // 2, 1))
 
     def forward(self, vectors: Tensor, facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
-        """[pairs], for two [pairs] tensors of mention indices."""
-
         def per_mention(layer: nn.Linear, indices: Tensor) -> Tensor:
             distinct, places = indices.unique(return_inverse=True)
             return rows(layer(rows(vectors, distinct)), places)
@@ -33,16 +42,16 @@ class FeedForwardPairScorer(nn.Module):
 
     def compare(self, mention: Tensor, entities: Tensor, features: Tensor) -> Tensor:
         """[entities], for one vector against several."""
-        return self._score(self.later(mention) + self.earlier(entities), mention * entities, features)
+        each_alone = self.later(mention) + self.earlier(entities)
+        return self._score(each_alone, mention * entities, features)
 
     def _score(self, each_alone: Tensor, products: Tensor, features: Tensor) -> Tensor:
         hidden = torch.addmm(each_alone, products, self.product.weight.T)  # [pairs, size]
-        # A few ones must weigh as much as whole vectors do, from the first step.
-        hidden.addmm_(features.to(hidden.dtype), self.features.weight.T.to(hidden.dtype), alpha=8)
+        hidden.addmm_(features.to(hidden.dtype), self.features.weight.T.to(hidden.dtype), alpha=_FEATURE_GAIN)
         return self.output(hidden).squeeze(1).float()
 
 
-class NoPairScorer(nn.Module):
+class NoPairScorer(PairScorer):
     """Leaves the pruner's score as the whole score."""
 
     def __init__(self, size: int) -> None:
@@ -52,4 +61,4 @@ class NoPairScorer(nn.Module):
         return later.new_zeros(len(later)).float()
 
 
-PAIR_SCORERS = {"feed_forward": FeedForwardPairScorer, "none": NoPairScorer}
+PAIR_SCORERS: dict[str, Callable[[int], PairScorer]] = {"feed_forward": FeedForwardPairScorer, "none": NoPairScorer}

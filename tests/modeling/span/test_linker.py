@@ -80,7 +80,7 @@ def test_the_start_to_end_score_is_the_sum_of_four_blocks(featurize):
     vectors = torch.randn(2, SIZE)
     halves = slice(SIZE // 2), slice(SIZE // 2, None)
     blocks = [vectors[0, one] @ pruner.bilinear.weight[one, two] @ vectors[1, two] for one in halves for two in halves]
-    _, scores = pruner(vectors, torch.zeros(2), facts, torch.tensor([1]))
+    scores = pruner(vectors, torch.zeros(2), facts, torch.tensor([1])).scores
     assert scores[0, 0].item() == pytest.approx(sum(blocks).item() * SIZE**-0.5, abs=1e-5)
 
 
