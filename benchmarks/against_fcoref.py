@@ -23,7 +23,7 @@ from torch.nn.modules.module import register_module_forward_hook, register_modul
 
 from anaphor.checkpoints import DEFAULT_MODEL
 from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
-from anaphor.training.corpora import read_corpus
+from anaphor.training.corpora.sources import read_corpus
 
 
 def fcoref_python(folder: Path) -> Path:

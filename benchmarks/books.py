@@ -13,7 +13,7 @@ from common import add_model_options, describe_peak_memory, load_pipeline, secon
 
 from anaphor.checkpoints import DEFAULT_MODEL
 from anaphor.configuration.span import SMALLEST_PART
-from anaphor.training.corpora import read_corpus
+from anaphor.training.corpora.sources import read_corpus
 from anaphor.training.evaluation import read_labelled
 from anaphor.training.recipe import SPLITS
 

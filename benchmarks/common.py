@@ -14,9 +14,9 @@ import torch
 from transformers import pipeline
 
 from anaphor.checkpoints import locate
+from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.pipelines.coreference import RUNTIMES
-from anaphor.training.command_line import add_data_dir_option
-from anaphor.training.corpora import read_corpus
+from anaphor.training.corpora.sources import read_corpus
 
 
 def add_model_options(parser: ArgumentParser, model: str) -> None:

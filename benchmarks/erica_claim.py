@@ -13,8 +13,8 @@ from statistics import fmean, stdev
 
 from huggingface_hub import ModelCard
 
+from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.training import train
-from anaphor.training.command_line import add_data_dir_option
 from anaphor.training.corpora.relation_records import relation_record
 from anaphor.training.corpora.relations import read_relations
 

@@ -8,7 +8,7 @@ from argparse import ArgumentParser
 import torch
 from transformers import AutoTokenizer
 
-from anaphor.training.command_line import add_data_dir_option
+from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.training.corpora.relations import read_relations
 from anaphor.training.tasks.erica.pretraining import PreTrainingTask
 

@@ -13,7 +13,7 @@ from typing import Any
 from common import load_pipeline, trained
 
 from anaphor.checkpoints import DEFAULT_MODELS, shipped_names
-from anaphor.training.command_line import add_data_dir_option
+from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.training.encoder_cache import cached_encoder, sharing_cache
 from anaphor.training.recipe import Source
 from anaphor.training.tasks.events.arguments import head_of, with_parse

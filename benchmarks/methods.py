@@ -11,7 +11,7 @@ from pathlib import Path
 
 from common import alone, load_pipeline, peak_gigabytes, seconds, trained
 
-from anaphor.training.command_line import add_data_dir_option
+from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.training.encoder_cache import sharing_cache
 from anaphor.training.evaluation import read_labelled
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from common import add_model_options, load_pipeline, seconds
 
-from anaphor.training.corpora import read_corpus
+from anaphor.training.corpora.sources import read_corpus
 
 WORDS = 300
 

@@ -12,7 +12,7 @@ import torch
 from common import add_model_options, describe_peak_memory, load_pipeline, seconds
 
 from anaphor.checkpoints import DEFAULT_MODEL
-from anaphor.training.corpora import read_corpus
+from anaphor.training.corpora.sources import read_corpus
 
 WINDOWS_PER_PASS = (1, 4, 8, 16)
 

@@ -26,13 +26,12 @@ from .features.queries import QueryFeaturizer
 from .features.words import Featurizer
 from .languages.check import TextLanguage
 from .languages.word_tags import WordTags
+from .runtimes.names import RUNTIMES
 from .runtimes.onnx_encoder import OnnxTwin, onnx_obstacle
 from .runtimes.tensors import as_tensors
 from .text.document import Document
 from .text.requests import Request
 from .text.spans import Span
-
-RUNTIMES = ["onnx", "torch"]
 
 
 class CoreferencePipeline(ClusterPipeline):

@@ -12,6 +12,7 @@ from accelerate.state import AcceleratorState, GradientState
 from huggingface_hub import ModelCard
 from transformers import pipeline
 
+from anaphor.pipelines.formats.documents import read_documents
 from anaphor.training import train as training
 from tests import hub_server, toy
 
@@ -194,3 +195,26 @@ def toy_events(tmp_path_factory, train_events):
     folder = tmp_path_factory.mktemp("runs") / "toy-events"
     assert train_events(folder, "--stages", "[{epochs: 5}, {epochs: 1, freeze: encoder}]") == 0
     return folder
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes text to a file with its newlines as they are."""
+
+    def write(name, text, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(save):
+    return lambda name, text: read_documents(save(name, text))
+
+
+@pytest.fixture
+def mentions():
+    return lambda document: [[document.text[a:b] for a, b in spans] for spans in document.clusters]

@@ -17,13 +17,13 @@ from ..checkpoints import HEADS, is_adapter, locate, stored_folder
 from ..configuration.errors import AnaphorError
 from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger
+from ..pipelines.command_line import Parser, add_data_dir_option, run_command
 from ..pipelines.features.words import Featurizer
 from ..pipelines.formats.files import files_under, read_text
 from ..pipelines.languages.word_tags import Tag
 from ..pipelines.text.document import Document
 from ..pipelines.text.prose import Prose
-from .command_line import Parser, add_data_dir_option, run_command
-from .corpora import CORPORA
+from .corpora.named import CORPORA
 from .word_tagging import TaggedText, as_feminine, fit, surroundings
 
 _TREEBANK_TAGS = {

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ..configuration.errors import AnaphorError
-from .command_line import add_data_dir_option, add_encoding_option, add_hub_options
+from ..pipelines.command_line import add_data_dir_option, add_encoding_option, add_hub_options
 from .recipe import SPLITS, Recipe, shipped_recipes
 from .yaml_values import parse_yaml
 

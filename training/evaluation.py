@@ -8,17 +8,18 @@ from typing import Any, ClassVar, Self
 
 from ..configuration.errors import AnaphorError
 from ..pipelines.entities.results import spans_of
+from ..pipelines.formats.singletons import marks_singletons
 from ..pipelines.text.document import Document
 from ..pipelines.text.requests import Request
 from ..pipelines.text.spans import Span
-from .corpora import CORPORA, read_corpus
 from .corpora.gap import GAP, GAP_DOWNLOAD, is_gap, read_gap
+from .corpora.named import CORPORA
+from .corpora.sources import read_corpus
 from .corpora.tne import TNE, read_tne
 from .corpora.winobias import WINOBIAS, read_winobias
 from .metrics import format_scores, score_clusters
 from .metrics.calibration import calibration_error
 from .metrics.gap import format_gap_scores, score_gap
-from .metrics.singletons import marks_singletons
 from .metrics.winobias import format_winobias_scores, score_winobias
 
 

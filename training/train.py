@@ -15,8 +15,8 @@ from ..checkpoints.adapters import attach_adapter
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..configuration.hub import check_push, push_folder
+from ..pipelines.command_line import run_command
 from .arguments import parse_arguments
-from .command_line import run_command
 from .export import Exporter
 from .loop import Loop
 from .recipe import STACKED_ADAPTER, Recipe, load_recipe

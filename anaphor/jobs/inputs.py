@@ -12,11 +12,11 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ..configuration.errors import AnaphorError
+from ..pipelines.formats.documents import read_located
 from ..pipelines.formats.files import error_at, raw_lines
 from ..pipelines.formats.records import read_record
 from ..pipelines.text.document import Document
 from ..pipelines.text.requests import Request, check_length, request_for
-from ..training.corpora import read_located
 from .fields import Fields, our_fields
 from .folders import STANDARD_INPUT
 from .kinds import SEPARATORS, kind_of, suffix_of

@@ -5,13 +5,13 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ..pipelines.formats.corefud import ConlluRows
+from ..pipelines.command_line import report
+from ..pipelines.formats.conllu_reader import ConlluRows
+from ..pipelines.formats.detection import format_of
 from ..pipelines.formats.files import is_stream
 from ..pipelines.formats.predictions import are_pipeline_clusters
+from ..pipelines.formats.singletons import marks_singletons
 from ..pipelines.text.document import Document
-from ..training.command_line import report
-from ..training.corpora import format_of
-from ..training.metrics.singletons import marks_singletons
 from .inputs import Item, read_items
 
 _DOCUMENTS_TO_FIND_LABELS_IN = 20  # an unlabelled job is not read twice

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from ..pipelines.formats.files import uncompressed_name
-from ..training.corpora import format_of
+from ..pipelines.formats.compression import uncompressed_name
+from ..pipelines.formats.detection import format_of
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 TABLES = [*SEPARATORS, "parquet"]
+OUTPUT_FORMATS = ["json", *TABLES, "conll", "conllu", "html", "text"]
 _SUFFIXES = {
     ".txt": "plain",
     ".md": "plain",

@@ -8,7 +8,8 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from ..configuration.errors import AnaphorError
-from ..pipelines.formats.files import is_stream, replacing_bytes
+from ..pipelines.formats.files import is_stream
+from ..pipelines.formats.replacing import replacing_bytes
 
 Finish = Callable[[IO[bytes]], None]  # makes the output from a file that has all the results
 

@@ -18,7 +18,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from .. import __version__
 from ..configuration.errors import AnaphorError
 from ..pipelines.base import DocumentPipeline
-from ..pipelines.formats.files import move_over, open_for, replacing
+from ..pipelines.formats.replacing import move_over, open_for, replacing
 from .output import Finish, Output
 
 _SECONDS_BETWEEN_MARKS = 1

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..configuration.errors import AnaphorError, first_line
-from ..pipelines.formats.files import check_decoded, error_at, open_bytes, reading
+from ..pipelines.formats.compression import open_bytes
+from ..pipelines.formats.files import check_decoded, error_at, reading
 from ..pipelines.formats.json_lines import json_values
 from .kinds import suffix_of
 

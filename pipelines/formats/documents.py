@@ -1,48 +1,25 @@
 """Picks the reader or the writer for a file or a folder."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ...configuration.errors import AnaphorError
 from ..text.document import Document
-from .conll import format_conll, has_header, read_conll
-from .corefud import read_conllu
-from .corefud_writer import format_conllu
-from .files import (
-    DEFAULT_ENCODING,
-    LocatedDocument,
-    error_at,
-    files_under,
-    is_compressed,
-    numbered_lines,
-    read_text,
-    replacing,
-    uncompressed_name,
-)
-from .json_lines import format_e2e, format_jsonl, read_json
+from .compression import is_compressed, uncompressed_name
+from .conll_reader import read_conll
+from .conll_writer import format_conll
+from .conllu_reader import read_conllu
+from .conllu_writer import format_conllu
+from .detection import ALL_SUFFIXES, SUFFIXES, format_of, format_of_file
+from .files import DEFAULT_ENCODING, error_at, files_under, read_text
+from .json_lines import read_json
+from .json_writer import format_e2e, format_jsonl
+from .located import LocatedDocument
+from .replacing import replacing
 
 _FORMATS = ("conll", "conllu", "jsonl", "e2e")
-_SUFFIXES = {
-    "conll": (".conll", "_conll", ".key", ".response"),
-    "conllu": (".conllu",),
-    "jsonl": (".jsonl", ".jsonlines", ".ndjson", ".json"),
-}
 _TABLE_SUFFIXES = (".csv", ".parquet")  # not `.tsv`, which CoNLL files use too
-_ALL_SUFFIXES = ", ".join(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
-_FIRST_LINES = {
-    "jsonl": re.compile(r'\{\s*("|\}|$)|\[\s*(\{|\]|$)'),
-    "conllu": re.compile(r"#\s*(newdoc|sent_id|global\.)|(1|1-\d+|0\.1)((\t[^\t]+){9}|( +\S+){9})$"),
-    "conll": re.compile(r"#\s*begin document|[^#]"),
-}
-_ROW_WITH_BARE_BRACKETS = re.compile(r"\d.*\s\([^\s=]*$")
-
-
-def format_of(path: str | Path) -> str | None:
-    """The format that a file's suffix names, if any."""
-    name = uncompressed_name(path).name.lower()
-    return next((format for format, suffixes in _SUFFIXES.items() if name.endswith(suffixes)), None)
 
 
 def read_documents(
@@ -80,13 +57,13 @@ def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
     """The files under a folder that a suffix marks as a corpus, but not hidden ones."""
     files = [
         file
-        for file in files_under(folder, lambda file: format_of(file) in ([format] if format else _SUFFIXES))
+        for file in files_under(folder, lambda file: format_of(file) in ([format] if format else SUFFIXES))
         # OntoNotes has each document twice, with gold and with automatic parses.
         if not (file.name.endswith("auto_conll") and file.with_name(f"{file.name[:-10]}gold_conll").exists())
         and not (is_compressed(file) and uncompressed_name(file).exists())  # an archive that was unpacked
     ]
     if not files:
-        suffixes = ", ".join(_SUFFIXES[format]) if format else _ALL_SUFFIXES
+        suffixes = ", ".join(SUFFIXES[format]) if format else ALL_SUFFIXES
         raise AnaphorError(f"{folder}: no file in this folder ends in {suffixes}")
     return files
 
@@ -108,11 +85,7 @@ def _read_file(
     if format is None and uncompressed_name(path).suffix.lower() in _TABLE_SUFFIXES:
         raise AnaphorError(f"{path}: clusters are not read from a table here; use JSON lines, CoNLL or CoNLL-U")
     text = read_text(path, encoding)
-    if "\0" in text[:4]:  # UTF-16 without a byte order mark is also valid UTF-8
-        raise error_at(path, 1, "the text holds NUL characters; name the file's encoding with --encoding")
-    if format is None:
-        # `.key` and `.response` name a role, and `.conll` is used for CoNLL-U too.
-        format = _format_of_content(text) if format_of(path) in (None, "conll") else format_of(path)
+    format = format or format_of_file(path, text)
     if format == "jsonl":
         documents = list(read_json(text, path, annotated, predicted))
     else:
@@ -120,15 +93,6 @@ def _read_file(
     if not documents:
         raise error_at(path, 1, "the file holds no documents")
     return documents
-
-
-def _format_of_content(text: str) -> str | None:
-    lines = [line.strip() for _, line in numbered_lines(text)]
-    format = next((name for line in lines for name, opening in _FIRST_LINES.items() if opening.match(line)), None)
-    # A CoNLL file may have ten columns too, or open with a stray line.
-    if format == "conllu" and any(map(_ROW_WITH_BARE_BRACKETS.match, lines)):
-        return "conll"
-    return "conll" if format != "conll" and has_header(text) else format
 
 
 def format_document(document: Document, format: str, source: object = None, is_first: bool = True) -> str:
@@ -149,7 +113,7 @@ def write_documents(documents: Iterable[Document], path: str | Path, format: str
     """Writes a file in the format that its suffix names. After an error, any earlier file is as it was."""
     format = format or format_of(path)
     if format is None:
-        raise AnaphorError(f"{path}: name a format, or use a file name that ends in {_ALL_SUFFIXES}")
+        raise AnaphorError(f"{path}: name a format, or use a file name that ends in {ALL_SUFFIXES}")
     _check_format(format)
     with replacing(path) as file:
         file.writelines(format_document(document, format) for document in documents)

@@ -1,49 +1,18 @@
-"""Reads and replaces files, and says where in one a document or an error lies."""
+"""Finds and reads text files, and says where in one an error lies."""
 
-import bz2
-import gzip
 import io
-import lzma
-import os
 import re
-import shutil
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TextIO, cast
+from typing import IO
 
 from ...configuration.errors import AnaphorError, first_line
-from ..text.document import Document
+from .compression import DAMAGE_ERRORS, open_bytes
 from .signatures import HEAD_BYTES, why_not_text
 
 DEFAULT_ENCODING = "utf-8-sig"
 LINE_BREAK = re.compile(r"\r\r\n|\r\n|\r|\n")  # not `splitlines`, which also breaks at form feeds and U+2028
-_COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-
-
-class LocatedDocument(NamedTuple):
-    """A document and the line at which it begins."""
-
-    document: Document
-    path: Path
-    line: int
-    has_words: bool  # False if the file gave raw text, so that the words are our own
-    source: object = None  # the reader's own rows, which a writer of the same format keeps
-
-
-def is_compressed(path: str | Path) -> bool:
-    return Path(path).suffix.lower() in _COMPRESSIONS
-
-
-def uncompressed_name(path: str | Path) -> Path:
-    """`a.csv` for `a.csv.gz`."""
-    return Path(path).with_suffix("") if is_compressed(path) else Path(path)
-
-
-def open_bytes(path: str | Path) -> IO[bytes]:
-    """For reading, through the compression that the suffix names."""
-    return _COMPRESSIONS.get(Path(path).suffix.lower(), open)(path, "rb")
 
 
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
@@ -102,7 +71,7 @@ def reading(path: str | Path, encoding: str = DEFAULT_ENCODING) -> Iterator[None
         raise _not_text(path, line, encoding) from None
     except FileNotFoundError:
         raise AnaphorError(f"{path}: no such file") from None
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+    except DAMAGE_ERRORS as error:
         raise AnaphorError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or first_line(error)}") from None
 
 
@@ -128,63 +97,8 @@ def error_at(path: str | Path, line: int, cause: object) -> AnaphorError:
     return AnaphorError(f"{path}:{line}: {cause}")
 
 
-@contextmanager
-def replacing(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
-    """As `replacing_bytes`, for text in UTF-8."""
-    try:
-        with replacing_bytes(path) as file, io.TextIOWrapper(file, "utf-8", errors, newline="") as handle:
-            yield handle
-    except UnicodeEncodeError as error:
-        raise AnaphorError(f"{path}: cannot be written as UTF-8: {error.reason}") from None
-
-
-@contextmanager
-def replacing_bytes(path: str | Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only if the block ends without an error. The suffix may compress it."""
-    target = Path(path).resolve()  # a link is followed, not replaced
-    if is_stream(path):
-        with open_for(path, Path(path), "ab") as file, _compressing(file, path) as handle:
-            yield handle
-        return
-    temporary = Path(f"{target}.{os.getpid()}.tmp")
-    try:
-        with open_for(path, temporary) as file, _compressing(file, path) as handle:
-            yield handle
-        move_over(temporary, target)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def _compressing(file: IO[bytes], path: str | Path) -> IO[bytes]:
-    suffix = Path(path).suffix.lower()
-    if suffix == ".gz":  # it stores a name, which must not be the temporary one
-        return cast(IO[bytes], gzip.GzipFile(path, "wb", fileobj=file))
-    return _COMPRESSIONS[suffix](file, "wb") if suffix in _COMPRESSIONS else file
-
-
 def is_stream(path: str | Path) -> bool:
     """A device or a pipe must be written to, not replaced, and cannot be read twice."""
     file = Path(path).absolute()
     # `/dev/stdout` looks like the file to which the shell sends it.
     return file.exists() and (not file.is_file() or str(file.parent) in ("/dev", "/dev/fd", "/proc/self/fd"))
-
-
-def open_for(target: str | Path, path: Path, mode: str = "wb") -> IO[bytes]:
-    """Opens a file that will replace `target`. Until then, it is the owner's alone if `target` has its own rights."""
-    permissions = 0o600 if Path(target).exists() else 0o666
-    try:
-        return open(path, mode, opener=lambda name, flags: os.open(name, flags, permissions))
-    except OSError as error:
-        raise AnaphorError(f"{target}: cannot be written: {error.strerror}") from None
-
-
-def move_over(path: Path, target: Path) -> None:
-    """Replaces `target`, and keeps who may read it."""
-    if target.exists():
-        earlier = target.stat()
-        for owner, group in [(-1, earlier.st_gid), (earlier.st_uid, -1)]:
-            with suppress(AttributeError, OSError):  # Windows has no owners, and only root may give a file away
-                os.chown(path, owner, group)
-        with suppress(OSError):  # some file systems have no modes
-            shutil.copymode(target, path)
-    path.replace(target)

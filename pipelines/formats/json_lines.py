@@ -1,4 +1,4 @@
-"""Files of JSON records: one a line, indented over many lines, or in one array."""
+"""Reads files of JSON records: one a line, indented over many lines, or in one array."""
 
 import json
 import re
@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from ...configuration.errors import AnaphorError
 from ..text.document import Document
-from .files import LINE_BREAK, LocatedDocument, error_at, read_text
+from .files import LINE_BREAK, error_at, read_text
+from .located import LocatedDocument
 from .predictions import predicted_field, with_clusters_from
-from .records import read_record, sentence_record, text_record
+from .records import read_record
 
 Read = TypeVar("Read")
 _VALUE_START = re.compile(r"[^\s\ufeff]")
@@ -74,11 +75,3 @@ def json_values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         except (ValueError, RecursionError) as error:
             raise error_at(path, line, f"the record that starts here is not valid JSON: {error}") from None
         yield line, value
-
-
-def format_jsonl(document: Document) -> str:
-    return json.dumps(text_record(document), ensure_ascii=False) + "\n"
-
-
-def format_e2e(document: Document) -> str:
-    return json.dumps(sentence_record(document), ensure_ascii=False) + "\n"

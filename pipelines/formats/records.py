@@ -13,7 +13,6 @@ from ..languages.table import language_of
 from ..text.document import Document
 from ..text.segmentation import find_sentence_starts
 from ..text.spans import Span
-from .alignment import align_words, sentence_speakers
 from .predictions import are_pipeline_clusters
 from .word_pieces import PieceRecord, holds_pieces, join_pieces
 
@@ -216,20 +215,4 @@ def text_record(document: Document) -> dict[str, Any]:
         "words": document.words,
         "sentence_starts": document.sentence_starts,
         "speakers": document.speakers,
-    }
-
-
-def sentence_record(document: Document) -> dict[str, Any]:
-    """The shape that e2e-coref reads."""
-    document = align_words(document)
-    forms = document.forms
-    sentences = [forms[start:end] for start, end in document.sentence_ranges]
-    speakers = zip(sentence_speakers(document), sentences, strict=True)
-    return {
-        "doc_key": document.id,
-        "sentences": sentences,
-        "speakers": [[speaker or "-"] * len(sentence) for speaker, sentence in speakers],
-        "clusters": [
-            [[start, end - 1] for start, end in map(document.word_range, spans)] for spans in document.clusters
-        ],
     }

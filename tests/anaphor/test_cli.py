@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from anaphor import AnaphorError, loading
+from anaphor import AnaphorError
 from anaphor.cli import main
+from anaphor.commands import loading
 from tests import toy
 from tests.results import assert_well_formed, phrases
 

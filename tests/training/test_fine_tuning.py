@@ -9,7 +9,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from transformers import AutoModel, AutoTokenizer
 
 import anaphor
-from anaphor.training.corpora import read_documents, to_dataset, write_documents
+from anaphor.training.corpora import read_documents, write_documents
+from anaphor.training.corpora.hub import to_dataset
 from anaphor.training.recipe import load_recipe
 from anaphor.training.tasks.span import SpanTask
 from anaphor.training.trainable import add_lora, build_optimizer

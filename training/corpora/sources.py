@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...configuration.errors import AnaphorError
-from ...pipelines.formats.documents import corpus_files, format_of, read_documents, read_files
+from ...pipelines.formats.detection import format_of
+from ...pipelines.formats.documents import corpus_files, read_documents, read_files
 from ...pipelines.formats.files import DEFAULT_ENCODING
 from ...pipelines.text.document import Document
 from .hub import is_saved_dataset, read_dataset, to_dataset

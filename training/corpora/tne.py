@@ -1,16 +1,14 @@
 """TNE (Elazar et al. 2022): news with base noun phrases. Only its links are used, as its spans suit no scheme."""
 
-import gzip
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, StrictInt, StrictStr
 
-from ...configuration.errors import AnaphorError, first_line
-from ...pipelines.formats.files import DEFAULT_ENCODING, decode
-from ...pipelines.formats.json_lines import parse_records
+from ...configuration.errors import AnaphorError
+from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.formats.json_lines import read_records
 from ...pipelines.formats.records import document_from_record
 from ...pipelines.text.document import Document
 from .named import Download, find_files
@@ -42,11 +40,7 @@ def read_tne(
     """Of several versions of a split, the last by name."""
     found = find_files(data_dir, source, f"{required_split(split)}*.jsonl*", TNE.address)
     path = max(found, key=lambda path: path.name.partition(".jsonl")[0])
-    try:
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    except (EOFError, OSError, zlib.error) as error:
-        raise AnaphorError(f"{path}: cannot be read: {first_line(error)}") from None
-    return list(parse_records(decode(content, path, encoding), path, _document))
+    return list(read_records(path, encoding, _document))
 
 
 def _document(values: Any) -> Document:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.formats.singletons import count_singletons, marks_singletons
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
 from .pairing import describe, place, read_pairs, without_spaces
 from .scores import score_clusters
-from .singletons import count_singletons, marks_singletons
 
 _Clusters = list[list[Span]]
 _WHERE_MENTIONS_ARE = "they are in CoNLL's last column, in CoNLL-U's `Entity`, or in JSON's `clusters`"

@@ -4,7 +4,8 @@ from collections import defaultdict, deque
 from pathlib import Path
 
 from ...configuration.errors import AnaphorError
-from ..corpora import LocatedDocument, read_located
+from ...pipelines.formats.documents import read_located
+from ...pipelines.formats.located import LocatedDocument
 
 Pair = tuple[LocatedDocument, LocatedDocument]
 _LEAST_AGREEMENT = 0.75  # of words, for two documents with different ids to be one

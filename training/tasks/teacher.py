@@ -18,7 +18,7 @@ from ...configuration.entities import EntityCorefConfig
 from ...configuration.errors import AnaphorError
 from ...pipelines.coreference import CoreferencePipeline
 from ...pipelines.entities.results import spans_of
-from ...pipelines.formats.files import replacing
+from ...pipelines.formats.replacing import replacing
 from ...pipelines.text.document import Document
 from ...pipelines.text.requests import Request
 from .cached_outputs import cached_outputs

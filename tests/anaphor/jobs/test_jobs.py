@@ -7,7 +7,8 @@ import pytest
 import torch
 from datasets import Dataset
 
-from anaphor.jobs import predict, resuming
+from anaphor.commands import predict
+from anaphor.jobs import formatting, resuming
 from tests import toy
 from tests.results import phrases, records
 
@@ -47,7 +48,7 @@ def test_a_job_streams_and_resumes_after_a_kill(run, monkeypatch):
     command = ["in.jsonl", "--batch-size", 4, "--output", "out.jsonl"]
     expected = run(*command[:3])[1]
     Path("out.jsonl").write_text("earlier results")
-    read, read_items, formatted = [], predict.read_items, predict._formatted
+    read, read_items, formatted = [], predict.read_items, formatting._formatted
 
     def until_ten(result, item, number, file_format):
         if number == 11:
@@ -56,7 +57,7 @@ def test_a_job_streams_and_resumes_after_a_kill(run, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(resuming, "_SECONDS_BETWEEN_MARKS", 0)
-        patch.setattr(predict, "_formatted", until_ten)
+        patch.setattr(formatting, "_formatted", until_ten)
         patch.setattr(predict, "read_items", lambda *given: (read.append(each) or each for each in read_items(*given)))
         assert run(*command)[0] == 130
     assert len(read) == 12 and Path("out.jsonl").read_text() == "earlier results"

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from anaphor.cli import main
-from anaphor.training.corpora import document_from_record, write_documents
+from anaphor.pipelines.formats.records import document_from_record
+from anaphor.training.corpora import write_documents
 from anaphor.training.metrics import score_files
 from tests import toy
 

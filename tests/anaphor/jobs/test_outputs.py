@@ -14,8 +14,8 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 from anaphor.cli import main
-from anaphor.jobs import predict, resuming, tables
-from anaphor.training.command_line import run_command
+from anaphor.jobs import formatting, resuming, tables
+from anaphor.pipelines.command_line import run_command
 from tests import toy
 from tests.results import phrases, records
 
@@ -35,7 +35,7 @@ def names():
 def stopped(run, monkeypatch):
     """Runs a job on `in.jsonl`, and stops it after three documents."""
     toy.write_records(Path("in.jsonl"), [{"n": n, "text": text} for n, text in enumerate(TEXTS)])
-    formatted = predict._formatted
+    formatted = formatting._formatted
 
     def until_three(result, item, number, file_format):
         if number == 4:
@@ -45,7 +45,7 @@ def stopped(run, monkeypatch):
     def job(*arguments):
         with monkeypatch.context() as patch:
             patch.setattr(resuming, "_SECONDS_BETWEEN_MARKS", 0)
-            patch.setattr(predict, "_formatted", until_three)
+            patch.setattr(formatting, "_formatted", until_three)
             assert run("in.jsonl", *arguments)[0] == 130
 
     return job

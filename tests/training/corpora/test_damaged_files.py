@@ -15,7 +15,8 @@ from anaphor.training.corpora.questions import read_questions
 from anaphor.training.corpora.relations import read_relations
 from anaphor.training.distant.graph import read_aliases, read_triples
 from tests import toy
-from tests.training.corpora import test_events, test_formats, test_gap, test_relations
+from tests.pipelines.formats import test_documents
+from tests.training.corpora import test_events, test_gap, test_relations
 
 SPLICES = [
     *(each.encode() for each in "\0\n\r\t \"'\\,:|()[]{}<>&#=_-²٣\ufeff\u2028"),
@@ -32,8 +33,8 @@ def split_of(read):
 
 FILES = {
     **{
-        f"entities.{name}": (read_documents, format_document(test_formats.SAMPLE, name))
-        for name in test_formats.FORMATS
+        f"entities.{name}": (read_documents, format_document(test_documents.SAMPLE, name))
+        for name in test_documents.FORMATS
     },
     "gap.tsv": (split_of(read_gap), test_gap.HEADER + test_gap.ROWS),
     "events.xml": (split_of(read_events), test_events.XML),

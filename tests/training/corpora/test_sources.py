@@ -5,7 +5,9 @@ import pytest
 
 from anaphor.configuration.errors import AnaphorError
 from anaphor.pipelines.text.document import Document
-from anaphor.training.corpora import format_document, from_dataset, load_corpus, read_corpus, to_dataset
+from anaphor.training.corpora import format_document, from_dataset, load_corpus
+from anaphor.training.corpora.hub import to_dataset
+from anaphor.training.corpora.sources import read_corpus
 
 TRAIN = replace(Document.from_text("Marta lost her key."), id="a", clusters=[[(0, 5), (11, 14)]])
 DEV = replace(Document.from_sentences([["Hello"]], ["Ben"]), id="b")

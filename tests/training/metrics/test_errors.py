@@ -1,6 +1,6 @@
 import pytest
 
-from anaphor.training.corpora import document_from_record
+from anaphor.pipelines.formats.records import document_from_record
 from anaphor.training.metrics.errors import analyse_errors, format_errors
 
 TEXT = "Marta met Ravi. She had the key. Rain fell. He lost it."

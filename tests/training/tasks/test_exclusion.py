@@ -3,7 +3,8 @@ import json
 import pytest
 
 from anaphor import AnaphorError
-from anaphor.training.corpora import document_from_record, write_documents
+from anaphor.pipelines.formats.records import document_from_record
+from anaphor.training.corpora import write_documents
 from anaphor.training.recipe import load_recipe
 from anaphor.training.tasks.registry import TASKS
 from tests import toy

@@ -5,7 +5,7 @@ import pytest
 from transformers import AutoTokenizer
 
 from anaphor.pipelines.features.words import Featurizer
-from anaphor.training.corpora import document_from_record
+from anaphor.pipelines.formats.records import document_from_record
 from anaphor.training.evaluation import LabelledCorpus
 from anaphor.training.tasks.pieces import Piece, collate_pieces, merge_schemes
 

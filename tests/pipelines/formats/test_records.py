@@ -3,7 +3,8 @@ import json
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
-from anaphor.training.corpora import document_from_record, read_documents, read_located
+from anaphor.pipelines.formats.documents import read_documents, read_located
+from anaphor.pipelines.formats.records import document_from_record
 
 TEXT = "Marta lost her key."
 PLAIN = {"text": TEXT, "clusters": [[[0, 5], [11, 14]]]}

@@ -8,8 +8,8 @@ from ..text.document import Document
 from ..text.spans import Span
 from .alignment import align_words, check_alignment, one_line, sentence_speakers, unwritable
 from .brackets import write_brackets
-from .corefud import ENTITY_FIELDS_KEY, NEW_DOCUMENT_KEYS, ConlluRows, escape, parse_comment, split_row
-from .heads import find_head, read_trees
+from .conllu_reader import ENTITY_FIELDS_KEY, NEW_DOCUMENT_KEYS, ConlluRows, escape, parse_comment, split_row
+from .mention_heads import find_head, read_trees
 
 _DECLARATION = f"# {ENTITY_FIELDS_KEY} = eid-etype-head-other"
 _COREFERENCE_ATTRIBUTES = ("Entity", "Bridge", "SplitAnte", "Split")  # all name entities by their ids

@@ -10,10 +10,10 @@ import torch
 from transformers import AutoTokenizer, pipeline
 from transformers.utils import CONFIG_NAME, cached_file
 
-from .checkpoints import locate
-from .configuration.base import AnaphorConfig
-from .configuration.errors import AnaphorError, first_line
-from .configuration.events import EventCorefConfig
+from ..checkpoints import locate
+from ..configuration.base import AnaphorConfig
+from ..configuration.errors import AnaphorError, first_line
+from ..configuration.events import EventCorefConfig
 
 TASKS = {"entities": "coreference", "events": "event-coreference"}
 

@@ -1,35 +1,31 @@
-"""The commands `score`, `evaluate` and `push`. The docstrings are its help."""
+"""`anaphor evaluate`: runs a model on a labelled corpus and scores it."""
 
 import json
 import sys
 from argparse import Namespace
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
-from .checkpoints import DEFAULT_MODELS, checkpoint, locate, shipped_names
-from .configuration.base import AnaphorConfig
-from .configuration.erica import EricaConfig
-from .configuration.errors import AnaphorError
-from .configuration.events import EventCorefConfig
-from .configuration.hub import push_folder
-from .erica_commands import evaluate_task
+from ..checkpoints import DEFAULT_MODELS
+from ..configuration.erica import EricaConfig
+from ..configuration.errors import AnaphorError
+from ..configuration.events import EventCorefConfig
+from ..pipelines.command_line import printable
+from ..pipelines.entities.results import spans_of
+from ..training.corpora.events import EVENT_CORPORA
+from ..training.corpora.relations import RELATION_CORPORA
+from ..training.evaluation import CORPUS_NAMES, read_labelled
+from ..training.metrics.calibration import calibration_error
+from ..training.metrics.errors import analyse_errors, format_errors
+from ..training.metrics.files import check_key
+from ..training.metrics.replacements import format_replacement_scores, score_replacements
+from ..training.metrics.table import format_named_scores
+from ..training.recipe import Source
+from ..views.terminal import harmless
 from .loading import load_config, load_model, load_pipeline
-from .pipelines.entities.results import spans_of
-from .training.command_line import printable, report
-from .training.corpora.events import EVENT_CORPORA
-from .training.corpora.relations import RELATION_CORPORA
-from .training.evaluation import CORPUS_NAMES, read_labelled
-from .training.metrics import format_scores, score_clusters
-from .training.metrics.calibration import calibration_error
-from .training.metrics.errors import analyse_errors, format_errors
-from .training.metrics.files import check_key, read_clusters, singleton_mismatch
-from .training.metrics.replacements import format_replacement_scores, score_replacements
-from .training.metrics.table import format_named_scores
-from .training.recipe import Source
-from .views.terminal import harmless
 
 CORPUS_TASKS = {
     **dict.fromkeys(CORPUS_NAMES, "coreference"),
@@ -38,28 +34,17 @@ CORPUS_TASKS = {
 }
 
 
-def score(arguments: Namespace) -> None:
-    """Scores a response file against a key."""
-    singletons = not arguments.no_singletons
-    keys, responses = read_clusters(arguments.key, arguments.response, singletons, arguments.encoding)
-    scores = score_clusters(keys, responses, singletons=singletons)
-    print(json.dumps(scores) if arguments.json else format_scores(scores))
-    if singletons and (mismatch := singleton_mismatch(keys, responses)):
-        report("note", mismatch)
-
-
 def evaluate(arguments: Namespace) -> None:
-    """Runs a model on a labelled corpus and scores it."""
     arguments.model = arguments.model or DEFAULT_MODELS[CORPUS_TASKS.get(arguments.corpus, "coreference")]
     if isinstance(config := load_config(arguments), EventCorefConfig):
         return _evaluate_events(arguments)
     if isinstance(config, EricaConfig):
-        from .training.tasks.registry import TASKS, tasks_for  # training is slow to import
+        from ..training.tasks.registry import TASKS, tasks_for  # training is slow to import
 
         _refuse_entity_options(arguments)
         if arguments.batch_size is not None or arguments.runtime == "onnx":
             raise AnaphorError("--batch-size and --runtime onnx are for coreference models")
-        return evaluate_task(TASKS[tasks_for(config)[0]], arguments, partial(load_model, arguments))
+        return _evaluate_task(TASKS[tasks_for(config)[0]], arguments, partial(load_model, arguments))
     corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     if (arguments.errors or arguments.gold_mentions) and not corpus.marks_all_mentions:
         raise AnaphorError(f"{corpus.name} marks only some mentions, so --errors and --gold-mentions do not apply")
@@ -96,7 +81,7 @@ def _refuse_entity_options(arguments: Namespace) -> None:
 
 
 def _evaluate_events(arguments: Namespace) -> None:
-    from .training.tasks.events.task import EventCorpus, all_scores  # training is slow to import
+    from ..training.tasks.events.task import EventCorpus, all_scores  # training is slow to import
 
     _refuse_entity_options(arguments)
     corpus = EventCorpus.read(Source(corpus=arguments.corpus), arguments.split, arguments.data_dir, arguments.encoding)
@@ -105,12 +90,14 @@ def _evaluate_events(arguments: Namespace) -> None:
     print(json.dumps(scores) if arguments.json else format_named_scores(scores))
 
 
-def push(arguments: Namespace) -> None:
-    """Uploads a checkpoint to the Hugging Face Hub."""
-    is_shipped = arguments.folder in shipped_names()
-    if not is_shipped and not Path(arguments.folder).is_dir():
-        raise AnaphorError(f"{arguments.folder}: no such folder")
-    folder = checkpoint(arguments.folder) if is_shipped else locate(arguments.folder)
-    AnaphorConfig.of_checkpoint(folder)
-    options = {name: getattr(arguments, name) for name in ("private", "revision", "commit_message")}
-    print(push_folder(folder, arguments.repo_id, **options))
+def _evaluate_task(task: Any, arguments: Namespace, load: Any) -> None:
+    """`load` takes a model class, and gives the model and its tokenizer."""
+    read = partial(task.corpus, data_dir=arguments.data_dir, encoding=arguments.encoding)
+    corpus = read(Source(corpus=arguments.corpus), arguments.split)
+    seen = arguments.train_corpus or (arguments.corpus if arguments.corpus in RELATION_CORPORA else None)
+    train = read(Source(corpus=seen), "train").items if seen else []
+    model, tokenizer = load(task.model_class)
+    task.check_fit(model.config, corpus)
+    scores = task.score(model.config, corpus.items, task.predict(model, tokenizer, corpus.items), train)
+    print(f"{corpus.name}, {len(corpus.items):,} records: {task.conditions}", file=sys.stderr)
+    print(json.dumps(scores) if arguments.json else format_named_scores(scores))

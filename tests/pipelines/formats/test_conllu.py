@@ -5,8 +5,8 @@ import conllu
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
+from anaphor.pipelines.formats.documents import format_document, read_located
 from anaphor.pipelines.text.document import Document
-from anaphor.training.corpora import format_document, read_located
 
 
 def rows(*lines):

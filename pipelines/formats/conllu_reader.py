@@ -12,7 +12,8 @@ from ..languages.table import language_of
 from ..text.document import Document
 from ..text.spans import Span
 from .brackets import BracketReader
-from .files import LocatedDocument, error_at, numbered_lines
+from .files import error_at, numbered_lines
+from .located import LocatedDocument
 
 NEW_DOCUMENT_KEYS = ("newdoc", "newdoc id", "newdoc_id")
 ENTITY_FIELDS_KEY = "global.Entity"

@@ -7,14 +7,14 @@ import warnings
 from argparse import ArgumentParser
 from collections.abc import Callable
 from functools import cache
+from types import ModuleType
 from typing import NoReturn
 
-from huggingface_hub.utils import logging as hub_logging
 from tqdm import tqdm
-from transformers.utils import logging
+from wrapt import register_post_import_hook
 
 from ..configuration.errors import AnaphorError, first_line
-from ..pipelines.formats.files import DEFAULT_ENCODING
+from .formats.files import DEFAULT_ENCODING
 
 # Control codes, line breaks, the marks that reorder a line, and the bytes of a name that is not UTF-8.
 _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -47,11 +47,19 @@ def add_hub_options(parser: ArgumentParser) -> None:
     parser.add_argument("--revision", help="the branch to push to, which is made if it is new")
 
 
-def run_command(command: Callable[[], None]) -> int:
-    """Runs a command and gives its exit status. A cause that the user can fix is one line, not a traceback."""
+def _quieten_transformers(logging: ModuleType) -> None:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    hub_logging.set_verbosity_error()
+
+
+def _quieten_hub(logging: ModuleType) -> None:
+    logging.set_verbosity_error()
+
+
+def run_command(command: Callable[[], None]) -> int:
+    """Runs a command and gives its exit status. A cause that the user can fix is one line, not a traceback."""
+    register_post_import_hook(_quieten_transformers, "transformers.utils.logging")  # if the command imports it at all
+    register_post_import_hook(_quieten_hub, "huggingface_hub.utils.logging")
     warn_once = cache(lambda message: report("warning", message))
     try:
         with warnings.catch_warnings():

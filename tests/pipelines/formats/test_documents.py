@@ -6,8 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from anaphor.configuration.errors import AnaphorError
+from anaphor.pipelines.formats.documents import format_document, read_documents, write_documents
+from anaphor.pipelines.formats.files import read_text
 from anaphor.pipelines.text.document import Document
-from anaphor.training.corpora import format_document, read_documents, read_text, write_documents
 
 FORMATS = ["conll", "conllu", "jsonl", "e2e"]
 WORD_FORMATS = ["conll", "conllu", "e2e"]

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
-from anaphor.training.corpora import format_document, read_documents, read_located
+from anaphor.pipelines.formats.documents import format_document, read_documents, read_located
 
 ONTONOTES = """\
 #begin document (bc/show/00/show_0001); part 000

@@ -1,4 +1,4 @@
-"""The commands, and parts of commands, that are ERICA's own. The docstrings are their help."""
+"""`anaphor label`: labels plain texts with the facts of a knowledge graph, for ERICA's pre-training."""
 
 import json
 import sys
@@ -6,23 +6,19 @@ from argparse import Namespace
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
-from .configuration.errors import AnaphorError
-from .training.corpora import replacing
-from .training.corpora.relation_records import RelationDocument, relation_record
-from .training.corpora.relations import RELATION_CORPORA, read_relations
-from .training.distant.graph import KnowledgeGraph, read_aliases, read_triples
-from .training.distant.stream import label_files
-from .training.metrics.table import format_named_scores
-from .training.recipe import Source
-from .training.tasks.overlap import ScoredPairs
+from ..configuration.errors import AnaphorError
+from ..pipelines.formats.replacing import replacing
+from ..training.corpora.relation_records import RelationDocument, relation_record
+from ..training.corpora.relations import RELATION_CORPORA, read_relations
+from ..training.distant.graph import KnowledgeGraph, read_aliases, read_triples
+from ..training.distant.stream import label_files
+from ..training.tasks.overlap import ScoredPairs
 
 
 def label(arguments: Namespace) -> None:
-    """Labels plain texts with the facts of a knowledge graph, as data for ERICA's pre-training."""
     encoding = arguments.encoding
     if arguments.workers < 1:
         raise AnaphorError(f"--workers must be 1 or more, not {arguments.workers}")
@@ -57,16 +53,3 @@ def _scored_splits(name: str) -> list[str]:
 
 def _label(graph: KnowledgeGraph, scored: ScoredPairs, text: str) -> RelationDocument:
     return scored.unlabelled_in(graph.label(text))
-
-
-def evaluate_task(task: Any, arguments: Namespace, load: Any) -> None:
-    """`load` takes a model class, and gives the model and its tokenizer."""
-    read = partial(task.corpus, data_dir=arguments.data_dir, encoding=arguments.encoding)
-    corpus = read(Source(corpus=arguments.corpus), arguments.split)
-    seen = arguments.train_corpus or (arguments.corpus if arguments.corpus in RELATION_CORPORA else None)
-    train = read(Source(corpus=seen), "train").items if seen else []
-    model, tokenizer = load(task.model_class)
-    task.check_fit(model.config, corpus)
-    scores = task.score(model.config, corpus.items, task.predict(model, tokenizer, corpus.items), train)
-    print(f"{corpus.name}, {len(corpus.items):,} records: {task.conditions}", file=sys.stderr)
-    print(json.dumps(scores) if arguments.json else format_named_scores(scores))

@@ -1,4 +1,4 @@
-from anaphor.training.metrics.singletons import marks_singletons
+from anaphor.pipelines.formats.singletons import marks_singletons
 
 PAIR = [(0, 1), (2, 3)]
 LONE = [(4, 5)]

@@ -1,4 +1,4 @@
-"""`anaphor predict`. The command's docstring is its help."""
+"""`anaphor predict`: finds the clusters of texts."""
 
 import shutil
 import sys
@@ -6,7 +6,6 @@ import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from itertools import islice, tee
 from pathlib import Path
 from typing import IO, Any
@@ -15,35 +14,28 @@ from tqdm import tqdm
 
 from ..checkpoints import DEFAULT_MODELS
 from ..configuration.errors import AnaphorError
-from ..loading import TASKS, load_pipeline
+from ..jobs.folders import STANDARD_INPUT, list_files
+from ..jobs.formatting import formatted_results, is_on_terminal, output_format
+from ..jobs.inputs import Item, read_items
+from ..jobs.keys import format_of_response, options_for_key
+from ..jobs.kinds import TABLES, suffix_of
+from ..jobs.output import Output, destination, scratch_file
+from ..jobs.resuming import job_digest, resumable
+from ..jobs.tables import Table
 from ..pipelines.base import DocumentPipeline
-from ..pipelines.entities.results import spans_of
-from ..pipelines.formats.files import is_compressed, is_stream
-from ..training.command_line import report
-from ..training.corpora import format_document
-from ..views.page import format_page
-from ..views.terminal import format_terminal, harmless
-from .fields import to_json, with_result
-from .folders import STANDARD_INPUT, list_files
-from .inputs import Item, read_items
-from .keys import format_of_response, options_for_key
-from .kinds import TABLES, kind_of, suffix_of
-from .output import Output, destination, scratch_file
-from .resuming import job_digest, resumable
-from .tables import Table
+from ..pipelines.command_line import report
+from ..pipelines.formats.compression import is_compressed
+from ..pipelines.formats.files import is_stream
+from .loading import TASKS, load_pipeline
 
-FORMATS = ["json", *TABLES, "conll", "conllu", "html", "text"]
 _OPTIONS = ["singletons", "max_characters", "cross_document", "scheme", "resolve", "language", "min_score"]
-# JSON under such a name would be opened by a program that cannot read it.
-_NOT_WRITTEN = {".arrow", ".doc", ".docx", ".feather", ".ods", ".odt", ".pdf", ".xls", ".xlsx", ".zip", ".zst"}
 
 
 def predict(arguments: Namespace) -> None:
-    """Finds the clusters of texts."""
     if not arguments.files and not arguments.text and sys.stdin.isatty():
         raise AnaphorError("give a file, a folder, --text, or text on standard input")
     files = _files(arguments)
-    file_format = _format(arguments)
+    file_format = output_format(arguments)
     if not arguments.format and suffix_of(arguments.output or "") in (".key", ".response"):
         file_format = format_of_response(files, arguments)
     arguments.model = arguments.model or DEFAULT_MODELS[TASKS[arguments.task or "entities"]]
@@ -63,8 +55,8 @@ def predict(arguments: Namespace) -> None:
             items = table.noting(items)
         job = job_digest(arguments, files, run) if _can_resume(arguments, files, file_format) else None
         output = stack.enter_context(_output(arguments.output, job, table))
-        results = _results(run, options, items, output.done, _is_on_terminal(arguments))
-        for text in _texts(results, output.done, file_format, arguments):
+        results = _results(run, options, items, output.done, is_on_terminal(arguments))
+        for text in formatted_results(results, output.done, file_format, arguments):
             output.write(text)
     if failures:
         raise SystemExit(1)
@@ -75,30 +67,6 @@ def _files(arguments: Namespace) -> list[str]:
     if arguments.output and Path(arguments.output).resolve() in {Path(file).resolve() for file in files}:
         raise AnaphorError(f"{arguments.output} is an input file; choose another --output")
     return files
-
-
-def _is_on_terminal(arguments: Namespace) -> bool:
-    return not arguments.output and sys.stdout.isatty()
-
-
-def _format(arguments: Namespace) -> str:
-    chosen = arguments.format or _format_by_name(arguments.output or "")
-    if _is_on_terminal(arguments):
-        chosen = arguments.format or "text"
-        if chosen in TABLES:
-            raise AnaphorError(f"--format {chosen} needs --output, or a pipe")
-    if chosen in ("conll", "conllu") and (arguments.cross_document or arguments.resolve):
-        option = "--cross-document" if arguments.cross_document else "--resolve"
-        raise AnaphorError(f"{option} needs --format json: {chosen} has no place for it")
-    return chosen
-
-
-def _format_by_name(path: str) -> str:
-    suffix = suffix_of(path)
-    if suffix in _NOT_WRITTEN:
-        raise AnaphorError(f"{path}: {suffix} files are not written; use .csv, .parquet or .jsonl, and .gz to compress")
-    kind = "html" if suffix in (".html", ".htm") else kind_of(path)
-    return kind if kind in FORMATS else "json"
 
 
 def _good_items(items: Iterable[Item | AnaphorError], failures: list[AnaphorError], path: str | None) -> Iterator[Item]:
@@ -155,33 +123,9 @@ def _output(path: str | None, job: str | None, table: Table | None) -> Iterator[
 
 
 def _results(
-    run: DocumentPipeline, options: dict[str, Any], items: Iterable[Item], done: int, is_on_terminal: bool
+    run: DocumentPipeline, options: dict[str, Any], items: Iterable[Item], done: int, are_shown: bool
 ) -> Iterable[tuple[dict[str, Any], Item]]:
     remaining, waiting = tee(islice(items, done, None))
     results = zip(run((item.request for item in remaining), **options), waiting, strict=True)
     # None shows the bar only on a terminal; results that are printed there are their own progress.
-    return tqdm(results, unit=" documents", initial=done, leave=False, disable=is_on_terminal or None)
-
-
-def _texts(
-    results: Iterable[tuple[dict[str, Any], Item]], done: int, file_format: str, arguments: Namespace
-) -> Iterator[str]:
-    if file_format == "html":
-        pairs = list(results)
-        titles = [str(item.fields.get("id", "")) for _, item in pairs]
-        texts = iter([format_page([result for result, _ in pairs], titles, arguments.cross_document)])
-    else:
-        texts = (_formatted(*pair, number, file_format) for number, pair in enumerate(results, done + 1))
-    return map(harmless, texts) if _is_on_terminal(arguments) and file_format != "text" else texts
-
-
-def _formatted(result: dict[str, Any], item: Item, number: int, file_format: str) -> str:
-    document = item.request.document
-    if file_format in TABLES:
-        return to_json(result) + "\n"  # the table has the item's fields
-    if file_format == "json":
-        return to_json(with_result(item.fields, result)) + "\n"
-    if file_format == "text":
-        return "\n" * (number > 1) + format_terminal(result, str(item.fields.get("id", "")))
-    predicted = replace(document, clusters=spans_of(result), id=document.id or f"document-{number}")
-    return format_document(predicted, file_format, item.source, is_first=number == 1)
+    return tqdm(results, unit=" documents", initial=done, leave=False, disable=are_shown or None)

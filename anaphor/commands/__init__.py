@@ -1,0 +1,1 @@
+"""A module for each command, with a function of its name. `anaphor.cli` imports only the one that is asked for."""

@@ -1,0 +1,67 @@
+"""Chooses the format of a job's output, and puts each result in it."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..configuration.errors import AnaphorError
+from ..pipelines.entities.results import spans_of
+from ..pipelines.formats.documents import format_document
+from ..views.page import format_page
+from ..views.terminal import format_terminal, harmless
+from .fields import to_json, with_result
+from .inputs import Item
+from .kinds import OUTPUT_FORMATS, TABLES, kind_of, suffix_of
+
+# JSON under such a name would be opened by a program that cannot read it.
+_NOT_WRITTEN = {".arrow", ".doc", ".docx", ".feather", ".ods", ".odt", ".pdf", ".xls", ".xlsx", ".zip", ".zst"}
+
+
+def is_on_terminal(arguments: Namespace) -> bool:
+    return not arguments.output and sys.stdout.isatty()
+
+
+def output_format(arguments: Namespace) -> str:
+    chosen = arguments.format or _format_by_name(arguments.output or "")
+    if is_on_terminal(arguments):
+        chosen = arguments.format or "text"
+        if chosen in TABLES:
+            raise AnaphorError(f"--format {chosen} needs --output, or a pipe")
+    if chosen in ("conll", "conllu") and (arguments.cross_document or arguments.resolve):
+        option = "--cross-document" if arguments.cross_document else "--resolve"
+        raise AnaphorError(f"{option} needs --format json: {chosen} has no place for it")
+    return chosen
+
+
+def _format_by_name(path: str) -> str:
+    suffix = suffix_of(path)
+    if suffix in _NOT_WRITTEN:
+        raise AnaphorError(f"{path}: {suffix} files are not written; use .csv, .parquet or .jsonl, and .gz to compress")
+    kind = "html" if suffix in (".html", ".htm") else kind_of(path)
+    return kind if kind in OUTPUT_FORMATS else "json"
+
+
+def formatted_results(
+    results: Iterable[tuple[dict[str, Any], Item]], done: int, file_format: str, arguments: Namespace
+) -> Iterator[str]:
+    if file_format == "html":
+        pairs = list(results)
+        titles = [str(item.fields.get("id", "")) for _, item in pairs]
+        texts = iter([format_page([result for result, _ in pairs], titles, arguments.cross_document)])
+    else:
+        texts = (_formatted(*pair, number, file_format) for number, pair in enumerate(results, done + 1))
+    return map(harmless, texts) if is_on_terminal(arguments) and file_format != "text" else texts
+
+
+def _formatted(result: dict[str, Any], item: Item, number: int, file_format: str) -> str:
+    document = item.request.document
+    if file_format in TABLES:
+        return to_json(result) + "\n"  # the table has the item's fields
+    if file_format == "json":
+        return to_json(with_result(item.fields, result)) + "\n"
+    if file_format == "text":
+        return "\n" * (number > 1) + format_terminal(result, str(item.fields.get("id", "")))
+    predicted = replace(document, clusters=spans_of(result), id=document.id or f"document-{number}")
+    return format_document(predicted, file_format, item.source, is_first=number == 1)
