@@ -50,6 +50,8 @@ def with_result(fields: Fields, result: Mapping[str, object]) -> Fields:
     for name, value in fields.items():
         if is_earlier_result and name in ("clusters", "resolved_text", "replacements"):
             continue
+        if is_earlier_result and name == "language" and not value:  # none could be told
+            continue
         is_repeated = (name == "text" or is_earlier_result) and name in result and result[name] == value
         if name in result and not is_repeated:
             while name in result or name in fields or name in kept:

@@ -64,7 +64,10 @@ def test_predictions_in_each_format_score_as_evaluate_does(run, suffix):
     scores = json.loads(run("score", key, f"out.{suffix}", "--json")[1])
     assert 0.5 < scores["conll"] < 1
     status, output, errors = run("evaluate", "--corpus", key, "--json")
-    assert (status, json.loads(output)) == (0, scores)
+    evaluated = json.loads(output)
+    replacements = evaluated.pop("replacements")
+    assert (status, evaluated) == (0, scores)
+    assert replacements["right"] == 1 and 0.5 < replacements["covered"] < 1  # a "her" before a noun stays
     assert "3 documents: scheme custom" in errors
     assert f"{100 * scores['conll']:.1f}" in run("score", key, f"out.{suffix}")[1]
 

@@ -111,8 +111,23 @@ class _ReplacementFinder:
                 repetitions.add(mention)
             elif is_a_name and own_words.isdisjoint(words):
                 other_names.add(mention)
-        followed = {mention: antecedents.get(mention, ()) for mention in mentions if mention not in other_names}
+        by_first_word = {mention[0]: mention for mention in mentions}
+        followed = {
+            mention: [(self._meant(earlier, by_first_word), chance) for earlier, chance in antecedents.get(mention, ())]
+            for mention in mentions
+            if mention not in other_names
+        }
         return path_scores(mentions, followed, repetitions)
+
+    def _meant(self, candidate: WordRange, by_first_word: Mapping[int, WordRange]) -> WordRange:
+        """A model shares its vote among the places where one phrase might end, but *Ana's aunt* is not *Ana*."""
+        first, end = candidate
+        mention = by_first_word.get(first, candidate)
+        shorter = min(end, mention[1])
+        if mention == candidate or self.language.is_pronoun(self.wording.phrase(first, shorter)):
+            return candidate
+        around = (self.wording.phrase(first, shorter), self.wording.phrase(first, shorter + 1))
+        return mention if all(self.language.without_possessive(phrase) == phrase for phrase in around) else candidate
 
     def _phrase(self, first: int, end: int) -> str:
         return self.language.without_possessive(self.language.word_separator.join(self.wording.forms[first:end]))
