@@ -13,7 +13,9 @@ from .pipelines.runtimes.names import RUNTIMES
 from .pipelines.text.requests import MAX_CHARACTERS
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
-CORPUS_NAMES = "litbank, gum, ontogum, gap, tne, winobias, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
+CORPUS_NAMES = (
+    "litbank, gum, ontogum, gap, tne, winobias, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

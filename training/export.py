@@ -19,7 +19,7 @@ from ..checkpoints.pins import PinnedEncoder
 from ..configuration.companions import CARD
 from ..model_cards.card import RunReport, Score, describe_duration, write_card
 from ..modeling.int8 import quantize
-from .evaluation import public_name
+from .corpora.corpus import public_name
 from .recipe import Recipe
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task

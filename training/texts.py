@@ -6,11 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 from ..pipelines.formats.files import files_under
+from .corpora.corpus import public_name
 from .corpora.events import EVENT_CORPORA, read_events
+from .corpora.named import NO_TERMS, Terms
 from .corpora.questions import QUESTION_CORPORA, read_question_split
 from .corpora.relations import RELATION_CORPORA, read_relations
 from .distant.stream import read_plain_texts
-from .evaluation import CORPUS_NAMES, public_name, read_labelled
+from .evaluation import CORPUS_NAMES, read_labelled
 from .recipe import Source
 
 NAMES = frozenset([*CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA])
@@ -22,14 +24,16 @@ PLAIN_SUFFIXES = (".txt", *_JSON)
 class Texts:
     name: str
     runs: list[list[str]]  # a run is one document, or paragraphs that follow each other
-    terms: tuple[str, str] = ("", "")  # licence and credit
+    terms: Terms = NO_TERMS
 
     def __iter__(self) -> Iterator[str]:
         return (text for run in self.runs for text in run)
 
 
 def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) -> Texts:
-    name, split, limit = source.corpus, source.split or split, source.documents
+    name = source.corpus
+    split = source.split or split
+    limit = source.documents
     if name in CORPUS_NAMES:
         corpus = read_labelled(name, split, data_dir, encoding)
         return Texts(name, [[document.text] for document in corpus.documents[:limit]], corpus.terms)
@@ -41,7 +45,7 @@ def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) 
         return Texts(name, [list(passages)[:limit]], QUESTION_CORPORA[name].download.terms)
     if name in EVENT_CORPORA:
         marked = read_events(name, split, data_dir, encoding)[:limit]
-        return Texts(name, [[document.text] for document in marked], EVENT_CORPORA[name][1].terms)
+        return Texts(name, [[document.text] for document in marked], EVENT_CORPORA[name].download.terms)
     path = Path(name).expanduser()
     files = files_under(path, lambda file: file.suffix.lower() in PLAIN_SUFFIXES)
     runs = (run for file in (files if path.is_dir() else [path]) for run in _runs(file, limit, encoding))
@@ -60,6 +64,6 @@ def join_paragraphs(paragraphs: Iterable[str], characters: int) -> Iterator[str]
         if passage and len(passage) + 2 + len(paragraph) > characters:
             yield passage
             passage = ""
-        passage += "\n\n" * bool(passage) + paragraph
+        passage = f"{passage}\n\n{paragraph}" if passage else paragraph
     if passage:
         yield passage

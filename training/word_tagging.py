@@ -13,6 +13,7 @@ from ..modeling.span.word_tagger import WordTagger, surroundings_of_words
 from ..pipelines.features.words import EncodedWords, Featurizer
 from ..pipelines.languages.word_tags import Tag
 from ..pipelines.runtimes.tensors import as_tensors
+from .grouping import in_groups
 
 _FEMININE = {"he": "she", "him": "her", "his": "her", "himself": "herself"}
 _TAG_OF_MASCULINE = {"him": Tag.PRONOUN, "his": Tag.POSSESSIVE}
@@ -45,7 +46,7 @@ def as_feminine(text: TaggedText, featurizer: Featurizer) -> TaggedText:
 def surroundings(model: SpanCorefModel, featurizer: Featurizer, texts: Iterable[TaggedText]) -> Tensor:
     """What the tagger reads of each tagged word, in the order of the texts' `tags`."""
     rows = []
-    for group in _passes(texts):
+    for group in in_groups(texts, _WORDS_PER_PASS, lambda text: len(text.words)):
         batch = as_tensors(featurizer.collate([text.words for text in group]), model.device)
         of_texts = surroundings_of_words(model.read(batch), batch).split([len(text.words) for text in group])
         rows += [own[list(text.tags)].float().cpu() for own, text in zip(of_texts, group, strict=True)]
@@ -97,17 +98,3 @@ def _samples(documents: Sequence[EncodedWords], featurizer: Featurizer) -> Itera
             yield text
             if (swapped := as_feminine(text, featurizer)).tags:
                 yield swapped
-
-
-def _passes(texts: Iterable[TaggedText]) -> Iterator[list[TaggedText]]:
-    group: list[TaggedText] = []
-    words = 0
-    for text in texts:
-        group.append(text)
-        words += len(text.words)
-        if words >= _WORDS_PER_PASS:
-            yield group
-            group = []
-            words = 0
-    if group:
-        yield group

@@ -95,9 +95,9 @@ def _evaluate_task(task: Any, arguments: Namespace, load: Any) -> None:
     read = partial(task.corpus, data_dir=arguments.data_dir, encoding=arguments.encoding)
     corpus = read(Source(corpus=arguments.corpus), arguments.split)
     seen = arguments.train_corpus or (arguments.corpus if arguments.corpus in RELATION_CORPORA else None)
-    train = read(Source(corpus=seen), "train").items if seen else []
+    train = read(Source(corpus=seen), "train").documents if seen else []
     model, tokenizer = load(task.model_class)
     task.check_fit(model.config, corpus)
-    scores = task.score(model.config, corpus.items, task.predict(model, tokenizer, corpus.items), train)
-    print(f"{corpus.name}, {len(corpus.items):,} records: {task.conditions}", file=sys.stderr)
+    scores = task.score(model.config, corpus.documents, task.predict(model, tokenizer, corpus.documents), train)
+    print(f"{corpus.name}, {len(corpus.documents):,} records: {task.conditions}", file=sys.stderr)
     print(json.dumps(scores) if arguments.json else format_named_scores(scores))

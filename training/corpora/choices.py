@@ -26,6 +26,10 @@ class ChoiceQuestion:
     candidates: list[str]
     answer: int
 
+    @property
+    def text(self) -> str:
+        return "\n".join(self.supports)
+
     def occurrences(self, support: str) -> list[list[Span]]:
         """Of each candidate, as whole words and in any case."""
         patterns = (r"\s*".join(map(re.escape, candidate.split())) for candidate in self.candidates)

@@ -1,7 +1,9 @@
 """Corpora of events, by name or from files."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, files_under, numbered_lines, read_text
@@ -14,15 +16,20 @@ from .splits import required_split
 from .wikievents import WIKIEVENTS, read_wikievents
 
 
+class _Named(NamedTuple):
+    read: Callable[[str, str | Path | None, str], list[EventDocument]]  # takes a split, the data folder and an encoding
+    download: Download
+
+
 def _read_litbank(split: str, data_dir: str | Path | None, encoding: str) -> list[EventDocument]:
     files = CORPORA["litbank"].files(split, data_dir)
     return [_read_tagged(file.parents[2] / "events" / "tsv" / f"{file.stem}.tsv", encoding) for file in files]
 
 
 EVENT_CORPORA = {
-    "ecbplus": (read_ecb_plus, ECB_PLUS),
-    "wikievents": (read_wikievents, WIKIEVENTS),
-    "litbank-events": (_read_litbank, Download(CORPORA["litbank"].repository, "CC BY 4.0", "Sims et al. 2019")),
+    "ecbplus": _Named(read_ecb_plus, ECB_PLUS),
+    "wikievents": _Named(read_wikievents, WIKIEVENTS),
+    "litbank-events": _Named(_read_litbank, Download(CORPORA["litbank"].repository, "CC BY 4.0", "Sims et al. 2019")),
 }
 
 
@@ -31,7 +38,7 @@ def read_events(
 ) -> list[EventDocument]:
     """A split of a named corpus; or a file, or a folder of them: ECB+'s XML, LitBank's .tsv, or else JSON."""
     if source in EVENT_CORPORA:
-        return EVENT_CORPORA[source][0](required_split(split), data_dir, encoding)
+        return EVENT_CORPORA[source].read(required_split(split), data_dir, encoding)
     if not (path := Path(source).expanduser()).exists():
         raise AnaphorError(f"{source}: no such file; the named corpora of events are {', '.join(EVENT_CORPORA)}")
     inside = files_under(path, lambda file: file.suffix.lower() in (".xml", ".tsv", ".json", ".jsonl"))

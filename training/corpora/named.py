@@ -15,6 +15,16 @@ _NON_COMMERCIAL_GENRES = frozenset({"essay", "fiction", "letter", "podcast", "wh
 _LITBANK_FOLD = "data/litbank_tenfold_splits/0"
 
 
+class Terms(NamedTuple):
+    """What a model card says of a public corpus."""
+
+    licence: str
+    credit: str
+
+
+NO_TERMS = Terms("", "")  # those of a user's own data
+
+
 class Download(NamedTuple):
     """Where to get a corpus, and whom to credit."""
 
@@ -23,8 +33,8 @@ class Download(NamedTuple):
     authors: str
 
     @property
-    def terms(self) -> tuple[str, str]:
-        return self.licence, f"{self.authors}, {self.address}"
+    def terms(self) -> Terms:
+        return Terms(self.licence, f"{self.authors}, {self.address}")
 
 
 def data_root(data_dir: str | Path | None) -> Path:

@@ -28,6 +28,12 @@ class RelationDocument(Document):
     unlabelled: list[tuple[int, int]] = field(default_factory=list)  # in either direction
     types: list[str] = field(default_factory=list)  # of the entities, if the corpus has them
 
+    def __repr__(self) -> str:
+        """Stored runs hold a digest of this, so it must not follow `Document` as that gains fields."""
+        names = ["text", "words", "sentence_starts", "speakers", "clusters", "id", "facts", "unlabelled", "types"]
+        values = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        return f"RelationDocument({values})"
+
     def names(self, entity: int) -> list[str]:
         return [self.text[start:end] for start, end in self.clusters[entity]]
 

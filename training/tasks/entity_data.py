@@ -1,23 +1,25 @@
 """The corpora and plain texts of a coreference recipe, read and checked."""
 
 from dataclasses import replace
-from hashlib import sha256
 
 from ...checkpoints import locate
-from ...configuration.base import AnaphorConfig
+from ...configuration.entities import EntityCorefConfig
 from ...configuration.errors import AnaphorError, unknown_name
 from ...model_cards.card import TrainingData
 from ...pipelines.languages.guess import foreign_language
 from ...pipelines.text.document import Document
-from ..evaluation import LabelledCorpus, public_name, read_labelled
+from ..corpora.corpus import HELD_OUT, Corpus, public_name
+from ..corpora.holding_out import every_tenth, every_tenth_or_fewer
+from ..digest import digest_of
+from ..evaluation import LabelledCorpus, read_labelled
 from ..recipe import Recipe, Source
 from ..texts import Texts, join_paragraphs, read_texts
 from . import teacher
 from .exclusion import Exclusion
 from .overlap import ScoredTexts
 from .pieces import Labelling
+from .splits import Splits
 
-_MOST_HELD_OUT = 50  # of the teacher's documents, where there is no other dev data
 _UNLABELLED = "unlabelled"
 
 
@@ -26,73 +28,57 @@ def group_of(name: str) -> str:
     return _UNLABELLED if name.startswith(f"{_UNLABELLED}/") else name
 
 
-class EntityData:
-    """`tune` is `dev` with the singletons that it borrows."""
+class EntityData(Splits[LabelledCorpus[Document]]):
+    """Beside the splits, it has `tune`, which is `dev` with the singletons that it borrows, and the plain texts."""
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         self.recipe = recipe
+        self.data_dir = data_dir
+        self.encoding = encoding
+        super().__init__(recipe, self._read, every_tenth)
+        self.train = list(map(self._with_borrowed_singletons, self.train, recipe.train))
+        self.tune = list(map(self._with_borrowed_singletons, self.dev, recipe.dev))
 
-        def read(source: Source, split: str, borrow_singletons: bool = False) -> LabelledCorpus:
-            split = source.split or split
-            corpus = read_labelled(source.corpus, split, data_dir, encoding)
-            scheme = source.scheme or recipe.scheme or corpus.scheme
-            corpus = replace(corpus, documents=corpus.documents[: source.documents], scheme=scheme)
-            if borrow_singletons and source.singletons_from:
-                return corpus.with_singletons_of(read_labelled(source.singletons_from, split, data_dir, encoding))
-            return corpus
-
-        self.train = [read(source, "train", borrow_singletons=True) for source in recipe.train]
-        self.dev = [read(source, "dev") for source in recipe.dev]
-        self.tune = [read(source, "dev", borrow_singletons=True) for source in recipe.dev]
-        self.test = [read(source, "test") for source in recipe.test]
-        scored = [each.text for corpus in self.dev + self.test if corpus.split != "train" for each in corpus.documents]
-        self.exclusion = Exclusion(
-            recipe, lambda source: (each.text for each in read(source, "test").documents), data_dir, encoding
-        )
+        self.exclusion = Exclusion(recipe, self._read, data_dir, encoding)
+        scored = [text for corpus in self.dev + self.test if corpus.split != "train" for text in corpus.texts]
         self.scored = ScoredTexts(scored + self.exclusion.texts)
-        # Public corpora draw on the same sources. What users label themselves loses only what they exclude.
-        self.train = [self._unscored(corpus) if any(corpus.terms) else corpus for corpus in self.train]
-        if self.train and not self.dev:
-            self.train, self.dev = map(list, zip(*(corpus.hold_out() for corpus in self.train), strict=True))
-            self.tune = list(self.dev)
-        for split, corpora in [("train", self.train), ("dev", self.dev)]:
-            if corpora and not any(document.clusters for corpus in corpora for document in corpus.documents):
-                raise AnaphorError(f"{', '.join(each.name for each in corpora)}: the {split} data marks no mention")
+        self.drop_scored(self.scored)
+        self.ensure_dev()
+        self.tune = self.tune or list(self.dev)
+        self._require_mentions()
         self._settle_schemes()
-        sources = [read_texts(source, "train", data_dir, encoding) for source in recipe.unlabelled]
-        self.unlabelled = [(texts, self._passages(texts)) for texts in sources]
+
+        self.unlabelled = [self._passages(read_texts(each, "train", data_dir, encoding)) for each in recipe.unlabelled]
         self.teacher_languages = teacher.config_of(recipe.teacher).languages if recipe.teacher else []
-        self.held_out = [] if self.dev else self._hold_out_passages()
-        names = [*(corpus.name for corpus in self.train), _UNLABELLED]
-        names += [f"{_UNLABELLED}/{texts.name}" for texts in sources]
-        for name in (name for stage in recipe.plan() for name in stage.repeats if name not in names):
-            raise unknown_name("corpus to repeat", name, names)
+        self.held_out_passages = [] if self.dev else self._hold_out_passages()
+        self._check_repeats()
 
     def digest(self) -> str:
-        digest = sha256()
-        for split, corpora in [("train", self.train), ("dev", self.dev)]:
-            for corpus in corpora:
-                for document in corpus.documents:
-                    digest.update(ascii([split, corpus.scheme, document.text, document.clusters]).encode())
-        for _, documents in self.unlabelled:
-            digest.update(ascii([self.recipe.teacher, [document.text for document in documents]]).encode())
-        return digest.hexdigest()
+        labelled = [
+            [split, corpus.scheme, document.text, document.clusters]
+            for split in ("train", "dev")
+            for corpus in self[split]
+            for document in corpus.documents
+        ]
+        unlabelled = [[self.recipe.teacher, corpus.texts] for corpus in self.unlabelled]
+        return digest_of([*labelled, *unlabelled])
 
-    def drop_excluded(self) -> None:
-        self.exclusion.apply(self.train, self.dev, "documents", LabelledCorpus.hold_out)
+    def drop_excluded(self, exclusion: Exclusion) -> None:
+        super().drop_excluded(exclusion)
         if not self.recipe.dev:
             self.tune = list(self.dev)
 
     def training_texts(self) -> list[list[str]]:
         """A teacher's labels teach no language that it cannot read itself."""
-        texts = [[document.text for document in corpus.documents] for corpus in self.train]
-        for _, documents in self.unlabelled:
-            texts.append([each.text for each in documents if not foreign_language(each.text, self.teacher_languages)])
+        texts = [corpus.texts for corpus in self.train]
+        for corpus in self.unlabelled:
+            texts.append([text for text in corpus.texts if not foreign_language(text, self.teacher_languages)])
         return texts
 
     def notes(self) -> list[str]:
-        passages = [document.text for _, documents in self.unlabelled for document in documents]
-        if not (foreign := sum(foreign_language(text, self.teacher_languages) is not None for text in passages)):
+        passages = [text for corpus in self.unlabelled for text in corpus.texts]
+        foreign = sum(foreign_language(text, self.teacher_languages) is not None for text in passages)
+        if not foreign:
             return []
         return [
             f"the teacher reads only {', '.join(self.teacher_languages)}, so its labels will be poor "
@@ -103,64 +89,87 @@ class EntityData:
         """Each plain text, with its name in `repeats` and its labels. Those that were held out become the dev data."""
         if not self.recipe.teacher:
             return []
-        documents = [document for _, documents in self.unlabelled for document in documents]
-        labels = teacher.label(self.recipe.teacher, self.taught, documents + self.held_out)
-        for scheme in self.taught if self.held_out else []:
-            held_out = [
-                replace(document, clusters=[[(start, end) for start, end in cluster] for cluster in labelling[scheme]])
-                for document, labelling in zip(self.held_out, labels[len(documents) :], strict=True)
-            ]
-            corpus = LabelledCorpus(f"model-labelled {scheme}", "held-out", held_out, scheme, True, raw_text=True)
-            self.dev, self.tune = [*self.dev, corpus], [*self.tune, corpus]
-        names = [f"{_UNLABELLED}/{texts.name}" for texts, passages in self.unlabelled for _ in passages]
+        documents = [document for corpus in self.unlabelled for document in corpus.documents]
+        labels = teacher.label(self.recipe.teacher, self.taught, documents + self.held_out_passages)
+        if self.held_out_passages:
+            for scheme in self.taught:
+                self._add_taught_dev(scheme, labels[len(documents) :])
+        names = [f"{_UNLABELLED}/{corpus.name}" for corpus in self.unlabelled for _ in corpus.documents]
         return list(zip(names, documents, labels, strict=False))
 
     def describe(self) -> list[TrainingData]:
-        def row(name: str, scheme: str, documents: list[Document], licence: str, credit: str) -> TrainingData:
-            return TrainingData(
-                name, scheme, len(documents), sum(len(each.words) for each in documents), licence, credit
-            )
-
-        rows = [row(corpus.name, str(corpus.scheme), corpus.documents, *corpus.terms) for corpus in self.train]
-        for texts, documents in self.unlabelled:
-            licence, credit = texts.terms
-            labeller = f"model-labelled, by {public_name(str(self.recipe.teacher))}{credit and f'; texts: {credit}'}"
-            rows.append(row(texts.name, ", ".join(self.taught), documents, licence, labeller))
+        rows = [_card_row(corpus, str(corpus.scheme), corpus.terms.credit) for corpus in self.train]
+        for corpus in self.unlabelled:
+            credit = f"model-labelled, by {public_name(str(self.recipe.teacher))}"
+            if corpus.terms.credit:
+                credit += f"; texts: {corpus.terms.credit}"
+            rows.append(_card_row(corpus, ", ".join(self.taught), credit))
         return rows
 
-    def _unscored(self, corpus: LabelledCorpus) -> LabelledCorpus:
-        return replace(corpus, documents=[each for each in corpus.documents if not self.scored.overlap(each.text)])
+    def _read(self, source: Source, split: str) -> LabelledCorpus[Document]:
+        corpus = read_labelled(source.corpus, source.split or split, self.data_dir, self.encoding)
+        scheme = source.scheme or self.recipe.scheme or corpus.scheme
+        return replace(corpus, documents=corpus.documents[: source.documents], scheme=scheme)
 
-    def _passages(self, texts: Texts) -> list[Document]:
+    def _with_borrowed_singletons(self, corpus: LabelledCorpus[Document], source: Source) -> LabelledCorpus[Document]:
+        if not source.singletons_from:
+            return corpus
+        lender = read_labelled(source.singletons_from, corpus.split, self.data_dir, self.encoding)
+        return corpus.with_singletons_of(lender)
+
+    def _require_mentions(self) -> None:
+        for split in ("train", "dev"):
+            corpora = self[split]
+            if corpora and not any(document.clusters for corpus in corpora for document in corpus.documents):
+                raise AnaphorError(f"{', '.join(each.name for each in corpora)}: the {split} data marks no mention")
+
+    def _check_repeats(self) -> None:
+        names = [*(corpus.name for corpus in self.train), _UNLABELLED]
+        names += [f"{_UNLABELLED}/{corpus.name}" for corpus in self.unlabelled]
+        for stage in self.recipe.plan():
+            for name in stage.repeats:
+                if name not in names:
+                    raise unknown_name("corpus to repeat", name, names)
+
+    def _passages(self, texts: Texts) -> Corpus[Document]:
         runs = ([text for text in run if not self.scored.overlap(text)] for run in texts.runs)
         passages = (passage for run in runs for passage in join_paragraphs(run, teacher.PASSAGE_CHARACTERS))
-        if documents := [document for document in map(Document.from_text, passages) if document.words]:
-            return documents
-        raise AnaphorError(f"{texts.name}: it has no text, apart from what is in the dev, test or excluded data")
+        documents = [document for document in map(Document.from_text, passages) if document.words]
+        if not documents:
+            raise AnaphorError(f"{texts.name}: it has no text, apart from what is in the dev, test or excluded data")
+        return Corpus(texts.name, "train", documents, terms=texts.terms)
 
     def _hold_out_passages(self) -> list[Document]:
-        held_out = []
-        for _, documents in self.unlabelled:
-            if len(documents) > 1:
-                step = max(10, len(documents) // _MOST_HELD_OUT)
-                held_out += documents[::-step]
-                del documents[::-step]
-        if not held_out:
+        passages = []
+        for index, corpus in enumerate(self.unlabelled):
+            if len(corpus.documents) > 1:
+                self.unlabelled[index], held_out = corpus.hold_out(every_tenth_or_fewer)
+                passages += held_out.documents
+        if not passages:
             raise AnaphorError("the unlabelled text is too short to hold any out; give more, or --dev-file")
-        return held_out
+        return passages
+
+    def _add_taught_dev(self, scheme: str, labels: list[Labelling]) -> None:
+        documents = []
+        for passage, labelling in zip(self.held_out_passages, labels, strict=True):
+            clusters = [[(start, end) for start, end in cluster] for cluster in labelling[scheme]]  # JSON gave lists
+            documents.append(replace(passage, clusters=clusters))
+        corpus = LabelledCorpus(f"model-labelled {scheme}", HELD_OUT, documents, scheme, singletons=True, raw_text=True)
+        self.dev.append(corpus)
+        self.tune.append(corpus)
 
     def _settle_schemes(self) -> None:
         """Gives each corpus a scheme. Those that are trained come first, so the first is the model's default."""
         recipe = self.recipe
-        inherited = AnaphorConfig.of_checkpoint(locate(recipe.model)).schemes if recipe.model else []
+        inherited = EntityCorefConfig.of_checkpoint(locate(recipe.model)).schemes if recipe.model else []
         offered = teacher.config_of(recipe.teacher).schemes if recipe.teacher else []
         listed = recipe.config.get("schemes", [])
-        default = (self.train and self.train[0].scheme) or [*listed, *inherited, *offered, "custom"][0]
-        self.train, self.dev, self.tune, self.test = (
-            [replace(corpus, scheme=corpus.scheme or default) for corpus in corpora]
-            for corpora in (self.train, self.dev, self.tune, self.test)
-        )
-        self.schemes = list(dict.fromkeys([*listed, *(str(each.scheme) for each in self.train), *inherited])) or offered
+        first_trained = self.train[0].scheme if self.train else None
+        default = first_trained or [*listed, *inherited, *offered, "custom"][0]
+        for corpora in (self.train, self.dev, self.tune, self.test):
+            corpora[:] = [replace(corpus, scheme=corpus.scheme or default) for corpus in corpora]
+        trained = [str(corpus.scheme) for corpus in self.train]
+        self.schemes = list(dict.fromkeys([*listed, *trained, *inherited])) or offered
         self.taught = [scheme for scheme in self.schemes if scheme in offered]
         if recipe.teacher and not self.taught:
             raise AnaphorError(
@@ -172,3 +181,8 @@ class EntityData:
                     f"{corpus.name} is scored under scheme {corpus.scheme!r}, but the model will only have "
                     f"{', '.join(self.schemes)}; give it a `scheme`"
                 )
+
+
+def _card_row(corpus: Corpus[Document], schemes: str, credit: str) -> TrainingData:
+    words = sum(len(document.words) for document in corpus.documents)
+    return TrainingData(corpus.name, schemes, len(corpus.documents), words, corpus.terms.licence, credit)

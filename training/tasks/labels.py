@@ -9,9 +9,9 @@ from ...pipelines.text.requests import Request
 from ...pipelines.text.spans import Span
 
 
-def fitted_to(document: Document, spans: Collection[Span], max_width: int, has_given_words: bool) -> Document:
+def fitted_to(document: Document, spans: Collection[Span], max_width: int) -> Document:
     """The document as the pipeline shows it to a model that is given these mentions, and with none across sentences."""
-    document = Request(document, has_given_words, mentions=sorted(spans)).document_for_model()
+    document = Request(document, mentions=sorted(spans)).document_for_model()
     return with_sentences_joined(document, spans, max_width)
 
 
@@ -25,12 +25,6 @@ def with_sentences_joined(document: Document, spans: Iterable[Span], max_width: 
         sentence_starts=[document.sentence_starts[index] for index in kept],
         speakers=[document.speakers[index] for index in kept] if document.speakers else [],
     )
-
-
-def has_own_words(document: Document) -> bool:
-    """Whether its file gave words or sentences, other than those that are found in its raw text."""
-    raw = Document.from_text(document.text)
-    return (document.words, document.sentence_starts) != (raw.words, raw.sentence_starts)
 
 
 class LabelCount:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -69,13 +69,29 @@ def merge_schemes(corpora: Iterable[LabelledCorpus]) -> list[tuple[Document, Lab
         for document in corpus.documents:
             repeats[document.text, scheme] += 1
             key = document.text, repeats[document.text, scheme]
-            merged.setdefault(key, (document, {}))[1][scheme] = document.clusters
-    return [entry for entry in merged.values() if entry[0].words]
+            _, labelling = merged.setdefault(key, (document, {}))
+            labelling[scheme] = document.clusters
+    return [(document, labelling) for document, labelling in merged.values() if document.words]
 
 
-def bundle(pieces: Iterable[Any], capacity: int | None) -> list[list[Any]]:
+class _HasTokens(Protocol):
+    @property
+    def tokens(self) -> int: ...
+
+
+Bundled = TypeVar("Bundled", bound=_HasTokens)
+
+
+class Bundle(NamedTuple, Generic[Bundled]):
+    """One example of a coreference task."""
+
+    pieces: list[Bundled]
+    seed: int  # of their noise
+
+
+def bundle(pieces: Iterable[Bundled], capacity: int | None) -> list[list[Bundled]]:
     """Runs of pieces with at most so many tokens, so that short texts do not make small steps."""
-    bundles: list[list[Any]] = []
+    bundles: list[list[Bundled]] = []
     room = 0
     for piece in pieces:
         if (tokens := piece.tokens) > room:
@@ -86,7 +102,7 @@ def bundle(pieces: Iterable[Any], capacity: int | None) -> list[list[Any]]:
     return bundles
 
 
-def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str, Any]:
+def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str, object]:
     first_words = np.cumsum([0, *(len(piece.words) for piece in pieces)])
     labels = {}
     for scheme in sorted({scheme for piece in pieces for scheme in piece.mentions}):

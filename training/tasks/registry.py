@@ -1,9 +1,8 @@
 """The tasks by name, and which of them a trained model is for."""
 
-from typing import Any
-
 from ...checkpoints.adapters import class_of
 from ...configuration.base import AnaphorConfig
+from .base import Task
 from .corefqa import CorefQATask
 from .erica.pretraining import PreTrainingTask
 from .erica.questions import ExtractiveTask, MultipleChoiceTask
@@ -11,7 +10,7 @@ from .erica.relations import DocumentRelationTask, SentenceRelationTask
 from .events.task import EventTask
 from .span import SpanTask
 
-TASKS: dict[str, Any] = {
+TASKS: dict[str, type[Task]] = {
     "span": SpanTask,
     "corefqa": CorefQATask,
     "erica-pretraining": PreTrainingTask,

@@ -1,18 +1,21 @@
 """Trains `SpanCorefModel`."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
 from ...checkpoints import locate
 from ...configuration.errors import AnaphorError
 from ...modeling.span.model import SpanCorefModel
-from ..recipe import Recipe
+from ..recipe import Recipe, Stage
 from ..word_tagging import carry_over
 from .entities import EntityTask
+from .pieces import Bundle, Piece
 
 
-class SpanTask(EntityTask):
+class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
     model_class = SpanCorefModel
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
@@ -21,23 +24,30 @@ class SpanTask(EntityTask):
         super().__init__(recipe, data_dir, encoding)
 
     def build_model(self) -> SpanCorefModel:
-        model: SpanCorefModel = super().build_model()
+        model = super().build_model()
         self.had_word_tagger = model.word_tagger is not None
         model.set_word_tagger(None)  # it would not keep up with the encoder; `complete` brings it back
         return model
+
+    def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[Piece]]:
+        return self.bundles(stage, random)
+
+    def collate(self, stage: Stage, examples: Sequence[Bundle[Piece]]) -> dict[str, object]:
+        return self.collate_bundles(stage, examples)
 
     def complete(self, model: SpanCorefModel) -> None:
         if self.had_word_tagger:
             start = SpanCorefModel.from_pretrained(locate(str(self.recipe.model)), dtype=torch.float32)
             carry_over(start.to(model.device), model, self.featurizer, [text.given.words for text in self.texts])
 
-    def card_fields(self, model: Any) -> dict[str, Any]:
+    def card_fields(self, model: SpanCorefModel) -> dict[str, Any]:
         fields = super().card_fields(model)
         for stage in fields["stages"]:
             del stage["questions"], stage["sampled_queries"]
         return fields
 
-    def _reach(self, config: Any) -> str:
+    def _reach(self, model: SpanCorefModel) -> str:
+        config = model.config
         return (
             f"The encoder reads {config.window_size} tokens at a time; a link reaches back at most "
             f"{config.max_antecedent_distance:,} candidate mentions. A text of over {config.words_per_part:,} words "

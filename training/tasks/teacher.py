@@ -1,10 +1,8 @@
 """Distillation: a trained model labels plain text, and the new one learns from that as from any corpus."""
 
 import json
-from collections.abc import Sequence
-from hashlib import sha256
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from accelerate.state import AcceleratorState
 from filelock import FileLock, Timeout
@@ -21,6 +19,8 @@ from ...pipelines.entities.results import spans_of
 from ...pipelines.formats.replacing import replacing
 from ...pipelines.text.document import Document
 from ...pipelines.text.requests import Request
+from ..digest import digest_of
+from ..grouping import in_groups
 from .cached_outputs import cached_outputs
 from .languages import reading_any_language
 from .pieces import Labelling
@@ -31,14 +31,16 @@ _CHARACTERS_AT_ONCE = 50_000
 
 
 def config_of(teacher: str) -> EntityCorefConfig:
-    if not isinstance(config := AnaphorConfig.of_checkpoint(locate(teacher)), EntityCorefConfig):
+    config = AnaphorConfig.of_checkpoint(locate(teacher))
+    if not isinstance(config, EntityCorefConfig):
         raise AnaphorError(f"the teacher {teacher} is not a model of entity coreference")
     return config
 
 
 def label(teacher: str, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
     """Labels are kept in the cache, file by file: a stopped run goes on, and processes share the work."""
-    state, folder = AcceleratorState(), locate(teacher)
+    state = AcceleratorState()
+    folder = locate(teacher)
     dtype = "bfloat16" if state.mixed_precision == "bf16" else "float32"
     model = AutoModel.from_pretrained(folder, dtype="float32", trust_remote_code=False)
     settings = [model.config.link_biases, model.config.singleton_thresholds, model.config.window_size]
@@ -46,11 +48,12 @@ def label(teacher: str, schemes: list[str], documents: Sequence[Document]) -> li
     if dtype != "float32":
         model = AutoModel.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
     coref = CoreferencePipeline(model, AutoTokenizer.from_pretrained(folder), device=state.device, runtime="torch")
-    (cache := cache_folder() / "labels").mkdir(parents=True, exist_ok=True)
+    cache = cache_folder() / "labels"
+    cache.mkdir(parents=True, exist_ok=True)
     files = []
     for group in _groups(documents, _CHARACTERS_PER_FILE):
-        digest = sha256(ascii([identity, [document.text for document in group]]).encode())
-        files.append((cache / f"{digest.hexdigest()[:32]}.json", group))
+        digest = digest_of([[identity, [document.text for document in group]]])
+        files.append((cache / f"{digest[:32]}.json", group))
     for waits in (False, True):  # first what no other process has taken
         hidden = None if state.is_main_process and not waits else True  # None: shown on a terminal
         for path, group in tqdm(files, desc="labelling", leave=False, disable=hidden):
@@ -58,20 +61,22 @@ def label(teacher: str, schemes: list[str], documents: Sequence[Document]) -> li
     return [labelling for path, _ in files for labelling in json.loads(path.read_bytes())]
 
 
-def _write_labels(path: Path, waits: bool, coref: Any, schemes: list[str], documents: Sequence[Document]) -> None:
+def _write_labels(
+    path: Path, waits: bool, coref: CoreferencePipeline, schemes: list[str], documents: Sequence[Document]
+) -> None:
     try:
         with FileLock(f"{path}.lock", blocking=waits):
             if not path.is_file():
-                labels = [
-                    each for batch in _groups(documents, _CHARACTERS_AT_ONCE) for each in _label(coref, schemes, batch)
-                ]
+                labels = []
+                for batch in _groups(documents, _CHARACTERS_AT_ONCE):
+                    labels += _label(coref, schemes, batch)
                 with replacing(path) as file:
                     file.write(json.dumps(labels, separators=(",", ":")))
     except Timeout:
         return
 
 
-def _label(coref: Any, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
+def _label(coref: CoreferencePipeline, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
     requests = [Request(document) for document in documents]
     options = {"singletons": True, "batch_size": len(requests), "max_characters": 2**62}
     # One pass of the encoder serves all schemes. A text that was turned away would teach that it has no mention.
@@ -80,13 +85,5 @@ def _label(coref: Any, schemes: list[str], documents: Sequence[Document]) -> lis
     return [dict(zip(schemes, map(spans_of, each), strict=True)) for each in zip(*results, strict=True)]
 
 
-def _groups(documents: Sequence[Document], characters: int) -> list[list[Document]]:
-    groups: list[list[Document]] = []
-    size = characters
-    for document in documents:
-        if size >= characters:
-            groups.append([])
-            size = 0
-        groups[-1].append(document)
-        size += len(document.text)
-    return groups
+def _groups(documents: Sequence[Document], characters: int) -> Iterator[list[Document]]:
+    return in_groups(documents, characters, lambda document: len(document.text))

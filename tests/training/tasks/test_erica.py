@@ -180,9 +180,9 @@ def test_scored_pairs_stay_out_also_of_distant_labels(pretraining, tmp_path):
     task, *_ = pretraining(
         str(toy.write_records(tmp_path / "dev.jsonl", [scored])), distant=str(tmp_path / "plain.txt")
     )
-    pairs = {(each.names(fact.head)[0], each.names(fact.tail)[0]) for each in task.train_items for fact in each.facts}
+    pairs = {(each.names(fact.head)[0], each.names(fact.tail)[0]) for each in task.train_records for fact in each.facts}
     assert ("Omar", "Marta") in pairs and ("Omar", "Lena") not in pairs
-    assert [each.text for each in task.corpora["train"][1].items] == ["Omar saw Marta."]
+    assert [each.text for each in task.splits.train[1].documents] == ["Omar saw Marta."]
 
 
 @pytest.mark.parametrize(

@@ -52,16 +52,16 @@ def numbered(count):
 def test_a_tenth_of_the_passages_is_held_out_and_scored_texts_are_left_out():
     questions = numbered(21)
     kept = QuestionSet.of("qa", questions, ScoredTexts([f"As they say: {questions[0].passage.upper()[:-6]}"]))
-    assert kept.held_out == questions[20:22] + questions[40:]
-    assert kept.train == questions[2:20] + questions[22:40]
+    assert kept.held_out.documents == questions[20:22] + questions[40:]
+    assert kept.train.documents == questions[2:20] + questions[22:40]
 
 
 def test_some_questions_get_another_passage_and_no_answer():
     kept = QuestionSet.of("qa", numbered(200), ScoredTexts([]))
     examples = kept.examples(np.random.default_rng(0))
-    assert len(examples) == len(kept.train)
+    assert len(examples) == len(kept.train.documents)
     assert 0.1 < sum(not example.answers for example in examples) / len(examples) < 0.2
-    assert all(example in kept.train for example in examples if example.answers)
+    assert all(example in kept.train.documents for example in examples if example.answers)
 
 
 def test_the_real_quoref(corpora_dir):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,6 +11,7 @@ from torch import Tensor
 
 from ....pipelines.features.passages import EntityFeaturizer
 from ...corpora.relation_records import Fact, RelationDocument
+from .base import PassageWithMentions
 
 _UNRELATED_PER_DOCUMENT = 32
 Query = tuple[RelationDocument, Fact]
@@ -42,19 +42,23 @@ def draw_contrasts(
         facts = for_relations[index].facts
         alike = having[facts[random.integers(len(facts))].relation]
         drawn = random.choice(len(alike), min(group_size, len(alike)), replace=False)
-        return [for_relations[each] for each in dict.fromkeys([index, *(alike[at] for at in drawn)])][:group_size]
+        members = list(dict.fromkeys([index, *(alike[position] for position in drawn)]))
+        return [for_relations[member] for member in members[:group_size]]
 
     def in_turn(size: int) -> Iterator[int]:
         while True:
             yield from random.permutation(size).tolist()
 
     queries = [(document, fact) for document in for_entities for fact in document.facts]
-    asked, leading = in_turn(len(queries)), in_turn(len(for_relations))
+    asked = in_turn(len(queries))
+    leading = in_turn(len(for_relations))
     for seed in random.integers(2**31, size=max(len(queries), len(for_relations))).tolist():
-        yield Contrast(queries[next(asked)] if queries else None, group(next(leading)) if for_relations else [], seed)
+        query = queries[next(asked)] if queries else None
+        documents = group(next(leading)) if for_relations else []
+        yield Contrast(query, documents, seed)
 
 
-def read_queries(queries: Sequence[Query], featurizer: EntityFeaturizer) -> list[Any]:
+def read_queries(queries: Sequence[Query], featurizer: EntityFeaturizer) -> list[PassageWithMentions]:
     """Each document follows its relation's name and its head's. Entities are pooled from the document alone."""
     return [
         featurizer.with_entities(document.text, document.clusters, f"{fact.label} {document.names(fact.head)[0]}")
@@ -65,13 +69,14 @@ def read_queries(queries: Sequence[Query], featurizer: EntityFeaturizer) -> list
 def query_labels(queries: Sequence[Query], entities: int, all_tails: bool = False) -> dict[str, Tensor]:
     """For queries that lead a batch of so many `entities`. Other right tails are no rivals, unless `all_tails`."""
     candidates = torch.zeros(len(queries), entities, dtype=torch.bool)
-    heads, tails, first = [], [], 0
+    heads = []
+    tails = []
+    first = 0  # the number of a document's first entity
     for row, (document, fact) in zip(candidates, queries, strict=True):
         unknown = {each for pair in document.unlabelled if fact.head in pair for each in pair}
         left_out = {fact.head} | unknown | (set() if all_tails else right_tails(document, fact))
-        row[[first + each for each in range(len(document.clusters)) if each == fact.tail or each not in left_out]] = (
-            True
-        )
+        own = [entity for entity in range(len(document.clusters)) if entity == fact.tail or entity not in left_out]
+        row[[first + entity for entity in own]] = True
         heads.append(first + fact.head)
         tails.append(first + fact.tail)
         first += len(document.clusters)
@@ -101,7 +106,7 @@ def pair_labels(
     return {"pairs": torch.tensor(pairs).long().view(-1, 2), "relations": relations}
 
 
-def maskable_tokens(passages: Sequence[Any], inputs: Mapping[str, Tensor]) -> Tensor:
+def maskable_tokens(passages: Sequence[PassageWithMentions], inputs: Mapping[str, Tensor]) -> Tensor:
     """[windows, length] true for the texts' tokens outside all mentions."""
     maskable = torch.zeros_like(inputs["input_ids"], dtype=torch.bool)
     windows = [(len(passage.opening), len(window)) for passage, _ in passages for window in passage.windows]

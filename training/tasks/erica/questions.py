@@ -2,64 +2,76 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedTokenizerBase
 
+from ....configuration.erica import EricaConfig
 from ....modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering
 from ....pipelines.features.passages import EntityFeaturizer, Passage
 from ....pipelines.runtimes.tensors import as_tensors
+from ....pipelines.text.spans import Span
 from ...corpora.choices import ChoiceQuestion, read_choices
+from ...corpora.corpus import Record
 from ...corpora.questions import Question, read_question_split
 from ...metrics.answers import score_answers
 from ...recipe import COREFERENCE_FIELDS, Stage
-from .base import EricaTask, in_batches, run
+from .base import EricaTask, Model, Prediction, in_batches, run_model
 
 _MAX_ANSWER_TOKENS = 30
 
 
-class _QuestionTask(EricaTask):
-    def _limits(self, config: Any) -> list[str]:
+class _QuestionTask(EricaTask[Model, Record, Prediction, Record]):
+    """Each question is an example as it stands."""
+
+    def _prepare(self, model: Model) -> None:
+        self.encoded = self._encode_each(lambda question: [question])
+
+    def _limits(self, config: EricaConfig) -> list[str]:
         return [f"Training and scoring read the first {config.max_question_tokens} tokens of a question."]
 
 
-class MultipleChoiceTask(_QuestionTask):
+class MultipleChoiceTask(_QuestionTask[EricaForMultipleChoice, ChoiceQuestion, int | None]):
     model_class = EricaForMultipleChoice
     conditions = "given candidates"
     read = staticmethod(read_choices)
 
-    @staticmethod
-    def text_of(item: ChoiceQuestion) -> str:
-        return "\n".join(item.supports)
-
     @classmethod
-    def predict(cls, model: Any, tokenizer: Any, items: Sequence[Any]) -> list[Any]:
+    def predict(
+        cls, model: EricaForMultipleChoice, tokenizer: PreTrainedTokenizerBase, records: Sequence[ChoiceQuestion]
+    ) -> list[int | None]:
         """None where the supports name no candidate."""
         featurizer = EntityFeaturizer(tokenizer, model.config)
-        best = (run(model, _collate_choices([question], featurizer)).logits[0].max(0) for question in items)
+        best = (run_model(model, _collate_choices([question], featurizer))["logits"][0].max(0) for question in records)
         return [int(choice) if logit > -torch.inf else None for logit, choice in best]
 
     @classmethod
     def score(
-        cls, config: Any, items: Sequence[Any], predictions: Sequence[Any], train: Sequence[Any]
+        cls,
+        config: EricaConfig,
+        records: Sequence[ChoiceQuestion],
+        predictions: Sequence[int | None],
+        train: Sequence[ChoiceQuestion],
     ) -> dict[str, float]:
         return {
-            "accuracy": fmean(each.answer == choice for each, choice in zip(items, predictions, strict=True)),
-            "accuracy of the most frequent candidate": fmean(each.answer == each.most_frequent() for each in items),
+            "accuracy": fmean(each.answer == choice for each, choice in zip(records, predictions, strict=True)),
+            "accuracy of the most frequent candidate": fmean(each.answer == each.most_frequent() for each in records),
         }
 
-    def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
-        return _collate_choices(examples, self.featurizer) | {
-            "labels": torch.tensor([each.answer for each in examples])
-        }
+    def collate(self, stage: Stage, examples: Sequence[ChoiceQuestion]) -> dict[str, Tensor]:
+        labels = torch.tensor([question.answer for question in examples])
+        return _collate_choices(examples, self.featurizer) | {"labels": labels}
 
 
 def _collate_choices(questions: Sequence[ChoiceQuestion], featurizer: EntityFeaturizer) -> dict[str, Tensor]:
-    passages, candidates, first = [], [], 0
+    passages = []
+    candidates = []
+    first = 0  # the number of a question's first candidate
     for question in questions:
         for support in question.supports:
             passage = featurizer.passage(support, question.query)
@@ -71,42 +83,45 @@ def _collate_choices(questions: Sequence[ChoiceQuestion], featurizer: EntityFeat
     return inputs | {"candidates": pad_sequence(candidates, batch_first=True, padding_value=-1)}
 
 
-class ExtractiveTask(_QuestionTask):
+class ExtractiveTask(_QuestionTask[EricaForQuestionAnswering, Question, str]):
     """A question's answers are alternatives. Training takes the first."""
 
     model_class = EricaForQuestionAnswering
     conditions = "given passage"
     read = staticmethod(read_question_split)
     unused_fields = COREFERENCE_FIELDS - {"piece_tokens"}
-
-    @staticmethod
-    def text_of(item: Question) -> str:
-        return item.passage
+    text_of = attrgetter("passage")
 
     @classmethod
-    def predict(cls, model: Any, tokenizer: Any, items: Sequence[Any]) -> list[Any]:
-        featurizer, answers = EntityFeaturizer(tokenizer, model.config), []
-        for questions in in_batches(items):
+    def predict(
+        cls, model: EricaForQuestionAnswering, tokenizer: PreTrainedTokenizerBase, records: Sequence[Question]
+    ) -> list[str]:
+        featurizer = EntityFeaturizer(tokenizer, model.config)
+        answers = []
+        for questions in in_batches(records):
             passages, inputs = _collate_questions(questions, featurizer)
-            output, counts = run(model, inputs), [len(passage.windows) for passage in passages]
-            logits = zip(output.start_logits.split(counts), output.end_logits.split(counts), strict=True)
+            output = run_model(model, inputs)
+            counts = [len(passage.windows) for passage in passages]
+            logits = zip(output["start_logits"].split(counts), output["end_logits"].split(counts), strict=True)
             for question, passage, (starts, ends) in zip(questions, passages, logits, strict=True):
-                answers.append(question.passage[slice(*best_span(passage, starts, ends))])
+                start, end = best_span(passage, starts, ends)
+                answers.append(question.passage[start:end])
         return answers
 
     @classmethod
     def score(
-        cls, config: Any, items: Sequence[Any], predictions: Sequence[Any], train: Sequence[Any]
+        cls, config: EricaConfig, records: Sequence[Question], predictions: Sequence[str], train: Sequence[Question]
     ) -> dict[str, float]:
-        return score_answers([[each.passage[start:end] for start, end in each.answers] for each in items], predictions)
+        gold = [[question.passage[start:end] for start, end in question.answers] for question in records]
+        return score_answers(gold, predictions)
 
-    def examples(self, stage: Stage, random: np.random.Generator) -> list[Any]:
+    def examples(self, stage: Stage, random: np.random.Generator) -> list[Question]:
         questions = super().examples(stage, random)[: stage.max_examples]
         if stage.piece_tokens is None:
             return questions
         return [around_answer(each, self.featurizer, stage.piece_tokens, random) for each in questions]
 
-    def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
+    def collate(self, stage: Stage, examples: Sequence[Question]) -> dict[str, Tensor]:
         passages, inputs = _collate_questions(examples, self.featurizer)
         positions = []
         for question, passage in zip(examples, passages, strict=True):
@@ -127,20 +142,24 @@ def around_answer(question: Question, featurizer: EntityFeaturizer, size: int, r
     first = answer.start - int(random.integers(spare // 4, spare - spare // 4 + 1))
     first = min(max(first, 0), len(passage.ids) - size)
     start, end = question.answers[0]
-    left, right = min(start, passage.offsets[first][0]), max(end, passage.offsets[first + size - 1][1])
+    left = min(start, passage.offsets[first][0])
+    right = max(end, passage.offsets[first + size - 1][1])
     return replace(question, passage=question.passage[left:right], answers=[(start - left, end - left)])
 
 
-def _collate_questions(questions: Sequence[Question], featurizer: EntityFeaturizer) -> tuple[list[Passage], dict]:
+def _collate_questions(
+    questions: Sequence[Question], featurizer: EntityFeaturizer
+) -> tuple[list[Passage], dict[str, Tensor]]:
     passages = [featurizer.with_entities(question.passage, [], question.text) for question in questions]
     inputs = as_tensors(featurizer.collate(passages))
     del inputs["mentions"]
     return [passage for passage, _ in passages], inputs
 
 
-def best_span(passage: Passage, starts: Tensor, ends: Tensor) -> tuple[int, int]:
+def best_span(passage: Passage, starts: Tensor, ends: Tensor) -> Span:
     """In characters, from logits [windows, length]."""
-    best, span = -torch.inf, (0, 0)
+    best = -torch.inf
+    span = (0, 0)
     for window, start, end in zip(passage.windows, starts, ends, strict=True):
         if window:
             text = slice(len(passage.opening), len(passage.opening) + len(window))
@@ -149,5 +168,6 @@ def best_span(passage: Passage, starts: Tensor, ends: Tensor) -> tuple[int, int]
             score, place = scores.masked_fill(~allowed, -torch.inf).flatten().max(0)
             if float(score) > best:
                 first, last = divmod(int(place), len(window))
-                best, span = float(score), (passage.offsets[window[first]][0], passage.offsets[window[last]][1])
+                best = float(score)
+                span = (passage.offsets[window[first]][0], passage.offsets[window[last]][1])
     return span

@@ -13,7 +13,7 @@ from ....modeling.events.batch import UNKNOWN, EventLabels
 from ....pipelines.features.events import EventFeaturizer, Excerpt, sentences_touching
 from ....pipelines.text.spans import Span
 from ...corpora.event_records import Entity, Event, EventDocument
-from ..labels import LabelCount, fitted_to, has_own_words, with_sentences_joined
+from ..labels import LabelCount, fitted_to, with_sentences_joined
 
 _PART_WORDS = 1500
 
@@ -58,7 +58,7 @@ def fitted(marked: EventDocument, count: LabelCount) -> EventDocument:
     if marked.parse:  # other words would shift it, so a mark takes the whole words that it touches
         document = with_sentences_joined(given, spans, count.max_width)
     else:
-        document = fitted_to(given, spans, count.max_width, has_own_words(given))
+        document = fitted_to(given, spans, count.max_width)
     read = {word for sentence in sentences_touching(document, marked.annotated) for word in range(*sentence)}
     outside = {span for span in spans if marked.annotated is not None and document.word_range(span)[0] not in read}
     for start, end in sorted(outside):

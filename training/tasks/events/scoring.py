@@ -1,38 +1,35 @@
 """Scores the pipelines on a corpus of events, the same way during training and in `anaphor evaluate`."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Self
 
 from ....configuration.errors import AnaphorError
 from ....model_cards.card import Score
 from ....pipelines.text.requests import Request
 from ....pipelines.text.spans import Span
+from ...corpora.corpus import Corpus, name_and_terms
 from ...corpora.event_records import EventDocument
 from ...corpora.events import EVENT_CORPORA, read_events
-from ...evaluation import public_name
+from ...evaluation import Result
 from ...metrics import score_clusters
 from ...recipe import Source
 from .examples import cluster_keys
 
 Labelled = dict[tuple[int, Span], Hashable]  # the cluster of each mention, by its document and span
+_DOWNLOADS = {name: each.download for name, each in EVENT_CORPORA.items()}
 
 
-@dataclass(frozen=True)
-class EventCorpus:
-    name: str
-    split: str
-    documents: list[EventDocument]
-
+class EventCorpus(Corpus[EventDocument]):
     @classmethod
-    def read(cls, source: Source, split: str, data_dir: str | None, encoding: str) -> "EventCorpus":
-        split, name = source.split or split, source.corpus
-        documents = read_events(name, split, data_dir, encoding)[: source.documents]
+    def read(cls, source: Source, split: str, data_dir: str | None, encoding: str) -> Self:
+        split = source.split or split
+        documents = read_events(source.corpus, split, data_dir, encoding)[: source.documents]
         if not any(document.events for document in documents):
-            raise AnaphorError(f"{name}: the {split} data marks no event")
-        return cls(name if name in EVENT_CORPORA else public_name(name), split, documents)
+            raise AnaphorError(f"{source.corpus}: the {split} data marks no event")
+        name, terms = name_and_terms(source.corpus, _DOWNLOADS)
+        return cls(name, split, documents, terms=terms)
 
     def gold(self, kind: str) -> Labelled:
         """Of "events" or "entities"."""
@@ -53,7 +50,7 @@ class EventCorpus:
             spans[index].append(span)
         return [Request(each.document, mentions=spans[index]) for index, each in enumerate(self.documents)]
 
-    def found(self, results: Sequence[dict[str, Any]]) -> Labelled:
+    def found(self, results: Sequence[Result]) -> Labelled:
         """Only in the annotated text can a prediction be judged."""
         return {
             (index, span): cluster["id"]
@@ -63,7 +60,7 @@ class EventCorpus:
             if self._is_annotated(index, span := (mention["start"], mention["end"]))
         }
 
-    def trigger_f1(self, events: Any) -> float:
+    def trigger_f1(self, events: Callable[..., Result]) -> float:
         """Quickly: the pipeline reads only the annotated text, as one document."""
         stretches = [
             (index, start, each.text[start:end])
@@ -83,9 +80,10 @@ class EventCorpus:
             found[index, (start, start + len(mention["text"]))] = None
         return mention_f1(self.gold("events"), found)
 
-    def all_scores(self, events: Any, entities: Any) -> Iterator[Score]:
+    def all_scores(self, events: Callable[..., list[Result]], entities: Callable[..., list[Result]]) -> Iterator[Score]:
         """`events` and `entities` are pipelines, or stand in for them."""
-        raw, gold = [each.text for each in self.documents], self.gold("events")
+        raw = self.texts
+        gold = self.gold("events")
         from_raw = self.found(events(raw, cross_document=True, singletons=True))
         yield Score(self.name, self.split, "raw text, exact spans", "trigger F1", mention_f1(gold, from_raw))
         if self.links("events"):

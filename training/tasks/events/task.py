@@ -1,10 +1,9 @@
 """Trains `EventCorefModel`. A step reads documents that tell like stories, as only those have hard pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from hashlib import sha256
-from statistics import fmean
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -18,20 +17,25 @@ from ....modeling.events.model import EventCorefModel
 from ....pipelines.entities.results import build_result
 from ....pipelines.entities.topics import find_topics, terms_of
 from ....pipelines.events import EventCoreferencePipeline
-from ....pipelines.features.events import EventFeaturizer, sentences_touching
+from ....pipelines.features.events import EventFeaturizer, Excerpt, sentences_touching
 from ....pipelines.runtimes.tensors import as_tensors
 from ....pipelines.text.spans import Span
-from ...corpora.events import EVENT_CORPORA
+from ...corpora.corpus import HELD_OUT
+from ...corpora.event_records import EventDocument
+from ...corpora.holding_out import last_tenth
+from ...digest import digest_of
 from ...encoder_cache import cached_encoder
-from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage
+from ...recipe import COREFERENCE_FIELDS, Recipe, Stage
 from ..base import Task
 from ..exclusion import Exclusion
 from ..labels import LabelCount
 from ..languages import reading_any_language
 from ..noise import with_noise
 from ..overlap import ScoredTexts
-from ..pieces import Piece, bundle
+from ..pieces import Bundle, Piece, bundle
+from ..splits import Splits
 from ..start import load_start
+from ..thresholds import set_best_value
 from .arguments import needs_arguments, with_arguments
 from .compatibility import compatible_pairs, with_clues_hidden
 from .examples import Example, cluster_keys, example_of, fitted, in_parts, labels_of, number_clusters
@@ -51,57 +55,40 @@ _TOPIC_THRESHOLDS = [0.5, 0.45, 0.4]
 _USED_FIELDS = {"batch_tokens", "token_masking", "lowercase_share", "compatibility"}
 
 
-class EventTask(Task):
+class EventTask(Task[EventCorefModel, Bundle[Example]]):
     model_class = EventCorefModel
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
-        self.recipe = recipe
-        self.model_class.config_class.check_settings(recipe.config)
-
-        def labelled_texts(source: Source) -> list[str]:
-            return [each.text for each in EventCorpus.read(source, "test", data_dir, encoding).documents]
-
-        self.train, self.dev, self.test = (
-            [EventCorpus.read(source, split, data_dir, encoding) for source in getattr(recipe, split)]
-            for split in ("train", "dev", "test")
-        )
-        if not self.dev:
-            self.train, self.dev = map(list, zip(*map(_hold_out, self.train), strict=True))
-        self.exclusion = Exclusion(recipe, labelled_texts, data_dir, encoding)
-        self.derived = {corpus.name for corpus in self.train if any(map(needs_arguments, corpus.documents))}
-        for corpus in self.train:
-            corpus.documents[:] = [with_arguments(each) if needs_arguments(each) else each for each in corpus.documents]
+        super().__init__(recipe, data_dir, encoding)
+        read = partial(EventCorpus.read, data_dir=data_dir, encoding=encoding)
+        self.splits = Splits(recipe, read, last_tenth)
+        self.splits.ensure_dev()
+        self.exclusion = Exclusion(recipe, read, data_dir, encoding)
+        self.splits.train = list(map(_with_derived_arguments, self.splits.train))
 
     def data_digest(self) -> str:
-        digest = sha256()
-        for each in (document for corpus in self.train + self.dev for document in corpus.documents):
-            digest.update(ascii([each.text, each.events, each.entities, each.annotated]).encode())
-        return digest.hexdigest()
+        documents = (document for corpus in self.splits.train + self.splits.dev for document in corpus.documents)
+        return digest_of([each.text, each.events, each.entities, each.annotated] for each in documents)
 
     def drop_excluded(self) -> None:
-        self.exclusion.apply(self.train, self.dev, "documents", _hold_out)
-        given = [corpus for corpus in self.dev + self.test if corpus.split not in ("train", "held-out")]
-        scored = ScoredTexts(each.text for corpus in given for each in corpus.documents)
-        for corpus in self.train:
-            if corpus.name in EVENT_CORPORA:  # public corpora draw on the same sources
-                corpus.documents[:] = [each for each in corpus.documents if not scored.overlap(each.text)]
-        if not any(corpus.documents for corpus in self.train):
+        splits = self.splits
+        splits.drop_excluded(self.exclusion)
+        given = [corpus for corpus in splits.dev + splits.test if corpus.split not in ("train", HELD_OUT)]
+        splits.drop_scored(ScoredTexts(text for corpus in given for text in corpus.texts))
+        if not any(corpus.documents for corpus in splits.train):
             raise AnaphorError("every training document is in the dev or test data too")
 
     def training_texts(self) -> list[list[str]]:
-        return [[document.text for document in corpus.documents] for corpus in self.train]
+        return [corpus.texts for corpus in self.splits.train]
 
     def notes(self) -> list[str]:
         return super().notes() + self.label_count.notes()
 
-    def build_model(self) -> Any:
-        documents = [document for corpus in self.train for document in corpus.documents]
-        (events, shared), (entities, _) = self._cluster_numbers("events"), self._cluster_numbers("entities")
-        values: dict[str, set[str]] = {"type": set()}
-        for name, value in (
-            each for marked in documents for event in marked.events for each in event.attributes.items()
-        ):
-            values.setdefault(name, set()).add(value)
+    def build_model(self) -> EventCorefModel:
+        documents = [document for corpus in self.splits.train for document in corpus.documents]
+        event_clusters, shared = self._cluster_numbers("events")
+        entity_clusters, _ = self._cluster_numbers("entities")
+        values = _attribute_values(documents)
         attributes = {name: sorted(own) or ["event"] for name, own in values.items()}
         labels = {"types": attributes.pop("type"), "attributes": attributes, "training_clusters": 1 + shared}
         settings = {} if self.recipe.model else labels
@@ -110,35 +97,36 @@ class EventTask(Task):
             raise AnaphorError(f"the model does not know the event type {name!r}; for new types, start from --encoder")
         self.featurizer = EventFeaturizer(self.tokenizer, model.config)
         self.label_count = LabelCount(model.config.max_mention_width, links_wide_ones=True)
-        kept = [
-            (marked, example_of(part, own_events, own_entities, self.featurizer))
-            for marked, own_events, own_entities in zip(documents, events, entities, strict=True)
-            for part in in_parts(fitted(marked, self.label_count))
-        ]
-        terms = [terms_of(marked.document) for marked, _ in kept]
-        topics = find_topics(terms, [0] * len(kept), _LOOSER * _TOPIC_THRESHOLDS[0], 0)
-        self.topics = [[kept[index][1] for index in topic] for topic in topics]
+        examples = []
+        terms = []  # for each example, those of its whole document
+        for marked, own_events, own_entities in zip(documents, event_clusters, entity_clusters, strict=True):
+            for part in in_parts(fitted(marked, self.label_count)):
+                examples.append(example_of(part, own_events, own_entities, self.featurizer))
+                terms.append(terms_of(marked.document))
+        topics = find_topics(terms, [0] * len(examples), _LOOSER * _TOPIC_THRESHOLDS[0], 0)
+        self.topics = [[examples[index] for index in topic] for topic in topics]
         return model
 
     def _cluster_numbers(self, kind: str) -> tuple[list[list[int]], int]:
         """For each document's marks, and how many clusters are not singletons."""
         keys = [
             [key and (number, key) for key in own]
-            for number, corpus in enumerate(self.train)
+            for number, corpus in enumerate(self.splits.train)
             for own in cluster_keys(corpus.documents, kind)
         ]
         numbers, shared = number_clusters(key for own in keys for key in own if key)
         return [[numbers.get(key, 0) for key in own] for own in keys], shared
 
-    def examples(self, stage: Stage, random: np.random.Generator) -> list[Any]:
+    def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[Example]]:
         topics = (self.topics[index] for index in random.permutation(len(self.topics)))
         documents = (topic[index] for topic in topics for index in random.permutation(len(topic)))
-        bundles = bundle(documents, stage.batch_tokens or _BATCH_TOKENS)
-        return [(bundles[index], int(random.integers(2**31))) for index in random.permutation(len(bundles))]
+        runs = bundle(documents, stage.batch_tokens or _BATCH_TOKENS)
+        return [Bundle(runs[index], int(random.integers(2**31))) for index in random.permutation(len(runs))]
 
-    def collate(self, stage: Stage, examples: Sequence[Any]) -> dict[str, Any]:
-        documents = [each for bundled, _ in examples for each in bundled]
-        labels, random = labels_of(documents), np.random.default_rng(examples[0][1])
+    def collate(self, stage: Stage, examples: Sequence[Bundle[Example]]) -> dict[str, object]:
+        documents = [document for example in examples for document in example.pieces]
+        labels = labels_of(documents)
+        random = np.random.default_rng(examples[0].seed)
         if stage.compatibility:
             labels = replace(labels, pairs=compatible_pairs(documents))
             documents = [with_clues_hidden(each, self.featurizer) for each in documents]
@@ -147,52 +135,45 @@ class EventTask(Task):
             "labels": labels,
         }
 
-    def _noisy(self, example: Example, stage: Stage, random: np.random.Generator) -> Any:
+    def _noisy(self, example: Example, stage: Stage, random: np.random.Generator) -> Excerpt:
         piece = with_noise(Piece(example.excerpt.words, {}, complete=False), stage, self.featurizer.plain, random)
         return replace(example.excerpt, words=piece.words)
 
-    def validate(self, model: Any, stage: Stage) -> list[Score]:
-        return self.evaluate(model, "dev")
-
-    def evaluate(self, model: Any, split: Literal["dev", "test"]) -> list[Score]:
+    def evaluate(self, model: EventCorefModel, split: Literal["dev", "test"]) -> list[Score]:
         events = self._pipeline(model)
         with reading_any_language(model.config):
             if split == "test":
-                return [score for corpus in self.test for score in all_scores(corpus, events)]
-            return [score for corpus in self.dev for score in _quick_scores(corpus, events)]
+                return [score for corpus in self.splits.test for score in all_scores(corpus, events)]
+            return [score for corpus in self.splits.dev for score in _quick_scores(corpus, events)]
 
-    def while_tuning(self, model: Any) -> AbstractContextManager[None]:
+    def while_tuning(self, model: EventCorefModel) -> AbstractContextManager[None]:
         return cached_encoder(model)
 
-    def tune(self, model: Any) -> None:
+    def tune(self, model: EventCorefModel) -> None:
         events = self._pipeline(model)
+        config = model.config
 
-        def choose(name: str, values: list[float], kind: str | None) -> None:
-            scores = []
-            for value in values if (corpora := [each for each in self.dev if not kind or each.links(kind)]) else []:
-                setattr(model.config, name, value)
-                scores.append(
-                    fmean(_linked(each, events, kind).value if kind else each.trigger_f1(events) for each in corpora)
-                )
-            if scores:
-                setattr(model.config, name, values[scores.index(max(scores))])
+        def choose(setting: str, candidates: list[float], kind: str) -> None:
+            corpora = [corpus for corpus in self.splits.dev if corpus.links(kind)]
+            set_value = partial(setattr, config, setting)
+            set_best_value(set_value, candidates, lambda corpus: _linked(corpus, events, kind).value, corpora)
 
-        more = _MORE_THRESHOLDS.get(model.config.pair_scorer) or _MORE_THRESHOLDS.get(model.config.link_loss, [])
-        with reading_any_language(model.config):
-            choose("trigger_threshold", _TRIGGER_THRESHOLDS, None)
+        more = _MORE_THRESHOLDS.get(config.pair_scorer) or _MORE_THRESHOLDS.get(config.link_loss, [])
+        with reading_any_language(config):
+            set_trigger = partial(setattr, config, "trigger_threshold")
+            set_best_value(set_trigger, _TRIGGER_THRESHOLDS, lambda corpus: corpus.trigger_f1(events), self.splits.dev)
             choose("entity_threshold", _LINK_THRESHOLDS, "entities")
             choose("event_threshold", _LINK_THRESHOLDS + more, "events")
             choose("topic_threshold", _TOPIC_THRESHOLDS, "events")
 
-    def card_fields(self, model: Any) -> dict[str, Any]:
+    def card_fields(self, model: EventCorefModel) -> dict[str, Any]:
         data = []
-        for corpus in self.train:
-            terms = EVENT_CORPORA[corpus.name][1].terms if corpus.name in EVENT_CORPORA else ("", "")
-            ranges = [
+        for corpus in self.splits.train:
+            sentences = (
                 each for marked in corpus.documents for each in sentences_touching(marked.document, marked.annotated)
-            ]
-            labels = "given; arguments model-labelled, from a parse" if corpus.name in self.derived else "given"
-            data.append(TrainingData(corpus.name, labels, len(corpus.documents), sum(b - a for a, b in ranges), *terms))
+            )
+            words = sum(end - first for first, end in sentences)
+            data.append(TrainingData(corpus.name, corpus.labels, len(corpus.documents), words, *corpus.terms))
         limits = [
             "The encoder reads one sentence at a time, and an event's arguments lie in its sentence.",
             f"Mentions are compared within one topic, of at most {model.config.max_topic_words:,} words.",
@@ -204,7 +185,7 @@ class EventTask(Task):
         ]
         return {"data": data, "schemes": [], "limits": limits, "stages": stages, "use": use_of(type(model).__name__)}
 
-    def _pipeline(self, model: Any) -> EventCoreferencePipeline:
+    def _pipeline(self, model: EventCorefModel) -> EventCoreferencePipeline:
         return EventCoreferencePipeline(model, self.tokenizer, device=model.device)
 
 
@@ -217,30 +198,40 @@ def all_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterato
         yield from corpus.all_scores(events, coref)
 
 
-def _quick_scores(corpus: EventCorpus, events: Any) -> Iterator[Score]:
+def _quick_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterator[Score]:
     yield from (_linked(corpus, events, kind) for kind in ("events", "entities") if corpus.links(kind))
     yield Score(corpus.name, corpus.split, "raw text, exact spans", "trigger F1", corpus.trigger_f1(events))
 
 
-def _linked(corpus: EventCorpus, events: Any, kind: str) -> Score:
-    requests, gold = corpus.with_gold_mentions(kind), corpus.gold(kind)
+def _linked(corpus: EventCorpus, events: EventCoreferencePipeline, kind: str) -> Score:
+    requests = corpus.with_gold_mentions(kind)
+    gold = corpus.gold(kind)
     if kind == "events":
-        conditions, results = "gold mentions", events(requests, cross_document=True, singletons=True)
+        results = events(requests, cross_document=True, singletons=True)
+        conditions = "gold mentions"
     else:
-        given: list[dict[Any, list[Span]]] = [{} for _ in requests]
+        given: list[dict[Hashable, list[Span]]] = [{} for _ in requests]
         for (index, span), cluster in gold.items():
             given[index].setdefault(cluster, []).append(span)
-        documents, clusters = [each.document for each in requests], [list(each.values()) for each in given]
+        documents = [request.document for request in requests]
+        clusters = [list(own.values()) for own in given]
         results = map(build_result, requests, events.linker.link("entity", documents, clusters, True, True))
         conditions = "gold clusters within each document"
     return next(corpus.conll(f"cross-document {kind}", conditions, gold, corpus.found(list(results))))
 
 
-def _hold_out(corpus: EventCorpus) -> tuple[EventCorpus, EventCorpus]:
-    """The last tenth, as neighbouring documents are likelier to share events."""
-    if len(corpus.documents) < 2:
-        raise AnaphorError(f"{corpus.name} has one document, so none can be held out; give --dev-file")
-    cut = len(corpus.documents) * 9 // 10
-    return replace(corpus, documents=corpus.documents[:cut]), EventCorpus(
-        corpus.name, "held-out", corpus.documents[cut:]
-    )
+def _with_derived_arguments(corpus: EventCorpus) -> EventCorpus:
+    if not any(map(needs_arguments, corpus.documents)):
+        return corpus
+    documents = [with_arguments(each) if needs_arguments(each) else each for each in corpus.documents]
+    return replace(corpus, documents=documents, labels="given; arguments model-labelled, from a parse")
+
+
+def _attribute_values(documents: Sequence[EventDocument]) -> dict[str, set[str]]:
+    """By attribute, "type" first."""
+    values: dict[str, set[str]] = {"type": set()}
+    for marked in documents:
+        for event in marked.events:
+            for name, value in event.attributes.items():
+                values.setdefault(name, set()).add(value)
+    return values
