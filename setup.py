@@ -1,6 +1,7 @@
 """Maps the top-level folders into the one `anaphor` namespace."""
 
 import re
+import runpy
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -13,6 +14,7 @@ FOLDERS = {
     "anaphor.model_cards": "model_cards",
     "anaphor.training": "training",
 }
+FOR_CHECKPOINTS = runpy.run_path("pipelines/saving/requirements.py")  # their code and cards state these too
 ONNX = ["onnx>=1.14", "onnxruntime>=1.16"]
 SPACY = ["spacy>=3.7.5"]
 
@@ -23,7 +25,7 @@ setup(
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
-    python_requires=">=3.11",
+    python_requires=f">={FOR_CHECKPOINTS['PYTHON']}",
     package_dir=FOLDERS,
     packages=[
         name
@@ -39,6 +41,7 @@ setup(
     },
     # `.ci/floors` tests the lowest version of each.
     install_requires=[
+        *FOR_CHECKPOINTS["LIBRARIES"],
         "accelerate>=1.1",
         "conllu>=4.5.3",
         "datasets>=4.0",
@@ -57,9 +60,7 @@ setup(
         "regex>=2025.10.22",
         "safetensors>=0.8",
         "scipy>=1.9.2",
-        "torch>=2.5",  # 2.4 imports ONNX Runtime before we can turn its telemetry off
         "tqdm>=4.66.3",
-        "transformers>=5.13",  # older ones miss files of a checkpoint's code
         "wrapt>=1.15",
     ],
     extras_require={

@@ -23,7 +23,7 @@ for options in [], ["--runtime", "torch"]:  # torch comes last: only its scores 
     result = printed_by(Path(sys.executable).with_name("anaphor"), "predict", "--text", TEXT, *options)
     phrases = [[mention["text"] for mention in cluster["mentions"]] for cluster in result["clusters"]]
     assert phrases == [["Marta", "her", "She"], ["her key", "it"]], phrases
-script = CHECKOUT / "tests" / "configuration" / "bare_load.py"
+script = CHECKOUT / "tests" / "pipelines" / "saving" / "bare_load.py"
 bare = printed_by(sys.argv[1], script, anaphor.checkpoint("span-small-en"), "saved-again", TEXT)
 assert list(bare["results"].values()) == [[result]] * 3, bare
 print(phrases)

@@ -1,49 +1,57 @@
-"""Tells transformers about the configs, models and pipelines."""
+"""Tells transformers about the configs, models and pipelines, and tells those what only the package knows."""
 
-from collections import UserDict
-from typing import Any
+from functools import cache, partial
 
 import transformers
 from transformers import AutoConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .checkpoints import DEFAULT_MODELS, locate
-from .configuration.base import TASK_ALIASES, AnaphorConfig
-from .configuration.corefqa import CorefQAConfig
-from .configuration.erica import EricaConfig
-from .configuration.events import EventCorefConfig
-from .configuration.span import SpanCorefConfig
-from .pipelines import remote
+from .configuration.base import AnaphorConfig
+from .configuration.storage import use_storage
+from .model_cards.plain import plain_card
 from .pipelines.event_models import EventModels
+from .pipelines.families import FAMILIES, class_named, family_of
+from .pipelines.saving.remote_code import remote_code
+from .pipelines.saving.storage import CheckpointStorage
+from .pipelines.saving.workarounds import TASK_ALIASES, LazyDefaultModel
 
-_CONFIGS: list[type[AnaphorConfig]] = [SpanCorefConfig, CorefQAConfig, EricaConfig, EventCorefConfig]
-
-
-class _Default(UserDict):
-    """A shipped model's name, which becomes a folder when it is asked for: an adapter must first be merged."""
-
-    def __getitem__(self, key: str) -> tuple[str, str]:
-        return locate(self.data[key]), "main"
+_PLAIN_CARDS = {name: plain_card(name) for family in FAMILIES for name in family.model_classes.values()}
 
 
 def register() -> None:
     """Registers the same classes that a config names as its remote code."""
-    pipelines: dict[str, tuple[str, str]] = {}
-    for config in _CONFIGS:
-        AutoConfig.register(config.model_type, config, exist_ok=True)
-        for auto_class, name in config.model_classes.items():
-            getattr(transformers, auto_class).register(config, getattr(remote, name), exist_ok=True)
-        pipelines |= {task: (name, config.pipeline_model) for task, name in config.pipeline_classes.items()}
-    for task, (name, auto_class) in pipelines.items():
-        pipeline_class = getattr(remote, name)
-        default: Any = _Default(model=DEFAULT_MODELS[task]) if task in DEFAULT_MODELS else None
-        PIPELINE_REGISTRY.register_pipeline(
-            task, pipeline_class, getattr(transformers, auto_class), default, type="text"
-        )
-        del pipeline_class._registered_impl  # it would start the stock code copier on each save
+    use_storage(CheckpointStorage(code_of, _PLAIN_CARDS, is_remote_code=False))
+    EventModels.use_installed_code(_locate_event_model)
+    for family in FAMILIES:
+        _register_models(family)
+    family_by_task = {task: family for family in FAMILIES for task in family.pipeline_classes}  # two may share one
+    for task, family in family_by_task.items():
+        _register_pipeline(task, family)
     PIPELINE_REGISTRY.task_aliases.update(TASK_ALIASES)
-    EventModels.use_installed_code(_find_event_model)
 
 
-def _find_event_model(name: str | None) -> str:
-    return locate(str(name or DEFAULT_MODELS["event-coreference"]))
+@cache
+def code_of(config_class: type) -> str:
+    """The one file of code that a checkpoint with such a config carries."""
+    return remote_code(family_of(config_class), _PLAIN_CARDS)
+
+
+def _register_models(family: type[AnaphorConfig]) -> None:
+    AutoConfig.register(family.model_type, family, exist_ok=True)
+    for auto_class, name in family.model_classes.items():
+        getattr(transformers, auto_class).register(family, class_named(name), exist_ok=True)
+
+
+def _register_pipeline(task: str, family: type[AnaphorConfig]) -> None:
+    PIPELINE_REGISTRY.register_pipeline(
+        task,
+        pipeline_class=class_named(family.pipeline_classes[task]),
+        pt_model=getattr(transformers, family.pipeline_model),
+        default=LazyDefaultModel(partial(locate, DEFAULT_MODELS[task])) if task in DEFAULT_MODELS else None,  # type: ignore[arg-type]
+        type="text",
+    )
+
+
+def _locate_event_model(name: str | None) -> str:
+    return locate(name or DEFAULT_MODELS["event-coreference"])

@@ -7,31 +7,22 @@ from dataclasses import field, fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
+from huggingface_hub import CommitInfo
 from transformers import CONFIG_MAPPING, AutoConfig, PreTrainedConfig
 
 from .errors import AnaphorError, first_line, unknown_name
-from .remote_code import ENTRY_MODULE, IS_INSTALLED, write_remote_code
+from .storage import storage
 
 FORMAT_VERSION = 1
-TASK_ALIASES = {"coreference-resolution": "coreference"}
+CODE_MODULE = "modeling_anaphor"  # the one file of code that a checkpoint carries
 Need = tuple[str, list, str, list, str]  # a field and its values, another field and the values that it then needs, why
-
-
-class _CustomPipelines(dict):
-    """`pipeline()` asks for trust, and runs a checkpoint's own pipeline, if `task in config.custom_pipelines`."""
-
-    def __contains__(self, task: Any) -> bool:
-        return not IS_INSTALLED and super().__contains__(TASK_ALIASES.get(task, task))
-
-    def __missing__(self, alias: str) -> Any:
-        return self[TASK_ALIASES[alias]]
 
 
 class AnaphorConfig(PreTrainedConfig):
     """Wraps the config of any `AutoModel` encoder."""
 
     sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
-    # A family names its classes, which the entry module of remote code must import.
+    # A family names its classes, which `pipelines/families.py` must import.
     model_classes: ClassVar[dict[str, str]] = {}  # by Auto class
     pipeline_classes: ClassVar[dict[str, str]] = {}  # by task
     pipeline_model: ClassVar[str] = "AutoModel"  # the Auto class that they load
@@ -56,7 +47,7 @@ class AnaphorConfig(PreTrainedConfig):
         elif isinstance(self.encoder_config, Mapping):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)
         if "custom_pipelines" in kwargs:
-            kwargs["custom_pipelines"] = _CustomPipelines(kwargs["custom_pipelines"])
+            kwargs["custom_pipelines"] = storage().custom_pipelines(kwargs["custom_pipelines"])
         super().__post_init__(**kwargs)
 
     @classmethod
@@ -113,16 +104,25 @@ class AnaphorConfig(PreTrainedConfig):
         return self.encoder_config
 
     def save_pretrained(self, save_directory: str | os.PathLike, push_to_hub: bool = False, **kwargs: Any) -> None:
-        """Every save and push passes through here, so here the checkpoint gets its code."""
+        """Writes `config.json` and the code that it names. Every save and push of a model passes through here."""
+        options = kwargs | {"push_to_hub": push_to_hub}
+        push = storage().pop_push(self, save_directory, options)
         classes = {"AutoConfig": type(self).__name__, **self.model_classes}
-        self.auto_map = {auto_class: f"{ENTRY_MODULE}.{name}" for auto_class, name in classes.items()}
-        self.custom_pipelines = _CustomPipelines(
-            (task, {"impl": f"{ENTRY_MODULE}.{name}", "pt": [self.pipeline_model]})
-            for task, name in self.pipeline_classes.items()
+        self.auto_map = {auto_class: f"{CODE_MODULE}.{name}" for auto_class, name in classes.items()}
+        self.custom_pipelines = storage().custom_pipelines(
+            {
+                task: {"impl": f"{CODE_MODULE}.{name}", "pt": [self.pipeline_model]}
+                for task, name in self.pipeline_classes.items()
+            }
         )
-        super().save_pretrained(save_directory, push_to_hub, **kwargs)
-        write_remote_code(Path(save_directory))
+        super().save_pretrained(save_directory, **options)
+        storage().write_code(self, Path(save_directory))
+        push()
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> CommitInfo:  # type: ignore[override]
+        """Uploads `config.json` and the code. Takes the options of a model's `push_to_hub`."""
+        return storage().push(self, repo_id, **options)
 
     @classmethod
-    def register_for_auto_class(cls, auto_class: Any = "AutoConfig") -> None:
-        """Does nothing: it would start the stock code copier, which cannot flatten."""
+    def register_for_auto_class(cls, auto_class: str | type = "AutoConfig") -> None:
+        """Does nothing, as `save_pretrained` always writes the code. The stock copier cannot follow a package."""

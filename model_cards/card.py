@@ -8,7 +8,8 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from jinja2 import Environment, StrictUndefined
 
-from ..configuration.card_uses import COREFERENCE, Use
+from ..pipelines.saving.requirements import INSTALL_COMMAND
+from .uses import COREFERENCE, Use
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ def write_card(report: RunReport) -> str:
         language=report.language,
         license=report.license.lower(),  # the Hub refuses "MIT"
         library_name="transformers",
+        pipeline_tag=report.use.pipeline_tag,
         tags=["anaphor", report.use.tag],
         datasets=list(dict.fromkeys(_dataset_id(data.corpus) for data in report.data)),
         eval_results=[
@@ -73,8 +75,9 @@ def write_card(report: RunReport) -> str:
     )
     environment = Environment(undefined=StrictUndefined, finalize=_as_text, trim_blocks=True)
     template = environment.from_string(files(__package__).joinpath("card.jinja").read_text(encoding="utf-8"))
-    # The snippet is code, so it must not pass through the escaping.
-    body = template.render(vars(report)).replace("<!-- usage -->", report.use.snippet)
+    # The command and the snippet are code, so they must not pass through the escaping.
+    body = template.render(vars(report))
+    body = body.replace("<!-- install -->", INSTALL_COMMAND).replace("<!-- usage -->", report.use.snippet)
     return str(ModelCard(f"---\n{metadata.to_yaml()}\n---\n\n{body}\n"))
 
 

@@ -7,21 +7,15 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
+from huggingface_hub import CommitInfo
 from torch import nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers import initialization as init
 
 from ..configuration.base import AnaphorConfig
-from ..configuration.companions import (
-    check_tokenizer_files,
-    encoder_companions,
-    hub_arguments,
-    read_companions,
-    write_companions,
-)
 from ..configuration.errors import AnaphorError
-from ..configuration.hub import pop_push, push_saved
-from .damage import Refusal, is_for_pipeline, reading_weights, refuse_missing, refuse_resized
+from ..configuration.storage import Files, storage
+from .damage import reading_weights, refuse_missing, refuse_resized
 from .int8 import register_int8
 
 _COMPILED = "_orig_mod."  # what `torch.compile` adds to the names of a part's tensors
@@ -52,12 +46,20 @@ class AnaphorModel(PreTrainedModel):
         super().__init__(config)
         self.encoder = _without_pooler(AutoModel.from_config(config.encoder_config))
         _check_window(self.encoder, config.window_size)
-        self._companions: dict[str, bytes] = {}
+        self.tokenizer_and_card: Files = {}  # as they were loaded, to be saved beside the weights
         self._checksum_when_loaded: int | None = None
 
     @classmethod
     def from_encoder(cls, name_or_path: str | os.PathLike, **settings: Any) -> Self:
-        """A pretrained encoder under untrained heads. `settings` are config fields."""
+        """A pretrained encoder under untrained heads.
+
+        Args:
+            name_or_path: The folder or repo of any `AutoModel` encoder.
+            **settings: Fields of the config.
+
+        Example:
+            >>> model = SpanCorefModel.from_encoder("distilbert/distilroberta-base", head_size=128)
+        """
         cls.config_class.check_settings(settings)
         encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False)
         if isinstance(encoder_config, AnaphorConfig):
@@ -65,13 +67,15 @@ class AnaphorModel(PreTrainedModel):
                 raise AnaphorError(f"{name_or_path} is a trained anaphor model, not a bare encoder")
             encoder_config = encoder_config.encoder_config
         encoder_config.update(settings.pop("encoder_config", {}))
-        encoder_config.dtype, encoder_config.name_or_path = torch.float32, ""  # a local path must not be published
+        encoder_config.dtype = torch.float32
+        encoder_config.name_or_path = ""  # a local path must not be published
         settings.setdefault("encoder_name", None if Path(name_or_path).exists() else str(name_or_path))
         model = cls(cls.config_class(encoder_config=encoder_config, **settings))
-        model._load_encoder(name_or_path)
+        model.load_encoder(name_or_path)
         return model
 
-    def _load_encoder(self, name_or_path: str | os.PathLike, revision: str | None = None) -> None:
+    def load_encoder(self, name_or_path: str | os.PathLike, revision: str | None = None) -> None:
+        """Replaces the encoder's weights, and the tokenizer that will be saved, by those of a pretrained one."""
         with reading_weights(name_or_path):
             encoder, loading = AutoModel.from_pretrained(
                 name_or_path, revision=revision, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
@@ -80,21 +84,29 @@ class AnaphorModel(PreTrainedModel):
         own = self.encoder.state_dict()  # it may have only the lowest layers
         refuse_missing(name_or_path, own.keys() & loading["missing_keys"])
         self.encoder.load_state_dict({name: tensor for name, tensor in encoder.state_dict().items() if name in own})
-        self._companions = encoder_companions(name_or_path, revision)
+        self.tokenizer_and_card = storage().read_encoder_tokenizer(name_or_path, revision)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        """Refuses a checkpoint that is damaged or incomplete. Only a head that it never had starts untrained."""
+        """Refuses a checkpoint that is damaged or incomplete. Only a head that it never had starts untrained.
+
+        Args:
+            pretrained_model_name_or_path: A folder or a repo id.
+            **kwargs: Those of transformers, and fields of the config to change.
+
+        Example:
+            >>> model = SpanCorefModel.from_pretrained(anaphor.checkpoint("span-small-en"))
+        """
         try:
             model, loading = cls._load_checked(pretrained_model_name_or_path, args, kwargs)
         except (AnaphorError, OSError) as error:
-            if is_for_pipeline():
-                return Refusal(error)
-            raise
+            return storage().refuse_load(error)
         return (model, loading) if kwargs.get("output_loading_info") else model
 
     @classmethod
-    def _load_checked(cls, source: Any, args: tuple, kwargs: dict[str, Any]) -> tuple[Self, dict[str, Any]]:
+    def _load_checked(
+        cls, source: str | os.PathLike | None, args: tuple, kwargs: dict[str, Any]
+    ) -> tuple[Self, dict[str, Any]]:
         # Asked to raise for a size, transformers would only point to a report that may not be shown.
         options: dict[str, Any] = kwargs | {"ignore_mismatched_sizes": True, "output_loading_info": True}
         with reading_weights(source):
@@ -106,25 +118,32 @@ class AnaphorModel(PreTrainedModel):
             return model, loading
         if loading["missing_keys"]:
             refuse_missing(source, cls._saved_names(source, kwargs) & set(loading["missing_keys"]))
-        model._companions = read_companions(source, kwargs)
-        check_tokenizer_files(source, model._companions, required=is_for_pipeline())
+        model.tokenizer_and_card = storage().read_tokenizer_and_card(source, kwargs)
         model._checksum_when_loaded = checksum(model)
         return model, loading
 
     @classmethod
     def _saved_names(cls, source: str | os.PathLike, kwargs: dict[str, Any]) -> set[str]:
         """The tensors of the model that was saved. Another class, or other settings, may have more."""
-        config = cls.config_class.from_pretrained(source, **hub_arguments(kwargs))
+        config = storage().read_saved_config(cls.config_class, source, kwargs)
         saved_class = next((_CLASSES[name] for name in config.architectures or [] if name in _CLASSES), cls)
         with torch.device("meta"):
             return set(saved_class(config).state_dict())
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:  # type: ignore[override]
-        """Writes a whole checkpoint: weights, config, code, tokenizer and card."""
+        """Writes a whole checkpoint: weights, config, code, tokenizer and card.
+
+        Args:
+            save_directory: The folder, which is made if it is new.
+            **kwargs: Those of transformers. With `push_to_hub=True`, also `repo_id` and those of `push_to_hub`.
+
+        Example:
+            >>> model.save_pretrained("my-coref")
+        """
         folder = Path(save_directory)
         if folder.is_file():
             raise AnaphorError(f"{folder} is a file, not a folder")
-        push = pop_push(folder, kwargs)
+        push = storage().pop_push(self, folder, kwargs)
         # The original format of an int8 checkpoint would need the weights rounded again.
         options: dict[str, Any] = kwargs | {"save_original_format": False}
         state = kwargs.get("state_dict") or self.state_dict()
@@ -134,16 +153,25 @@ class AnaphorModel(PreTrainedModel):
         if not kwargs.get("is_main_process", True):
             return
         same_weights = kwargs.get("state_dict") is None and checksum(self) == self._checksum_when_loaded
-        write_companions(folder, self._companions, same_weights)
+        storage().write_tokenizer_and_card(folder, self.tokenizer_and_card, keep_scores=same_weights)
         push()
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
-        """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""
-        return push_saved(self, repo_id, **options)
+    def push_to_hub(self, repo_id: str, **options: Any) -> CommitInfo:  # type: ignore[override]
+        """Uploads the weights, config, code, tokenizer and card, in one commit.
+
+        Args:
+            repo_id: Such as `"me/my-coref"`. The repo is made if it is new.
+            **options: `private`, `revision`, `token`, `commit_message`, `commit_description`, `create_pr`, `tags`
+                and `max_shard_size`.
+
+        Example:
+            >>> model.push_to_hub("me/my-coref", private=True)
+        """
+        return storage().push(self, repo_id, **options)
 
     @classmethod
-    def register_for_auto_class(cls, auto_class: Any = "AutoModel") -> None:
-        """Does nothing: the config writes the remote code."""
+    def register_for_auto_class(cls, auto_class: str | type = "AutoModel") -> None:
+        """Does nothing, as the config always writes the code. The stock copier cannot follow a package."""
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
@@ -163,14 +191,14 @@ def checksum(*modules: nn.Module) -> int:
     return total
 
 
-def _without_pooler(encoder: Any) -> Any:
+def _without_pooler(encoder: PreTrainedModel) -> PreTrainedModel:
     """Only token vectors are used, so a sentence pooler would be dead weight."""
     if hasattr(encoder, "pooler"):
-        encoder.pooler = None
+        encoder.pooler = None  # type: ignore[assignment]
     return encoder
 
 
-def _check_window(encoder: Any, window_size: int) -> None:
+def _check_window(encoder: PreTrainedModel, window_size: int) -> None:
     # RoBERTa and its kin count positions from after their padding index.
     unused = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
     limit = getattr(encoder.config, "max_position_embeddings", math.inf) - unused

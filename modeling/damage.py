@@ -3,31 +3,10 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from json import JSONDecodeError
-from traceback import walk_stack
-from typing import NoReturn
 
 from safetensors import SafetensorError
 
 from ..configuration.errors import AnaphorError, first_line
-
-
-class Refusal:
-    """Takes a model's place, and raises an error as soon as it is looked at.
-
-    `pipeline()` catches what `from_pretrained` raises, loads again, and buries the cause in a page of tracebacks.
-    """
-
-    def __init__(self, error: Exception) -> None:
-        self.error = error
-
-    def __getattribute__(self, name: str) -> NoReturn:
-        raise object.__getattribute__(self, "error") from None
-
-
-def is_for_pipeline() -> bool:
-    """Whether `pipeline()` is loading the model. The Auto classes drop the argument that would say so."""
-    callers = ((frame.f_globals.get("__name__"), frame.f_code.co_name) for frame, _ in walk_stack(None))
-    return ("transformers.pipelines.base", "load_model") in callers
 
 
 @contextmanager

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 
 from transformers import Pipeline
 
-from ..configuration.companions import check_tokenizer
 from ..configuration.errors import AnaphorError, unknown_name
-from ..configuration.hub import pop_push, push_saved
 from .entities.results import Prediction, build_result
 from .languages.check import TextLanguage, check_language, language_code
 from .languages.table import language_named
+from .saving.hub import pop_push, push_saved
+from .saving.tokenizer_and_card import check_tokenizer
 from .text.requests import MAX_CHARACTERS, Request, parse_request
 
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
@@ -53,7 +53,7 @@ class DocumentPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         """Writes a whole checkpoint. The stock method would push twice, the model first and without this tokenizer."""
-        push = pop_push(save_directory, kwargs)
+        push = pop_push(self, save_directory, kwargs)
         self.model.save_pretrained(save_directory, **kwargs)
         self.tokenizer.save_pretrained(save_directory)
         push()

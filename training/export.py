@@ -16,9 +16,10 @@ from accelerate import Accelerator
 from ..checkpoints import stored_folder
 from ..checkpoints.adapters import encoder_of, merge_adapter, save_adapter
 from ..checkpoints.pins import PinnedEncoder
-from ..configuration.companions import CARD
 from ..model_cards.card import RunReport, Score, describe_duration, write_card
 from ..modeling.int8 import quantize
+from ..pipelines.saving.code_files import remove_old_code
+from ..pipelines.saving.tokenizer_and_card import CARD
 from .corpora.corpus import public_name
 from .recipe import Recipe
 from .run_folder import Progress, RunFolder
@@ -99,6 +100,7 @@ class Exporter:
                 target = self.folder.path / path.relative_to(self.staging)
                 target.parent.mkdir(exist_ok=True)
                 path.replace(target)
+        remove_old_code(self.folder.path)
         shutil.rmtree(self.staging)
 
     def _report(self, model: Any, scores: list[Score], progress: Progress) -> RunReport:

@@ -14,8 +14,8 @@ from ..checkpoints import locate, stored_folder
 from ..checkpoints.adapters import attach_adapter
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
-from ..configuration.hub import check_push, push_folder
 from ..pipelines.command_line import run_command
+from ..pipelines.saving.hub import check_push, push_folder
 from .arguments import parse_arguments
 from .export import Exporter
 from .loop import Loop

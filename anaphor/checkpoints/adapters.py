@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..modeling.damage import reading_weights, refuse_missing, refuse_resized, refuse_unplaced
-from ..pipelines import remote
+from ..pipelines.families import class_named
 from . import HEADS, LORA
 from .pins import PinnedEncoder
 
@@ -44,7 +44,7 @@ def merge_adapter(folder: Path) -> Any:
 def class_of(config: AnaphorConfig) -> Any:
     """The class that a checkpoint was saved from."""
     names = [name for name in config.architectures or [] if name in config.model_classes.values()]
-    return getattr(remote, names[0] if names else config.model_classes["AutoModel"])
+    return class_named(names[0] if names else config.model_classes["AutoModel"])
 
 
 def lora_config(folder: Path) -> Any:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from hashlib import sha256
+from importlib import resources
 from pathlib import Path
 from typing import Self
 
@@ -17,9 +18,9 @@ from filelock import FileLock, Timeout
 from huggingface_hub import constants
 
 from ..configuration.base import FORMAT_VERSION, AnaphorConfig
-from ..configuration.companions import CARD
 from ..configuration.errors import AnaphorError
-from ..configuration.remote_code import flat_sources
+from ..pipelines.saving.code_files import OLD_ENTRY_FILE
+from ..pipelines.saving.tokenizer_and_card import CARD
 from . import is_adapter
 from .adapters import merge_adapter
 
@@ -35,7 +36,7 @@ class _Record:
     """Lies beside a finished copy."""
 
     source: str
-    code: str  # a digest of the code that it carries
+    code: str  # a digest of the modules that its code was made from
     checksums: dict[str, int]  # by file name
 
     @classmethod
@@ -54,7 +55,7 @@ def cached_copy(source: Path, is_shipped: bool) -> Path:
     source = source.resolve()
     cache = cache_folder()
     copy = cache / f"{source.name}-{_digest(source)}"
-    code = sha256(repr(flat_sources()).encode()).hexdigest()
+    code = _digest_of_code()
     record = _Record.of(copy)
     if record and record.code == code and record.describes(copy):
         return copy
@@ -134,7 +135,7 @@ def _is_superseded(other: Path, source: Path, is_shipped: bool) -> bool:
     if record := _Record.of(other):
         return record.source == str(source) or (is_shipped and not Path(record.source).exists())
     # The first release kept no records, and made a copy for each state of its code.
-    is_ours = (other / "pipelines_remote.py").is_file()
+    is_ours = (other / OLD_ENTRY_FILE).is_file()
     return is_ours and (is_shipped or (other / CARD).read_bytes() == (source / CARD).read_bytes())
 
 
@@ -144,6 +145,15 @@ def _digest(source: Path) -> str:
         if path.is_file():
             digest.update(path.read_bytes())
     return digest.hexdigest()[:_DIGEST_LENGTH]
+
+
+def _digest_of_code() -> str:
+    """Of all the modules that a checkpoint's code may come from, which is quicker than making that code."""
+    digest = sha256()
+    for package in ("configuration", "modeling", "pipelines", "model_cards"):
+        for path in sorted(Path(str(resources.files(f"anaphor.{package}"))).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 def _checksum(path: Path) -> int:

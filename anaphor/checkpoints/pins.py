@@ -8,9 +8,9 @@ from typing import Self
 from huggingface_hub import hf_hub_download
 from transformers import AutoTokenizer
 
-from ..configuration.companions import check_tokenizer
 from ..configuration.errors import AnaphorError, first_line
 from ..modeling.base import AnaphorModel
+from ..pipelines.saving.tokenizer_and_card import check_tokenizer
 
 _OF_FOLDER = "sha256:"
 
@@ -39,7 +39,7 @@ class PinnedEncoder:
             raise AnaphorError(f"it was trained over the encoder in {folder}, whose weights have since changed")
         commit = None if is_digest else self.revision
         try:
-            model._load_encoder(self.name, commit)
+            model.load_encoder(self.name, commit)
             check_tokenizer(AutoTokenizer.from_pretrained(self.name, revision=commit, trust_remote_code=False))
         except OSError as error:
             command = f"hf download {self.name}" + (f" --revision {commit}" if commit else "")

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..checkpoints import checkpoint, locate, shipped_names
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError
-from ..configuration.hub import push_folder
+from ..pipelines.saving.hub import push_folder
 
 
 def push(arguments: Namespace) -> None:

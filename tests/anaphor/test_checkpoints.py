@@ -15,8 +15,8 @@ from transformers import pipeline
 from anaphor import AnaphorError, checkpoint, checkpoints
 from anaphor.checkpoints import cache as caching
 from anaphor.cli import main
-from anaphor.configuration import remote_code
-from anaphor.configuration.remote_code import flat_sources
+from anaphor.configuration.storage import storage
+from anaphor.pipelines.saving.code_files import CODE_FILE
 from tests import toy
 
 
@@ -102,11 +102,11 @@ def test_it_is_merged_once_until_the_adapter_changes(adapter, merges, cache):
 
 def test_new_code_goes_into_the_same_copy(run, adapter, merges, cache, monkeypatch):
     with monkeypatch.context() as older:
-        for module in (caching, remote_code):
-            older.setattr(module, "flat_sources", lambda: {"pipelines_remote.py": "", "modeling_old.py": ""})
+        older.setattr(caching, "_digest_of_code", lambda: "older")
+        older.setattr(storage(), "write_code", lambda config, folder: (folder / "modeling_old.py").touch())
         folder = Path(checkpoint(adapter))
     assert copies(cache) == {folder} == {Path(checkpoint(adapter))} and len(merges) == 1
-    assert {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.py")} == flat_sources()
+    assert {path.name: path.read_bytes() for path in folder.glob("*.py")} == {CODE_FILE: (run / CODE_FILE).read_bytes()}
     assert results_of(checkpoint(adapter)) == results_of(run) and len(merges) == 1
 
 
@@ -116,6 +116,8 @@ def test_only_superseded_copies_are_removed(adapter, cache, tmp_path):
     others = Path(checkpoint(other_run))
     # The first release's copies have no record.
     old, old_of_other, being_made = (shutil.copytree(others, cache / f"adapter-{digit * 16}") for digit in "012")
+    for folder in (old, old_of_other, being_made):
+        (folder / CODE_FILE).rename(folder / "pipelines_remote.py")
     for folder in (old, being_made):
         shutil.copyfile(adapter / "README.md", folder / "README.md")
     not_ours = shutil.copytree(adapter, cache / f"adapter-{'3' * 16}")
@@ -130,7 +132,7 @@ def test_only_superseded_copies_are_removed(adapter, cache, tmp_path):
         lambda folder: (folder / "tokenizer.json").unlink(),
         lambda folder: (folder / "model.safetensors").write_bytes(b"half"),
         lambda folder: change_tensors(folder / "model.safetensors", doubled),
-        lambda folder: (folder / "pipelines_remote.py").write_bytes(b""),
+        lambda folder: (folder / CODE_FILE).write_bytes(b""),
         lambda folder: Path(f"{folder}.json").write_bytes(b""),
     ],
 )
@@ -233,7 +235,7 @@ def test_a_whole_shipped_model_gets_its_code(toy_model, tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoints, "SHIPPED", tmp_path / "shipped")
     shutil.copytree(toy_model, tmp_path / "shipped/toy-en", ignore=shutil.ignore_patterns("*.py", "training-state"))
     folder = Path(checkpoint("toy-en"))
-    assert {path.name for path in folder.glob("*.py")} == set(flat_sources())
+    assert {path.name for path in folder.glob("*.py")} == {CODE_FILE}
     for name in ("model.safetensors", "README.md"):
         assert (folder / name).read_bytes() == (toy_model / name).read_bytes()
     assert results_of(folder) == results_of(toy_model)

@@ -24,7 +24,7 @@ def change_config(folder, **changes):
 @pytest.mark.parametrize("task", ["coreference", "coreference-resolution"])
 def test_installed_classes_load_a_checkpoint_and_its_code_is_not_run(task, trust, copy, toy_pipeline, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda prompt: pytest.fail(prompt))
-    (copy / "pipelines_remote.py").write_text("raise RuntimeError('the checkpoint ran its code')", encoding="utf-8")
+    (copy / "modeling_anaphor.py").write_text("raise RuntimeError('the checkpoint ran its code')", encoding="utf-8")
     assert type(AutoConfig.from_pretrained(copy, trust_remote_code=trust)) is SpanCorefConfig
     assert type(AutoModel.from_pretrained(copy, trust_remote_code=trust)) is SpanCorefModel
     coref = pipeline(task, model=str(copy), trust_remote_code=trust, device="cpu", runtime="torch")

@@ -12,8 +12,8 @@ from transformers import AutoModel
 
 from anaphor import SpanCorefModel
 from anaphor.cli import main
-from anaphor.configuration.card_text import card_for
 from anaphor.model_cards.card import RunReport, Score, TrainingData, describe_duration, write_card
+from anaphor.pipelines.saving.card_edits import card_for
 
 REPORT = RunReport(
     name="novels",

@@ -5,11 +5,12 @@ import json
 import re
 
 import pytest
+from huggingface_hub import ModelCard
 
 from anaphor.checkpoints import SHIPPED, shipped_names
-from anaphor.configuration.card_uses import use_of
+from anaphor.model_cards.uses import use_of
+from anaphor.pipelines.saving.requirements import INSTALL_COMMAND
 from tests.anaphor.test_shipped import merged
-from tests.conftest import ROOT
 
 
 def example_of(name):
@@ -56,10 +57,11 @@ def test_the_example_is_the_generated_one(name):
     assert example_of(name) == generated_use(name).code
 
 
-@pytest.mark.parametrize("card", [ROOT / "model_cards" / "card.jinja", *sorted(SHIPPED.glob("*/README.md"))])
-def test_a_card_names_the_floors_of_the_package(card):
-    floors = re.findall(r'"((?:torch|transformers)>=.+?)"', (ROOT / "setup.py").read_text(encoding="utf-8"))
-    assert sorted(re.findall(r"'(\w+>=.+?)'", card.read_text(encoding="utf-8"))) == floors
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_card_names_its_task_and_the_floors_of_the_package(name):
+    card = ModelCard.load(SHIPPED / name / "README.md")
+    assert card.data.pipeline_tag == generated_use(name).pipeline_tag
+    assert f"`{INSTALL_COMMAND}`" in card.text
 
 
 @pytest.mark.parametrize("name", shipped_names())

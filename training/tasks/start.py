@@ -8,8 +8,8 @@ from transformers import AutoConfig, AutoTokenizer
 
 from ...checkpoints import is_adapter, locate
 from ...configuration.base import AnaphorConfig
-from ...configuration.companions import check_tokenizer, encoder_companions
 from ...configuration.errors import AnaphorError, unknown_name
+from ...pipelines.saving.tokenizer_and_card import check_tokenizer, read_encoder_tokenizer
 from ..recipe import Recipe
 
 _LAYERS = "num_hidden_layers"
@@ -36,7 +36,7 @@ def load_start(model_class: Any, recipe: Recipe, settings: dict[str, Any]) -> tu
         raise AnaphorError(f"the tokenizer has {len(tokenizer)} tokens, and the encoder {encoder_config.vocab_size}")
     model = model_class.from_encoder(start, **settings)
     if recipe.tokenizer:
-        model._companions = encoder_companions(tokenizer_source)
+        model.tokenizer_and_card = read_encoder_tokenizer(tokenizer_source)
     return model, tokenizer
 
 

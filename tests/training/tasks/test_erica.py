@@ -8,9 +8,9 @@ from transformers import AutoModel, AutoModelForTokenClassification, AutoTokeniz
 
 from anaphor import EricaConfig, checkpoint
 from anaphor.cli import main
-from anaphor.configuration.card_text import card_for
 from anaphor.modeling.erica.masked_words import IGNORED
 from anaphor.pipelines.features.passages import EntityFeaturizer
+from anaphor.pipelines.saving.card_edits import card_for
 from anaphor.training.corpora.questions import Question
 from anaphor.training.recipe import Recipe
 from anaphor.training.tasks.erica.pretraining import PreTrainingTask

@@ -11,10 +11,10 @@ import torch
 from transformers import PreTrainedTokenizerBase
 from transformers.utils import ModelOutput
 
-from ....configuration.card_uses import use_of
 from ....configuration.erica import EricaConfig
 from ....configuration.errors import AnaphorError
 from ....model_cards.card import Score
+from ....model_cards.uses import use_of
 from ....modeling.erica.model import EricaBase
 from ....pipelines.features.passages import EntityFeaturizer, Passage
 from ...corpora.choices import BUILT_QUESTIONS

@@ -10,9 +10,9 @@ import numpy as np
 from transformers import pipeline
 
 from ....checkpoints import DEFAULT_MODEL, locate
-from ....configuration.card_uses import use_of
 from ....configuration.errors import AnaphorError
 from ....model_cards.card import Score, TrainingData
+from ....model_cards.uses import use_of
 from ....modeling.events.model import EventCorefModel
 from ....pipelines.entities.results import build_result
 from ....pipelines.entities.topics import find_topics, terms_of

@@ -10,22 +10,23 @@ from typing import Any
 from transformers import AutoTokenizer, PreTrainedTokenizerBase
 from transformers.utils import cached_file
 
-from .card_text import plain_card, scores_in, without_scores
-from .errors import AnaphorError, first_line
+from ...configuration.errors import AnaphorError, first_line
+from ...configuration.storage import Files
+from .card_edits import scores_in, without_scores
 
 CARD = "README.md"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
-_HUB_ARGUMENTS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+_LOCATION_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
 
 
-def hub_arguments(load_arguments: Mapping[str, Any]) -> dict[str, Any]:
+def location_options(load_options: Mapping[str, Any]) -> dict[str, Any]:
     """Those of `from_pretrained`'s arguments that say where its files are."""
-    return {name: load_arguments[name] for name in _HUB_ARGUMENTS if name in load_arguments}
+    return {name: load_options[name] for name in _LOCATION_OPTIONS if name in load_options}
 
 
-def read_companions(source: str | os.PathLike, load_arguments: Mapping[str, Any]) -> dict[str, bytes]:
+def read_tokenizer_and_card(source: str | os.PathLike, load_options: Mapping[str, Any]) -> Files:
     """Those that a folder or repo has. They are read at once, as the source may be gone by the next save."""
-    arguments = hub_arguments(load_arguments) | {
+    arguments = location_options(load_options) | {
         "_raise_exceptions_for_missing_entries": False,
         "_raise_exceptions_for_connection_errors": False,
     }
@@ -33,18 +34,18 @@ def read_companions(source: str | os.PathLike, load_arguments: Mapping[str, Any]
     return {name: Path(path).read_bytes() for name, path in paths.items() if path}
 
 
-def check_tokenizer_files(source: str | os.PathLike, companions: Mapping[str, bytes], required: bool) -> None:
+def check_tokenizer_files(source: str | os.PathLike, files: Files, required: bool) -> None:
     """From one of its two files, transformers would make up a tokenizer that knows no word, or no special token.
 
     A model that was made from a bare config has neither, and may still be loaded where none is `required`.
     """
-    if not required and companions.keys().isdisjoint(TOKENIZER_FILES):
+    if not required and files.keys().isdisjoint(TOKENIZER_FILES):
         return
     for name in TOKENIZER_FILES:
-        if name not in companions:
+        if name not in files:
             raise AnaphorError(f"{source}: the checkpoint has no {name}")
         try:
-            json.loads(companions[name])
+            json.loads(files[name])
         except ValueError as error:
             raise AnaphorError(f"{source}: {name} is cut short or damaged ({first_line(error)})") from None
 
@@ -57,18 +58,25 @@ def check_tokenizer(tokenizer: PreTrainedTokenizerBase | None, advice: str = "is
         raise AnaphorError(f"{tokenizer.name_or_path} has no tokenizer; {advice}")
 
 
-def write_companions(folder: Path, companions: Mapping[str, bytes], same_weights: bool) -> None:
+def write_tokenizer_and_card(folder: Path, files: Files, keep_scores: bool, plain_cards: Mapping[str, str]) -> None:
     """A card that the folder already has is kept. Scores stay only beside the weights that they came with."""
-    loaded = companions[CARD] if CARD in companions else plain_card(folder).encode()
-    card = (folder / CARD).read_bytes() if (folder / CARD).is_file() else loaded
-    text, loaded_text = (each.decode(errors="surrogateescape") for each in (card, loaded))
-    if not same_weights or scores_in(text) != scores_in(loaded_text):
+    loaded_card = files[CARD] if CARD in files else _plain_card(folder, plain_cards).encode()
+    card = (folder / CARD).read_bytes() if (folder / CARD).is_file() else loaded_card
+    text = card.decode(errors="surrogateescape")
+    if not keep_scores or scores_in(text) != scores_in(loaded_card.decode(errors="surrogateescape")):
         card = without_scores(text).encode(errors="surrogateescape")
-    for name, content in {**companions, CARD: card}.items():
+    for name, content in {**files, CARD: card}.items():
         (folder / name).write_bytes(content)
 
 
-def encoder_companions(encoder: str | os.PathLike, revision: str | None = None) -> dict[str, bytes]:
+def _plain_card(folder: Path, plain_cards: Mapping[str, str]) -> str:
+    """A user's own subclass gets that of its family's `AutoModel`."""
+    settings = json.loads((folder / "config.json").read_bytes())
+    class_names = [*(settings.get("architectures") or []), settings["auto_map"]["AutoModel"].partition(".")[2]]
+    return next(plain_cards[name] for name in class_names if name in plain_cards)
+
+
+def read_encoder_tokenizer(encoder: str | os.PathLike, revision: str | None = None) -> Files:
     """An encoder's tokenizer, saved anew, since older repos keep it in other files."""
     tokenizer = AutoTokenizer.from_pretrained(encoder, revision=revision, trust_remote_code=False)
     with TemporaryDirectory() as folder:

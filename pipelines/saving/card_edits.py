@@ -2,9 +2,6 @@
 
 import json
 import re
-from pathlib import Path
-
-from .card_uses import use_of
 
 _SNIPPET = re.compile(
     r'^model = ".*"(?P<calls>(\r?\n\w+ = (pipeline\("[\w-]+", model=|Auto\w+\.from_pretrained\()model\b.*)+)',
@@ -15,16 +12,6 @@ _MODEL_ARGUMENT = re.compile(r'(?P<model>(model=|from_pretrained\()model)(, revi
 _METADATA_SCORES = re.compile(r"^model-index:\r?\n(?:(?:- |  ).*\n)+", re.MULTILINE)
 _SCORES_SECTION = re.compile(r"^## Scores\r?\n.*?(?=^#{1,2} |\Z)", re.MULTILINE | re.DOTALL)
 _NO_SCORES = "## Scores\n\nNone: the weights have changed since the training run that this card describes.\n\n"
-
-
-def plain_card(folder: Path) -> str:
-    """For a checkpoint that no training run has described."""
-    architectures = json.loads((folder / "config.json").read_bytes()).get("architectures") or [""]
-    use = use_of(architectures[0])
-    return (
-        f"---\nlibrary_name: transformers\ntags:\n- anaphor\n- {use.tag}\n---\n\n# {use.kind}\n\n"
-        f"Made with anaphor. No scores were recorded for these weights.\n\n{use.snippet}\n"
-    )
 
 
 def card_for(card: str, repo_id: str, revision: str | None = None) -> str:

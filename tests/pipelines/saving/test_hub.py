@@ -8,7 +8,7 @@ from transformers import AutoModel, pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
-from anaphor.configuration.remote_code import flat_sources
+from anaphor.pipelines.saving.code_files import CODE_FILE
 from tests import toy
 from tests.hub_server import READ_TOKEN, TOKEN
 
@@ -16,7 +16,7 @@ from tests.hub_server import READ_TOKEN, TOKEN
 pytestmark = pytest.mark.filterwarnings("ignore:Use 'content=:DeprecationWarning")
 
 REPO = "marta/model"
-WHOLE = {"README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", *flat_sources()}
+WHOLE = {"README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", CODE_FILE}
 
 
 def push(*arguments):

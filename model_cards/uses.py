@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 
 class Use(NamedTuple):
-    tag: str  # the task, as the Hub's metadata names it
+    tag: str  # the task
+    pipeline_tag: str  # the nearest of the Hub's own tasks, as it takes no other
     kind: str
     job: str
     code: str
@@ -47,10 +48,12 @@ print({shown})"""
     return _with_tensors(auto_class, code)
 
 
-_TEXT, _QUESTION = "Marta left Porto for Lisbon.", "Where did Marta go?"
+_TEXT = "Marta left Porto for Lisbon."
+_QUESTION = "Where did Marta go?"
 
 COREFERENCE = Use(
     "coreference-resolution",
+    "token-classification",
     "A coreference model",
     "it finds which phrases of a text name the same thing",
     _with_pipeline("coref", "coreference", '"Marta lost her key. She looked for it everywhere."'),
@@ -58,6 +61,7 @@ COREFERENCE = Use(
     "keep mentions that join no cluster.",
 )
 _ENCODER = Use(
+    "feature-extraction",
     "feature-extraction",
     "An ERICA encoder",
     "it gives vectors for the entities of a text, and for the relations between them",
@@ -67,6 +71,7 @@ _ENCODER = Use(
 _USES = {
     "EventCorefModel": Use(
         "event-coreference",
+        "token-classification",
         "An event coreference model",
         "it finds the words that name an event, and which of them name the same one",
         _with_pipeline(
@@ -82,6 +87,7 @@ _USES = {
     "EricaForPreTraining": _ENCODER,
     "EricaForDocumentRelationExtraction": Use(
         "relation-extraction",
+        "token-classification",
         "A relation extraction model",
         "it finds the facts that a text states about given entities",
         _with_pipeline(
@@ -92,6 +98,7 @@ _USES = {
     ),
     "EricaForRelationClassification": Use(
         "relation-classification",
+        "text-classification",
         "A relation classifier",
         "it names the relation between two marked phrases of a sentence",
         _with_mentions(
@@ -103,12 +110,14 @@ _USES = {
     ),
     "EricaForMultipleChoice": Use(
         "multiple-choice",
+        "multiple-choice",
         "A multiple-choice model",
         "it picks which of some phrases in a text answers a question",
         _with_mentions("AutoModelForMultipleChoice", ["residence Marta", _TEXT], "output.logits.softmax(1)"),
         "Each candidate is an entity, whose mentions are its occurrences.",
     ),
     "EricaForQuestionAnswering": Use(
+        "question-answering",
         "question-answering",
         "A question answering model",
         "it finds the span of a text that answers a question",

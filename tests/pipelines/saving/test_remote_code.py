@@ -1,9 +1,6 @@
 import ast
-import gc
 import json
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -12,8 +9,10 @@ from packaging.utils import canonicalize_name
 from safetensors.torch import load_file
 from transformers import pipeline
 
-from anaphor.configuration.hub import push_folder
-from anaphor.configuration.remote_code import flat_sources
+from anaphor.pipelines.families import FAMILIES
+from anaphor.pipelines.saving.code_files import CODE_FILE
+from anaphor.pipelines.saving.hub import push_folder
+from anaphor.registration import code_of
 from tests import bare, toy
 
 SCRIPT = Path(__file__).parent / "bare_load.py"
@@ -45,7 +44,7 @@ def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, family, req
     names = [name.rpartition(".")[2] for name in printed["classes"]]
     assert names == [f"{family}Config", f"{family}Model", "CoreferencePipeline"]
     for saved in (tmp_path / "model", tmp_path / "pipeline"):
-        assert code_in(saved) == flat_sources()
+        assert code_in(saved) == code_in(folder) and list(code_in(saved)) == [CODE_FILE]
         assert "model-index" in (saved / "README.md").read_text(encoding="utf-8")
         assert pipeline("coreference", model=str(saved), device="cpu", runtime="torch")(toy.TEXTS) == expected
     if place == "repo":
@@ -53,33 +52,16 @@ def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, family, req
         assert pipeline("coreference", model="marta/copy", device="cpu", runtime="torch")(toy.TEXTS) == expected
 
 
-def test_threads_may_gather_the_code_at_once():
-    def let_the_other_thread_in(*_):  # a collection can come in the middle of anything
-        time.sleep(1e-4)
-
-    gc.callbacks.append(let_the_other_thread_in)
-    try:
-        with ThreadPoolExecutor(2) as pool:
-            gathered = list(pool.map(lambda _: flat_sources(), range(6)))
-    finally:
-        gc.callbacks.remove(let_the_other_thread_in)
-    assert gathered == [flat_sources()] * 6
-
-
-def test_the_code_imports_only_itself_and_what_transformers_and_torch_require():
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_code_imports_only_what_transformers_and_torch_require(family):
     required = {canonicalize_name(each.name) for name in ("torch", "transformers") for each in bare.requirements(name)}
     required.add("markdown-it-py")  # by way of typer and rich; the bare Python shows that it is there
     allowed = {"torch", "transformers", *sys.stdlib_module_names} | {
         module for module, owners in packages_distributions().items() if required & set(map(canonicalize_name, owners))
     }
     assert "regex" in allowed and not allowed & {"accelerate", "anaphor", "datasets", "peft", "scipy"}
-    sources = flat_sources()
-    assert {"pipelines_remote.py", "configuration_remote_code.py", "modeling_span_model.py"} < set(sources)
-    for file_name, source in sources.items():
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.ImportFrom) and node.level:
-                assert node.level == 1 and f"{node.module}.py" in sources, file_name
-            elif isinstance(node, ast.ImportFrom):
-                assert node.module.split(".")[0] in allowed, file_name
-            elif isinstance(node, ast.Import):
-                assert {alias.name.split(".")[0] for alias in node.names} <= allowed, file_name
+    for node in ast.walk(ast.parse(code_of(family))):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level and node.module.split(".")[0] in allowed
+        elif isinstance(node, ast.Import):
+            assert {alias.name.split(".")[0] for alias in node.names} <= allowed

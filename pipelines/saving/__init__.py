@@ -1,0 +1,1 @@
+"""What makes weights a whole checkpoint, and sends it to the Hub: the code, the tokenizer and the card."""
