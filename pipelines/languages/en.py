@@ -175,7 +175,12 @@ _ENGLISH = English()
 # Where a name can take a pronoun's place.
 
 _SURE = 0.9  # of a word's tag
-_ENDS_CLAUSE = _words(". , ; : ! ? ) ” ’ » '' ... …")
+_ENDS_CLAUSE = _words(". , ; : ! ? ) ” ’ » ''")
+_HESITATIONS = _words("uh um er")
+_IDIOM = regex.compile(
+    r"(?i)\b(?:on (?:his|her|its|their) own|(?:his|her|its|their) (?:best|utmost|way)"
+    r"|it (?:seem(?:s|ed)|appear(?:s|ed)|turn(?:s|ed) out|follows) (?:that|as|like))\b"
+)
 _UGLY_AFTER_A_NAME = regex.compile(r"(?i)['’](?:re|ve|ll|d)")
 _FLOATING_WORDS = _words("all both each who whom")  # "ate them all", "he who waits"
 _NEGATIONS = _words("n't n’t not")
@@ -190,7 +195,7 @@ def _is_in_title(wording: Wording, word: int) -> bool:
 
 
 def _is_in_set_phrase(wording: Wording, word: int) -> bool:
-    """As in *they're*, *them all*, *his or her*, and the tag in *…, isn't it?*"""
+    """As in *they're*, *them all*, *his or her*, *on her own*, and the tag in *…, isn't it?*"""
     following = wording.form_after(word)
     may_be_possessive = wording.form(word).lower() in _POSSESSIVE_PRONOUNS | {"her"}
     if _UGLY_AFTER_A_NAME.fullmatch(following) or (following in _FLOATING_WORDS and not may_be_possessive):
@@ -199,6 +204,11 @@ def _is_in_set_phrase(wording: Wording, word: int) -> bool:
         other = _ENGLISH.pronouns.get(wording.form(word + 2 * side).lower())
         if wording.form(word + side) in ("or", "/") and other and other.is_replaceable:
             return True
+    around = " ".join(wording.forms[max(0, word - 1) : word + 4])
+    if (idiom := _IDIOM.search(around)) and idiom.start() <= len(wording.form(word - 1)) + 1:
+        return True
+    if wording.form(word) == "them" and following and wording.chance(word + 1, Tag.PLURAL_NOUN) > 0.5:
+        return True  # "them boots"
     verb = word - 1 - (wording.form(word - 1) in _NEGATIONS)
     end = word + 1 + (wording.form(word + 1) in _NEGATIONS)
     return wording.form(verb - 1) == "," and wording.form(end) == "?"
@@ -207,8 +217,11 @@ def _is_in_set_phrase(wording: Wording, word: int) -> bool:
 def _is_her_possessive(wording: Wording, word: int) -> bool | None:
     """None if that cannot be told."""
     following = wording.form_after(word)
-    if not following or following in _ENDS_CLAUSE or (following in ('"', "'") and not wording.gap_before(word + 1)):
-        return False
+    closes_quotation = following in ('"', "'") and not wording.gap_before(word + 1)
+    if following in _ENDS_CLAUSE or closes_quotation or not wording.form(word + 1):
+        return None if wording.form(word + 2) in _HESITATIONS else False
+    if not following[:1].isalnum():  # a line, a pause or a quotation may come before her noun
+        return None
     if wording.chance(word, Tag.POSSESSIVE) >= _SURE:
         return True
     return False if wording.chance(word, Tag.PRONOUN) >= _SURE else None
@@ -284,6 +297,7 @@ _QUANTIFIERS = _words(
     someone somebody something whoever whatever whichever what which who another all most many much more few fewer
     several some one such half lot lots bit couple number plenty"""
 )
+_EMPTY_NOUNS = _words("thing things other others one ones")
 _BEFORE_A_QUANTIFIER = _words("a an not almost nearly")
 _NUMERAL = regex.compile(r"(?i)\d[\d,]*|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty")
 _INDEFINITE_ARTICLES = _words("a an one some")
@@ -314,7 +328,9 @@ class _NounPhrase(Name):
         opening = lower[1] if lower[0] in _BEFORE_A_QUANTIFIER and len(lower) > 1 else lower[0]
         is_a_name = self.forms[0] in _ACRONYMS or (len(lower) > 1 and self._is_proper())  # as One Direction is
         is_an_article = self.is_indefinite and opening == lower[0]
-        return "or" not in lower and (is_a_name or is_an_article or opening not in _QUANTIFIERS)
+        if "or" in lower or self.wording.form(self.head) in _EMPTY_NOUNS:
+            return False
+        return is_a_name or is_an_article or opening not in _QUANTIFIERS
 
     def inflected(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
         if not self._agrees_with(slot) or not self._reads_well_in(slot):
@@ -326,6 +342,8 @@ class _NounPhrase(Name):
         for word in range(self.first + 1, self.end):
             phrase += " " * bool(self.wording.gap_before(word)) + (inner.get(word) or self.wording.form(word))
         if slot.opens_sentence and opening.split()[0].islower() and not self._is_kept_in_lower_case():
+            if self._may_be_a_name_in_lower_case(slot):
+                return None
             phrase = phrase[0].upper() + phrase[1:]
         if not slot.is_possessive:
             return phrase
@@ -346,12 +364,16 @@ class _NounPhrase(Name):
         pronoun = self.wording.form(word).lower()
         if pronoun == "they" and self.wording.form_after(word).lower() not in _VERBS_WITHOUT_NUMBER:
             return False
+        if "they" in self.wording.lower_forms_of_sentence(word) and pronoun != "they":
+            return False  # "They sold Sam's car" would be about someone else
         # In "a pair of boots ... them", they are the boots.
         return "of" not in self.forms and (pronoun != "them" or not self.is_indefinite)
 
     def _reads_well_in(self, slot: Slot) -> bool:
         if self.had_clitic and not slot.pronoun.is_for_one_person and not self._owns_the_next_word():
             return False  # the ending may be a part of the name: McDonald's
+        if self.forms[-1].endswith(".") and self.wording.form_after(slot.word) == "." and not slot.is_possessive:
+            return False  # "the U.S.."
         if self.wording.form_after(slot.word) in ("'s", "’s"):
             # "Ana's left" is clear, but after a longer phrase the verb reads as a possessive.
             return (self._is_proper() or len(self.forms) <= 2) and not self.forms[-1].endswith("s")
@@ -400,7 +422,11 @@ class _NounPhrase(Name):
 
     def _is_kept_in_lower_case(self) -> bool:
         """As a name such as pandas is, even where it opens a sentence."""
-        return self.first in self.wording.sentence_starts and len(self.forms) == 1 and self.forms[0].islower()
+        return self.wording.opens_clause(self.first) and len(self.forms) == 1 and self.forms[0].islower()
+
+    def _may_be_a_name_in_lower_case(self, slot: Slot) -> bool:
+        is_one_word = len(self.forms) == 1 and self.forms[0].islower() and slot.pronoun.gender == "neuter"
+        return is_one_word and self.forms[0].title() not in self.wording.vocabulary
 
     def _is_list(self) -> bool:
         joints = [form for form in self.forms[1:] if form == "and" or _breaks_phrase(form)]

@@ -7,6 +7,8 @@ from .word_tags import Tag, WordTags
 
 _OPENING_QUOTES = frozenset(['"', "'", "“", "‘", "«", "``", "`"])
 _CLOSING_QUOTES = frozenset(['"', "'", "”", "’", "»", "''"])
+_LONGEST_TITLE = 6  # words
+_REACH = 40  # words
 
 
 class Wording:
@@ -52,6 +54,28 @@ class Wording:
         """As a title is, or a word that is spoken of."""
         closing = end + (self.form(end) in (",", "."))
         return self.form(first - 1) in _OPENING_QUOTES and self.form(closing) in _CLOSING_QUOTES
+
+    def lower_forms_of_sentence(self, word: int) -> set[str]:
+        """Of the words near one, within its sentence."""
+        near = range(max(0, word - _REACH), min(len(self.forms), word + _REACH))
+        first = max((at for at in near if at <= word and at in self.sentence_starts), default=near.start)
+        end = min((at for at in near if at > word and at in self.sentence_starts), default=near.stop)
+        return {form.lower() for form in self.forms[first:end]}
+
+    def is_in_short_quotation(self, word: int) -> bool:
+        """One with no punctuation of its own, as a title has none: *the song "Tell her now"*."""
+        first = word
+        while word - first < _LONGEST_TITLE and self.form(first - 1)[:1].isalnum():
+            first -= 1
+        end = word + 1
+        while end - first <= _LONGEST_TITLE and self.form(end)[:1].isalnum():
+            end += 1
+        is_closed = self.form(end) in _CLOSING_QUOTES and not self.gap_before(end)
+        return is_closed and self.form(first - 1) in _OPENING_QUOTES and not self.gap_before(first)
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return set(self.forms)
 
     @cached_property
     def within_clauses(self) -> set[str]:

@@ -11,7 +11,7 @@ _IN_PARAGRAPH = r"(?:[^\r\n]|(?>\r\n|\r|\n)(?![ \t]*[\r\n]))"
 # In older texts a backtick opens a quotation: `Come,' she said, `now.' Treebanks write ``so''.
 _CODE_SPAN = (
     r"(?::\w{1,20}:)?(?<![\w`])(?P<ticks>`++)(?!\s[^`]{0,500}?\s'{1,2}\s)"
-    rf"(?P<code>{_IN_PARAGRAPH}{{1,500}}?)(?<!`)(?P=ticks)(?!`)(?!(?<=\s`+)\w)"
+    rf"(?P<code>{_IN_PARAGRAPH}{{1,500}}?)(?<!`)(?P=ticks)(?!`)(?!(?<=\s`+)\w|t\b)"
 )
 _INLINE_TAGS = "a abbr b bdi big cite del em font i ins mark q s small span strike strong sub sup time u wbr".split()  # noqa: SIM905
 _ATTRIBUTES = r"(?:\s[^<>]{0,2000}+)?/?>"
@@ -21,6 +21,8 @@ _CODE_AND_TAGS = regex.compile(
             _CODE_SPAN,
             r"<(?P<element>(?i:code|kbd|samp|tt|var))\b[^<>]{0,200}>(?P<code>[^<]{1,500})</(?P=element)>",
             r"(?P<break><(?P<element>(?i:pre|script|style|svg))\b(?s:(?!<(?P=element)\b).)*?</(?P=element)>)",
+            r"(?P<break><(?P<element>(?i:h[1-6]|title))\b[^<>]{0,200}>)(?=(?P<lock>(?s:.){1,300}?)</(?P=element)>)",
+            r"&(?P<hide>amp;)",
             r"(?P<hide><!--(?s:(?!<!--).)*?-->)",
             rf"(?P<break></?(?i:\L<block_tags>){_ATTRIBUTES})",
             rf"(?P<space></?(?i:br|img|picture|source|video){_ATTRIBUTES}|&nbsp;)",
@@ -46,7 +48,7 @@ _BRACKETED = regex.compile(r"\[([^\[\]]{1,200}+)\](?:\[([^\[\]]{1,200}+)\])?")
 _DEFINITION = regex.compile(r"^ {0,3}\[([^\[\]^]{1,200}+)\]:\s*\S", regex.MULTILINE)
 _ADDRESS = regex.compile(
     r"(?P<code>(?<![\w.+-])(?:[a-z][a-z0-9+.-]{1,20}://|www\.)(?:[^\s<>()\[\]\"]|\([^\s()]*+\))*(?<![.,;:!?'’”*_])"
-    r"|(?<!\w)__[a-z_]+__(?=[.(]))"
+    r"|(?<!\w)__[a-z_]+__)"
 )
 _EMPHASIS = regex.compile(
     rf"(?<![^\W_]|\\)(?P<hide>(?P<marks>(?P<mark>[*_])(?P=mark){{0,2}}+|(?P<mark>~)~))(?=\S)"

@@ -24,10 +24,19 @@ _SIGN_OF_CODE = regex.compile(
     regex.VERBOSE,
 )
 _SENTENCE_MARK = regex.compile(r"""[^\W\d_]{2}[.!?,;]['"”’)]*(?:\s|\Z)|[。！？，]""")
+_SENTENCE_END = regex.compile(r"\p{Ll}{2}\.\s")
+_LETTER = regex.compile(r"\p{L}")
+_NOT_BLANK = regex.compile(r"\S")
+_INLINE_CODE = regex.compile(r"`+[^`\r\n]+`+")
+_CODE_IN_A_SENTENCE = regex.compile(r"(?<!\S)(?:--?[a-z][\w-]*+|[a-z_]++:) [a-z]+|\{[^{}\r\n]*+\}")  # --lang it
+_TILDES_UNDER_A_TITLE = regex.compile(
+    rf"(?<=\A|\A\ufeff|\n\r?\n|~\r?\n)(?P<title>[^\r\n~]{{1,200}}+){LINE_END}(?P<underline>~{{4,}}+)(?![^\r\n])"
+)
 _PARAGRAPH = regex.compile(rf"(?:[^\r\n]*+\S[^\r\n]*+|[^\r\n]++){LINE_END}?+(?:[ \t]*+\S[^\r\n]*+{LINE_END}?+)*+")
 # Signs of code for each word. Markdown takes indented lines for code, but letters, verse and strings are indented too.
 _SIGNS_IN_A_BLOCK = 1 / 25
 _SIGNS_IN_A_PARAGRAPH = 1 / 6
+_WORDS_IN_A_COMMAND = 4  # on average, where there is no other sign
 
 
 def blocks(text: str) -> Iterator[Edit]:
@@ -42,20 +51,35 @@ def blocks(text: str) -> Iterator[Edit]:
             yield from _block_edits(token, text, line_starts[token.map[0] : token.map[1] + 1])
 
 
+def underlines(text: str) -> Iterator[Edit]:
+    """Those of reStructuredText's titles, which Markdown would pair up as a fence."""
+    for found in _TILDES_UNDER_A_TITLE.finditer(text) if "~~~~" in text else ():
+        if len(found["underline"]) >= len(found["title"].rstrip()):
+            yield Edit(*found.span("title"), "lock")
+            yield Edit(*found.span("underline"), "break")
+
+
 def unmarked_code(text: str) -> Iterator[Edit]:
     """Locks code that was pasted with no fence around it. It may still be prose, so it is not hidden."""
-    if _SIGN_OF_CODE.search(text):
-        for paragraph in _PARAGRAPH.finditer(text):
-            if _signs_per_word(paragraph[0]) >= _SIGNS_IN_A_PARAGRAPH:
-                yield Edit(*paragraph.span(), "lock")
+    yield from (Edit(*found.span(), "lock") for found in _CODE_IN_A_SENTENCE.finditer(text))
+    is_cased = not text.islower()
+    for paragraph in _PARAGRAPH.finditer(text):
+        is_unpunctuated = is_cased and not _is_a_sentence(paragraph[0])
+        if is_unpunctuated or _signs_per_word(paragraph[0]) >= _SIGNS_IN_A_PARAGRAPH:
+            yield Edit(*paragraph.span(), "lock")
 
 
 def _block_edits(token: Token, text: str, lines: list[int]) -> Iterator[Edit]:
     """`lines` has where each line of the block starts, and where the block ends."""
     start = lines[0]
     end = lines[-1]
-    if token.type in ("hr", "definition") or _is_code(token, text[lines[-2] : end]):
+    if token.type in ("hr", "definition") or (token.type == "fence" and _fences_code(token, text[lines[-2] : end])):
         yield Edit(start, end, "break")
+    elif token.type == "code_block":
+        is_set_off = bool(_NOT_BLANK.search(text, 0, start) or _NOT_BLANK.search(text, end))
+        for paragraph in _PARAGRAPH.finditer(text, start, end):
+            if _looks_like_code(paragraph[0], is_set_off):
+                yield Edit(*paragraph.span(), "break")
     elif token.type == "heading_open":
         yield from _heading_edits(token, text, lines)
     elif token.type == "list_item_open" and (bullet := _BULLET.match(text, start)):
@@ -70,7 +94,7 @@ def _heading_edits(token: Token, text: str, lines: list[int]) -> Iterator[Edit]:
     """Links point at a heading by its words, so they are locked."""
     if not token.markup.startswith("#"):  # underlined
         yield Edit(lines[-2], lines[-1], "break")
-        if len(lines) == 3:  # more lines are a paragraph with a rule under it
+        if len(lines) == 3 and not _SENTENCE_END.search(text, lines[0], lines[1]):  # else a paragraph over a rule
             yield Edit(lines[0], lines[1], "lock")
     elif heading := _HEADING.match(text, lines[0]):
         yield Edit(*heading.span(), "lock")
@@ -78,18 +102,25 @@ def _heading_edits(token: Token, text: str, lines: list[int]) -> Iterator[Edit]:
         yield Edit(*heading.span("closing"), "break")
 
 
-def _is_code(token: Token, last_line: str) -> bool:
-    if token.type not in ("fence", "code_block"):
-        return False
-    # Tildes also part scenes and underline titles, and a stray fence must not hide the rest of a text.
-    is_closed = token.type == "fence" and last_line.strip().startswith(token.markup)
+def _fences_code(token: Token, last_line: str) -> bool:
+    """Tildes also part scenes, and a stray fence must not hide the rest of a text."""
+    is_closed = last_line.strip().startswith(token.markup)
     if is_closed and (token.markup.startswith("`") or token.info.strip().isalnum()):
         return True
-    content = token.content.strip()
-    is_a_sentence = content[:1].isupper() or _SENTENCE_MARK.search(content)
-    if not is_a_sentence and (is_closed or token.type == "code_block"):
-        return content[:1].islower() or not any(map(str.isalpha, content))
-    return _signs_per_word(content) >= _SIGNS_IN_A_BLOCK
+    return _looks_like_code(token.content, is_set_off=is_closed)
+
+
+def _looks_like_code(block: str, is_set_off: bool) -> bool:
+    """A block that `is_set_off` from other text may be code though it has only words, as `make test` has."""
+    if _signs_per_word(_INLINE_CODE.sub("code", block)) >= _SIGNS_IN_A_BLOCK:
+        return True
+    is_terse = len(block.split()) <= _WORDS_IN_A_COMMAND * len(block.strip().splitlines())
+    return is_set_off and is_terse and not _is_a_sentence(block)
+
+
+def _is_a_sentence(block: str) -> bool:
+    opening = _LETTER.search(block)
+    return bool(opening and not opening[0].islower()) or bool(_SENTENCE_MARK.search(block))
 
 
 def _signs_per_word(text: str) -> float:

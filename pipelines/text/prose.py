@@ -13,7 +13,7 @@ from .document import Document
 from .edits import Edit, EditedText
 from .inline_markup import addresses, code_and_tags, defined_labels, emphasis, images, links, references
 from .layout import double_spacing, quotation_marks_of_mail
-from .markup import blocks, unmarked_code
+from .markup import blocks, underlines, unmarked_code
 from .spans import Span
 from .turns import speakers_of
 
@@ -71,8 +71,8 @@ def _without_markup(source: str, protected: Sequence[Span]) -> EditedText:
     """Each step reads what the last one left, so markup within code is none, and a quoted mail may hold a list."""
     edited = EditedText(source, protected)
     shortcuts = partial(references, labels=defined_labels(source))
-    steps: list[Callable[[str], Iterable[Edit]]] = [quotation_marks_of_mail, double_spacing, blocks, code_and_tags]
-    steps += [images, links, shortcuts, addresses, emphasis, emphasis, unmarked_code]
+    steps: list[Callable[[str], Iterable[Edit]]] = [quotation_marks_of_mail, double_spacing, underlines, blocks]
+    steps += [code_and_tags, images, links, shortcuts, addresses, emphasis, emphasis, unmarked_code]
     for find_edits in steps:
         edited.apply(find_edits(edited.text))
     return edited

@@ -13,7 +13,7 @@ from ...text.quotations import number_quotations
 from ...text.turns import speakers_of
 
 _LONGEST_REPEATED = 10  # words
-_NO_PART_OF_A_NAME = regex.compile(r"""^\W|["“”‘«»`*_#|<>{}\[\]()\\!?=]|''|\s['’]\w\w""")
+_NO_PART_OF_A_NAME = regex.compile(r"""^\W|["“”‘«»`*_#|<>{}\[\]()\\!?=]|''|\s['’]\w\w|\w-[\r\n]""")
 # Not a part of `-it`, `it.next()`, `f(it)`, `he/she` or `she-wolf`.
 _FREE_START = regex.compile(r"""(?<=(?:^|[\s\ufeff\u200b—–…]|[\w.,!?]--|\.\.\.)[("'“‘«`]*)""")
 _FREE_END = regex.compile(r"""(?:['’]s)?[.,;:!?)"'”’»]*(?:$|[\s\u200b—–…]|--|(?<=\.\.)|\[\d+\])""")
@@ -28,7 +28,7 @@ class Guards:
         self._is_foreign: dict[int, bool] = {}  # by sentence
 
     def may_replace(self, word: int) -> bool:
-        if word in self.prose.locked or word in self.prose.code or self.wording.is_quoted_alone(word, word + 1):
+        if word in self.prose.locked or word in self.prose.code or self._is_only_spoken_of(word):
             return False
         return self._stands_free(word) and not (self.skip_foreign_sentences and self._is_in_foreign_sentence(word))
 
@@ -42,7 +42,22 @@ class Guards:
     def may_put(self, name: Name, slot: Slot) -> bool:
         is_title = self.wording.is_quoted_alone(name.first, name.end) and not slot.pronoun.is_for_one_person
         is_misattributed = self._holds_a_speaker(name) and self._voice(name.first) != self._voice(slot.word)
-        return not is_title and not is_misattributed and not self._is_anticipated(name, slot)
+        return not (
+            is_title or is_misattributed or self._is_the_speaker(name, slot) or self._is_anticipated(name, slot)
+        )
+
+    def _is_only_spoken_of(self, word: int) -> bool:
+        """As in a title, or in a list of words: *Pronouns: she, her*."""
+        neighbours = self.wording.form_before(word) + self.wording.form_after(word)
+        return not any(map(str.isalnum, neighbours)) or self.wording.is_in_short_quotation(word)
+
+    def _is_the_speaker(self, name: Name, slot: Slot) -> bool:
+        """No one speaks of themselves as *she*."""
+        speaker = self._voice(slot.word)[1]
+        return (
+            slot.pronoun.is_for_one_person
+            and speaker.casefold() == self.wording.phrase(name.first, name.end).casefold()
+        )
 
     def _stands_free(self, word: int) -> bool:
         if not self.document.language.word_separator:  # no word has space around it

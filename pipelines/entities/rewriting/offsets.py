@@ -36,6 +36,8 @@ def _moved(result: Mapping[str, Any], span: Span, source: tuple[str, str], targe
     """`source` and `target` are the keys of a replacement's offsets in the two texts."""
     if (replacements := result.get("replacements")) is None:
         raise AnaphorError("the result has no resolved text; call the pipeline with resolve=True")
+    if not 0 <= span[0] <= span[1]:
+        raise AnaphorError(f"{list(span)} is no span: it needs 0 <= start <= end")
 
     def moved(offset: int, passed: int, edge: str) -> int:
         if not passed:
