@@ -13,9 +13,7 @@ from .pipelines.runtimes.names import RUNTIMES
 from .pipelines.text.requests import MAX_CHARACTERS
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
-CORPUS_NAMES = (
-    "litbank, gum, ontogum, gap, tne, winobias, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
-)
+_CORPORA = "litbank, gum, ontogum, gap, tne, winobias, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -82,7 +80,7 @@ def _add_score_arguments(parser: ArgumentParser) -> None:
 
 
 def _add_evaluate_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--corpus", required=True, help=f"{CORPUS_NAMES}, or a file, folder or dataset id")
+    parser.add_argument("--corpus", required=True, help=f"{_CORPORA}, or a file, folder or dataset id")
     parser.add_argument("--split", default="test", help="train, dev or test (default)")
     parser.add_argument("--train-corpus", help="for the Ign F1 of relations: what the model was trained on")
     parser.add_argument("--errors", action="store_true", help="add scores by genre, kind and distance, and examples")

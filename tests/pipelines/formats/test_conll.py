@@ -21,11 +21,24 @@ bc/show/00/show_0001   3   0     Yes  UH   (TOP(INTJ*))  -    -  -  Ben         
 #end document
 """
 ROWS = [("Marta", "(7)"), ("lost", ""), ("#", ""), ("her", "(2|(7)"), ("key", "2)")]
+TAGS = ["PROPN", "VERB", "SYM", "PRON", "NOUN"]
 LAYOUTS = {
     "litbank": lambda n, word, mark: f"book\t0\t{n}\t{word}" + "\t_" * 8 + f"\t{mark}",
     "litbank, trimmed": lambda n, word, mark: (f"book\t0\t{n}\t{word}" + "\t_" * 8 + f"\t{mark}").strip(),
     "five columns, trailing tab": lambda n, word, mark: f"book\t0\t{n}\t{word}\t{mark or '-'}\t",
     "gum": lambda n, word, mark: f"{n}\t{word}\t" + (mark.replace("|", "").replace("7", "person-7") or "_"),
+    "number, word, lemma and tags": lambda n, word, mark: (
+        f"{n + 1}\t{word}\t{word.lower()}\t{TAGS[n]}\t_\t_\t{n // 2}\tdep\t_\tSpaceAfter=No\t_\t*\t{mark or '_'}"
+    ),
+    "word, speaker and name": lambda n, word, mark: f"{word}\tAna\t{'-' if n else '(P*)'}\t{mark or '-'}",
+    "word and tag, empty last": lambda n, word, mark: f"{word}\t{TAGS[n]}\t{mark}",
+    "word, offsets and tag": lambda n, word, mark: f"{word}\t{5 * n}\t{5 * n + 4}\t{TAGS[n]}\t{mark or '-'}",
+    "document, number, word and tag": lambda n, word, mark: f"book {n} {word} {TAGS[n]} {mark or '-'}",
+    "three numbers": lambda n, word, mark: f"book 0 1 {n} {word} {TAGS[n]} {mark or '-'}",
+    "id, speaker and word": lambda n, word, mark: f"1-{n + 1}\tAna\t{word}\t{mark or '-'}",
+    "names in the tenth column": lambda n, word, mark: (
+        f"book 0 {n} {word} {TAGS[n]} * - - - {'-' if n else '(PER*)'} {mark or '-'}"
+    ),
     "two columns": lambda n, word, mark: f"{word}\t{mark or '-'}",
     "two columns, empty last": lambda n, word, mark: f"{word}\t{mark}",
     "two columns, spaces": lambda n, word, mark: f"{word}  {mark or '-'}",
@@ -59,6 +72,29 @@ def test_column_layouts(read, mentions, layout):
     assert document.text == "Marta lost # her key"
     assert mentions(document) == [["Marta", "her"], ["her key"]]
     assert document.speakers == []
+
+
+def test_a_document_of_one_word_has_the_columns_of_the_others(read):
+    documents = ["1 Rain rain NOUN -", "1 It it PRON -\n2 stopped stop VERB -"]
+    text = "".join(f"#begin document ({number})\n{rows}\n#end document\n" for number, rows in enumerate(documents))
+    assert [document.text for document in read("a.conll", text)] == ["Rain", "It stopped"]
+
+
+def test_masked_words_and_tags_before_words_are_not_taken_for_each_other(read):
+    assert read("a.conll", "d 0 0 [WORD] PRP -\nd 0 1 [WORD] VBD -\n")[0].text == "[WORD] [WORD]"
+    text = "Ana saw Ben leave town crying"
+    rows = [f"{number} {'NV'[number % 2]} {word} -" for number, word in enumerate(text.split())]
+    assert read("a.conll", "\n".join(rows))[0].text == text
+
+
+def test_a_multiword_token_is_not_a_word_and_its_row_is_kept(save, mentions):
+    rows = ["1\tPrès\tADV\t_", "2-3\tdu\t_\t_", "2\tde\tADP\t_", "3\tle\tDET\t(0", "4\tpont\tNOUN\t0)"]
+    text = "\n".join(["#begin document (a)", *rows, "#end document\n"])
+    [found] = read_located(save("a.conll", text))
+    assert (found.document.text, mentions(found.document)) == ("Près de le pont", [["le pont"]])
+    assert format_document(found.document, "conll", found.source) == text
+    with pytest.raises(AnaphorError, match=":3: brackets belong on words"):
+        read_documents(save("b.conll", text.replace("du\t_\t_", "du\t_\t(1)")))
 
 
 def test_a_row_without_its_word_still_counts(read):
