@@ -41,7 +41,9 @@ def double_spacing(text: str) -> Iterator[Edit]:
     gaps = list(_GAP.finditer(text))
     doubled = [gap for gap in gaps if len(gap.spans("ends")) > 1]
     wrapped = sum(_is_within_sentence(text, *gap.span()) for gap in doubled)
-    if wrapped <= _WRAPPED_SHARE * len(gaps) or len(doubled) < _DOUBLED_SHARE * len(gaps):
+    is_mostly_wrapped = wrapped > _WRAPPED_SHARE * len(gaps) and len(doubled) >= _DOUBLED_SHARE * len(gaps)
+    is_wholly_doubled = wrapped >= 2 and len(doubled) == len(gaps)  # as a mail with many short lines is
+    if not (is_mostly_wrapped or is_wholly_doubled):
         return
     for gap in doubled:
         for start, end in gap.spans("ends")[1::2]:
