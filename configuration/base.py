@@ -74,7 +74,10 @@ class AnaphorConfig(PreTrainedConfig):
 
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:
-        """Refuses an unknown field or method, and a number that cannot work."""
+        """Refuses an unknown field or method, and a number that cannot work.
+
+        `huggingface_hub.dataclasses.strict` would refuse a whole number for a float, which stored configs hold.
+        """
         types = cls._field_types()
         for name, value in settings.items():
             if name not in types:

@@ -1,6 +1,7 @@
 """Loads the event model that merges the entities of a collection, for `cross_document=True`.
 
 It is loaded through `pipeline()`, so that the remote code of an entity model need not carry the event code.
+Remote code therefore runs the code of the event checkpoint that the user names. The package never does.
 """
 
 import os
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, cast
 
 from transformers import Pipeline, PreTrainedConfig, PreTrainedModel, pipeline
 
+from ..configuration.base import CODE_MODULE
 from ..configuration.errors import AnaphorError
 
 if TYPE_CHECKING:
@@ -51,8 +53,14 @@ class EventModels:
             raise AnaphorError("cross_document needs cross_document_model: the folder or repo of an event model")
         settings, _ = PreTrainedConfig.get_config_dict(source)
         _check_model_type(settings.get("model_type"), source)
+        is_remote_code = cls._locate is None
+        if is_remote_code and not settings.get("auto_map", {}).get("AutoModel", "").startswith(f"{CODE_MODULE}."):
+            raise AnaphorError(
+                f"{source} has the code of anaphor 0.1, which this model cannot call; after `import anaphor`, run "
+                f"`AutoModel.from_pretrained({source!r}).save_pretrained(folder)` and name that folder"
+            )
         return pipeline(  # type: ignore[call-overload]
-            _EVENT_TASK, model=source, device=like.device, dtype=like.dtype, trust_remote_code=cls._locate is None
+            _EVENT_TASK, model=source, device=like.device, dtype=like.dtype, trust_remote_code=is_remote_code
         )
 
 

@@ -48,6 +48,8 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos, self.large_files = {}, {}
         self.faults = {}  # by route: a status to answer with, or "drop"
+        self.fail_once = set()  # of requests, as they are logged
+        self.requests = []  # each a method, a repo id and a file's name, or None where it names none
         Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *error):
@@ -88,6 +90,11 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_POST = do_PUT = handle_request
 
     def dispatch(self, route, repo_id=None, revision="main", **parts):
+        request = self.command, repo_id, parts.get("name")
+        self.server.requests.append(request)
+        if request in self.server.fail_once:
+            self.server.fail_once.remove(request)
+            return self.refuse(403, "Failed once")  # the client would itself ask again after a 5xx
         if fault := self.server.faults.get(route):
             # The token is echoed, as a careless proxy might do.
             return None if fault == "drop" else self.refuse(fault, f"refused {self.token}")

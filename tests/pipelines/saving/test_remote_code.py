@@ -1,5 +1,6 @@
 import ast
 import json
+import re
 import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -8,10 +9,12 @@ import pytest
 from packaging.utils import canonicalize_name
 from safetensors.torch import load_file
 from transformers import pipeline
+from transformers.dynamic_module_utils import get_imports, get_relative_imports
 
 from anaphor.pipelines.families import FAMILIES
 from anaphor.pipelines.saving.code_files import CODE_FILE
 from anaphor.pipelines.saving.hub import push_folder
+from anaphor.pipelines.saving.requirements import INSTALL_COMMAND
 from anaphor.registration import code_of
 from tests import bare, toy
 
@@ -65,3 +68,31 @@ def test_the_code_imports_only_what_transformers_and_torch_require(family):
             assert not node.level and node.module.split(".")[0] in allowed
         elif isinstance(node, ast.Import):
             assert {alias.name.split(".")[0] for alias in node.names} <= allowed
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_code_holds_one_family(family):
+    code = code_of(family)
+    classes = set(re.findall(r"^class (\w+)", code, re.MULTILINE))
+    for other in FAMILIES:
+        names = {other.__name__, *other.model_classes.values()}
+        assert classes & names == (names if other is family else set())
+    families = set(re.findall(r"^# modeling/(span|corefqa|erica|events)/", code, re.MULTILINE))
+    assert len(families) == 1
+
+
+@pytest.mark.parametrize(
+    ("library", "version"), [("transformers", "4.57.1"), ("transformers", "5.3.0"), ("torch", "2.4.1+cpu")]
+)
+def test_an_old_library_is_named_before_anything_else_can_fail(library, version, tmp_path, monkeypatch):
+    path = tmp_path / CODE_FILE
+    path.write_text(code_of(FAMILIES[0]), encoding="utf-8")
+    # What transformers tries to import before it runs the file.
+    assert set(get_imports(path)) - sys.stdlib_module_names == {"packaging"} and not get_relative_imports(path)
+    monkeypatch.setattr("importlib.metadata.version", lambda name: version if name == library else "99.0.dev0")
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(ImportError) as raised:
+        exec(code_of(FAMILIES[0]), {})
+    assert re.fullmatch(
+        rf"this model needs {library}>=[\d.]+, not {re.escape(version)}: {INSTALL_COMMAND}", str(raised.value)
+    )
