@@ -47,7 +47,7 @@ class _Module:
     package: str  # that its relative imports start from
     title: str
     source: str
-    globals: dict[str, _Global] = field(default_factory=dict)  # by the name that this module uses
+    meanings: dict[str, _Global] = field(default_factory=dict)  # by the name that this module uses
     aliases: dict[str, _Global] = field(default_factory=dict)  # from `from .x import y as z`
     submodule_imports: set[str] = field(default_factory=set)  # from `import x.y`
     postpones_annotations: bool = False
@@ -122,16 +122,16 @@ def _check_module(module: _Module, tree: ast.Module, is_entry: bool) -> None:
 
 def _note_own_import(module: _Module, statement: ast.ImportFrom, imported: _Module) -> None:
     for alias in statement.names:
-        if alias.name not in imported.globals:
+        if alias.name not in imported.meanings:
             raise BundleError(
                 f"{module.title}, line {statement.lineno}: {imported.title} does not define {alias.name}; "
                 "import names one by one, and not whole modules"
             )
         if alias.asname and alias.asname != alias.name:
-            module.aliases[alias.asname] = imported.globals[alias.name]
+            module.aliases[alias.asname] = imported.meanings[alias.name]
             _bind(module, alias.asname, _Global(alias.asname, module.name))
         else:
-            _bind(module, alias.name, imported.globals[alias.name])
+            _bind(module, alias.name, imported.meanings[alias.name])
 
 
 def _note_outside_import(module: _Module, statement: ast.Import | ast.ImportFrom) -> None:
@@ -150,14 +150,14 @@ def _note_outside_import(module: _Module, statement: ast.Import | ast.ImportFrom
 
 
 def _bind(module: _Module, name: str, meaning: _Global) -> None:
-    if module.globals.setdefault(name, meaning) != meaning:
+    if module.meanings.setdefault(name, meaning) != meaning:
         raise BundleError(f"{module.title}: {name} is imported, and then given another meaning")
 
 
 def _final_names(modules: list[_Module], entry: _Module) -> dict[_Global, str]:
     """The entry's names go first, then those of other packages, and then the modules' own, in order."""
-    meanings = [meaning for module in modules for meaning in module.globals.values()]
-    meanings.sort(key=lambda meaning: (meaning not in entry.globals.values(), meaning.imported is None))
+    meanings = [meaning for module in modules for meaning in module.meanings.values()]
+    meanings.sort(key=lambda meaning: (meaning not in entry.meanings.values(), meaning.imported is None))
     words = {word for module in modules for word in re.findall(r"\w+", module.source)}
     taken = set(dir(builtins))
     names = {}
@@ -167,7 +167,7 @@ def _final_names(modules: list[_Module], entry: _Module) -> dict[_Global, str]:
             name = next(each for each in _longer_names(meaning) if each not in taken and each not in words)
         taken.add(name)
         names[meaning] = name
-    for name, meaning in entry.globals.items():
+    for name, meaning in entry.meanings.items():
         if names[meaning] != name:
             raise BundleError(f"{entry.title}: the name {name} is taken")
     return names
@@ -188,7 +188,7 @@ def _longer_names(meaning: _Global) -> Iterator[str]:
 
 
 def _section(module: _Module, names: Mapping[_Global, str]) -> str:
-    new_names = {name: names[meaning] for name, meaning in module.globals.items() if names[meaning] != name}
+    new_names = {name: names[meaning] for name, meaning in module.meanings.items() if names[meaning] != name}
     tree = ast.parse(module.source)
     lines = module.source.split("\n")
     for statement in reversed(tree.body):

@@ -40,8 +40,16 @@ def test_sections_come_in_order_with_their_comments_and_merged_imports(joined):
     code = joined(
         "from .tools import (\n    area,  # a remark\n    side,\n)\nresult = area(side)",
         **{
-            "tools/__init__": '"""Tools."""\nfrom math import floor\nfrom ..shapes import area, side\n__all__ = ["area"]',
-            "shapes": '"""Shapes."""\nfrom math import pi\n\nside = 2  # metres\n\n# Of a circle.\ndef area(r): return pi * r * r',
+            "tools/__init__": '"""Tools."""\nfrom math import floor\nfrom ..shapes import area, side\n__all__ = []',
+            "shapes": """
+                "Shapes."
+                from math import pi
+
+                side = 2  # metres
+
+                # Of a circle.
+                def area(r): return pi * r * r
+            """,
             "unused": "raise RuntimeError",
         },
     )
@@ -88,7 +96,12 @@ def test_a_shared_name_keeps_each_modules_meaning(joined):
 def test_imports_under_other_names_and_under_one_name(joined):
     code = joined(
         "from .first import one as uno\nfrom .second import two\nresult = uno(), two()",
-        first="import os.path\nimport json as codec\nfrom math import sqrt\ndef one(): return sqrt(4), codec.dumps(os.path.extsep)",
+        first="""
+            import os.path
+            import json as codec
+            from math import sqrt
+            def one(): return sqrt(4), codec.dumps(os.path.extsep)
+        """,
         second="""
             import base64 as codec
             from cmath import sqrt
@@ -150,7 +163,9 @@ def test_threads_may_bundle_at_once():
         time.sleep(1e-4)
 
     def bundled(depth):  # Python's fault shows only where the threads' stacks differ
-        return bundled(depth - 1) if depth else bundle("from .bundler import bundle", "anaphor.pipelines.saving", "")
+        return (
+            bundled(depth - 1) if depth else bundle("from .renaming import BundleError", "anaphor.pipelines.saving", "")
+        )
 
     gc.callbacks.append(let_the_other_thread_in)
     try:

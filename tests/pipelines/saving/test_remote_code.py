@@ -55,15 +55,14 @@ def test_a_checkpoint_runs_and_saves_without_anaphor(weights, place, family, req
         assert pipeline("coreference", model="marta/copy", device="cpu", runtime="torch")(toy.TEXTS) == expected
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_the_code_imports_only_what_transformers_and_torch_require(family):
+def test_the_code_imports_only_what_transformers_and_torch_require():
     required = {canonicalize_name(each.name) for name in ("torch", "transformers") for each in bare.requirements(name)}
     required.add("markdown-it-py")  # by way of typer and rich; the bare Python shows that it is there
     allowed = {"torch", "transformers", *sys.stdlib_module_names} | {
         module for module, owners in packages_distributions().items() if required & set(map(canonicalize_name, owners))
     }
     assert "regex" in allowed and not allowed & {"accelerate", "anaphor", "datasets", "peft", "scipy"}
-    for node in ast.walk(ast.parse(code_of(family))):
+    for node in (node for family in FAMILIES for node in ast.walk(ast.parse(code_of(family)))):
         if isinstance(node, ast.ImportFrom):
             assert not node.level and node.module.split(".")[0] in allowed
         elif isinstance(node, ast.Import):
