@@ -9,7 +9,6 @@ from .checkpoints import DEFAULT_MODEL
 from .jobs.kinds import OUTPUT_FORMATS
 from .pipelines.command_line import Parser, add_data_dir_option, add_encoding_option, add_hub_options, run_command
 from .pipelines.entities.rewriting.rewrite import DEFAULT_MIN_SCORE
-from .pipelines.runtimes.names import RUNTIMES
 from .pipelines.text.requests import MAX_CHARACTERS
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
@@ -127,7 +126,7 @@ def _add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: an accelerator if there is one)")
     parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
     parser.add_argument(
-        "--runtime", choices=RUNTIMES, help="for entities (default: onnx, where it is installed and fits)"
+        "--runtime", help="for entities: torch is the exact model (default: onnx, where it is installed and fits)"
     )
 
 

@@ -15,7 +15,7 @@ from transformers import pipeline
 
 from anaphor.checkpoints import locate
 from anaphor.pipelines.command_line import add_data_dir_option
-from anaphor.pipelines.coreference import RUNTIMES
+from anaphor.pipelines.runtimes.table import RUNTIMES
 from anaphor.training.corpora.sources import read_corpus
 
 

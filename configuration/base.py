@@ -26,6 +26,7 @@ class AnaphorConfig(PreTrainedConfig):
     model_classes: ClassVar[dict[str, str]] = {}  # by Auto class
     pipeline_classes: ClassVar[dict[str, str]] = {}  # by task
     pipeline_model: ClassVar[str] = "AutoModel"  # the Auto class that they load
+    resolver_class: ClassVar[str | None] = None  # where families share a pipeline: this one's own part of it
     serves_as_encoder: ClassVar[bool] = False  # whether other models may start from this one's
     needs: ClassVar[list[Need]] = []
 

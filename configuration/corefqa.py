@@ -14,6 +14,7 @@ class CorefQAConfig(EntityCorefConfig):
 
     model_type = "anaphor-corefqa"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "CorefQAModel"}
+    resolver_class: ClassVar[str] = "CorefQAResolver"
 
     window_size: int = 204
     max_query_tokens: int = 40  # of a window, markers included; the rest is context

@@ -10,6 +10,7 @@ class EntityCorefConfig(AnaphorConfig):
     """How mentions are found, and the thresholds. A family adds how they are linked."""
 
     pipeline_classes: ClassVar[dict[str, str]] = {"coreference": "CoreferencePipeline"}
+    resolver_class: ClassVar[str]
 
     # Each scheme is one corpus's idea of a mention and has its own detector. The first is the default.
     schemes: list[str] = field(default_factory=lambda: ["ontonotes"])

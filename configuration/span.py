@@ -40,6 +40,7 @@ class SpanCorefConfig(EntityCorefConfig):
 
     model_type = "anaphor-span"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "SpanCorefModel"}
+    resolver_class: ClassVar[str] = "SpanResolver"
     needs: ClassVar[list[Need]] = _NEEDS
 
     end_to_end: bool = False  # the detector learns from the links' loss alone

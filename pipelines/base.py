@@ -1,22 +1,22 @@
 """What every pipeline shares: the ways to give documents, batching and options."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Sized
 from functools import partial
 from numbers import Real
 from typing import Any, ClassVar
 
-from transformers import Pipeline
+from transformers import Pipeline, PreTrainedTokenizerBase
 
 from ..configuration.errors import AnaphorError, unknown_name
+from ..modeling.base import AnaphorModel
+from .batching import USUAL_BATCH_SIZE, as_records, batches, is_one_document
 from .entities.results import Prediction, build_result
 from .languages.check import TextLanguage, check_language, language_code
 from .languages.table import language_named
 from .saving.hub import pop_push, push_saved
 from .saving.tokenizer_and_card import check_tokenizer
 from .text.requests import MAX_CHARACTERS, Request, parse_request
-
-_CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
 
 
 class DocumentPipeline(Pipeline):
@@ -28,9 +28,9 @@ class DocumentPipeline(Pipeline):
     """
 
     task_name: ClassVar[str]
-    usual_batch_size: ClassVar[int] = 16
-    model: Any
-    tokenizer: Any
+    usual_batch_size: ClassVar[int] = USUAL_BATCH_SIZE
+    model: AnaphorModel
+    tokenizer: PreTrainedTokenizerBase
     _load_tokenizer: Any = True
     _load_processor: Any = False
     _load_image_processor: Any = False
@@ -40,7 +40,7 @@ class DocumentPipeline(Pipeline):
     _forward: Any
     postprocess: Any
 
-    def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, model: AnaphorModel, *args: Any, **kwargs: Any) -> None:
         if not hasattr(model.config, "pipeline_classes"):
             raise AnaphorError(f"a {model.config.model_type} model is not a trained anaphor model")
         if self.task_name not in (tasks := model.config.pipeline_classes):
@@ -71,8 +71,8 @@ class DocumentPipeline(Pipeline):
         batch_size = next(size for size in (batch_size, self._batch_size, self.usual_batch_size) if size is not None)
         if not isinstance(batch_size, int) or batch_size < 1:
             raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
-        inputs = _as_records(inputs)
-        is_one = isinstance(inputs, str | bytes | bytearray | Mapping) or not _is_collection(inputs)
+        inputs = as_records(inputs)
+        is_one = is_one_document(inputs)
         requests = (read(given, position=position) for position, given in enumerate([inputs] if is_one else inputs))
         is_whole = (self._forward_params | for_model).get("cross_document")
         results = self._results([list(requests)] if is_whole else batches(requests, batch_size), for_model, for_results)
@@ -138,39 +138,3 @@ def check_probability(name: str, value: object) -> None:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if value is not None and not (is_number and 0 <= float(value) <= 1):  # type: ignore[arg-type]
         raise AnaphorError(f"{name} must be a number from 0 to 1, not {value!r}")
-
-
-def batches(requests: Iterable[Any], batch_size: int = DocumentPipeline.usual_batch_size) -> Iterator[list[Any]]:
-    batch: list[Any] = []
-    characters = 0
-    try:
-        for request in requests:
-            batch.append(request)
-            characters += len(request.document.text)
-            if len(batch) == batch_size or characters >= _CHARACTERS_PER_BATCH:
-                yield batch
-                batch = []
-                characters = 0
-    except Exception:
-        if batch:  # a generator cannot give these again
-            yield batch
-        raise
-    if batch:
-        yield batch
-
-
-def _as_records(inputs: Any) -> Any:
-    """A table's rows, as going through a table gives its columns, and a row of pandas as one record."""
-    if hasattr(inputs, "iloc"):  # pandas
-        if inputs.ndim == 2:
-            return inputs.to_dict("records")
-        return inputs.to_dict() if "text" in inputs.index or "sentences" in inputs.index else inputs
-    for method in "to_dicts", "to_pylist":  # Polars, Arrow
-        if hasattr(inputs, method):
-            return getattr(inputs, method)()
-    return inputs
-
-
-def _is_collection(inputs: Any) -> bool:
-    """A torch dataset, such as `KeyDataset`, has a length and items but no `__iter__`."""
-    return isinstance(inputs, Iterable | Sized)

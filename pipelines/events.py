@@ -3,9 +3,13 @@
 from typing import Any
 
 from ..configuration.errors import AnaphorError
+from ..configuration.events import ROLES
+from ..modeling.events.model import EventCorefModel
 from .base import ClusterPipeline
 from .entities.collection import CollectionLinker
 from .entities.results import Prediction
+from .features.events import EventFeaturizer
+from .runtimes.torch_runtime import TorchRuntime
 from .text.requests import MAX_CHARACTERS, Request, at_position
 
 
@@ -13,18 +17,30 @@ class EventCoreferencePipeline(ClusterPipeline):
     """Finds the words that name an event, and which of them name the same one.
 
     Documents are as for the coreference pipeline; `"mentions"` are triggers. Each mention of the result also has a
-    `type` and `arguments`.
+    `type` and `arguments`. Options go to `pipeline()`, or to a single call.
 
-    Options: with `cross_document`, a list is one collection, whose results share their clusters' ids; `singletons`
-    keeps events that are named once; `language` names the text's language, in the place of a guess;
-    `max_characters` is the length past which a document is refused.
+    Args:
+        cross_document: Takes a list as one collection, whose results share their clusters' ids.
+        singletons: Keeps events that are named once.
+        language: The text's language, in the place of a guess.
+        batch_size: Documents at a time, unless they are one collection.
+        max_characters: The length past which a document is refused.
+
+    Example:
+        >>> import anaphor
+        >>> from transformers import pipeline
+        >>> events = pipeline("event-coreference")
+        >>> reports = ["A quake struck Izmir on Monday.", "Monday's quake in Izmir hurt twelve people."]
+        >>> results = events(reports, cross_document=True)
     """
 
+    model: EventCorefModel
     task_name = "event-coreference"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.linker = CollectionLinker(self.model, self.tokenizer)
+        featurizer = EventFeaturizer(self.tokenizer, self.model.config)
+        self.linker = CollectionLinker(self.model.config, featurizer, TorchRuntime(self.model), ROLES)
 
     def preprocess(  # type: ignore[override]
         self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS, language: str | None = None

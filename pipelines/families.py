@@ -13,6 +13,8 @@ from ..modeling.erica.relations import EricaForDocumentRelationExtraction, Erica
 from ..modeling.events.model import EventCorefModel
 from ..modeling.span.model import SpanCorefModel
 from .coreference import CoreferencePipeline
+from .entities.corefqa_resolver import CorefQAResolver
+from .entities.span_resolver import SpanResolver
 from .events import EventCoreferencePipeline
 from .relations import RelationExtractionPipeline
 
@@ -29,7 +31,8 @@ _MODELS = [
     EventCorefModel,
 ]
 _PIPELINES = [CoreferencePipeline, EventCoreferencePipeline, RelationExtractionPipeline]
-_CLASSES: dict[str, type] = {each.__name__: each for each in [*FAMILIES, *_MODELS, *_PIPELINES]}
+_RESOLVERS = [SpanResolver, CorefQAResolver]
+_CLASSES: dict[str, type] = {each.__name__: each for each in [*FAMILIES, *_MODELS, *_PIPELINES, *_RESOLVERS]}
 
 
 def class_named(name: str) -> type:

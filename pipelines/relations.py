@@ -1,30 +1,52 @@
 """`pipeline("relation-extraction")`"""
 
+from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.erica.relations import EricaForDocumentRelationExtraction
 from .base import DocumentPipeline, check_probability, pop_language
+from .entities.probabilities import sigmoid
 from .features.passages import EntityFeaturizer
 from .features.relations import RelationRequest, collate_requests, relation_request
 from .languages.check import TextLanguage
-from .runtimes.tensors import as_tensors
+from .runtimes.steps.relations import ScoreRelations
+from .runtimes.torch_runtime import TorchRuntime
 from .text.requests import at_position, parse_entities
 
-Triple = tuple[int, int, int, float]  # head, tail, the relation's row, and its probability
+
+@dataclass(frozen=True)
+class Triple:
+    head: int
+    tail: int
+    row: int  # the relation's, in the config's `id2label`
+    score: float
 
 
 class RelationExtractionPipeline(DocumentPipeline):
     """Finds the relations that a text states between given entities.
 
     A document is `{"text": str, "entities": [[[start, end], ...], ...]}`, in characters, or a coreference result.
-    The option `threshold` is the probability that a relation needs; the default was tuned with the model.
-    `language` names the text's language, in the place of a guess.
+    Options go to `pipeline()`, or to a single call.
+
+    Args:
+        threshold: The probability that a relation needs; the default was tuned with the model.
+        language: The text's language, in the place of a guess.
+        batch_size: Documents at a time.
+
+    Example:
+        >>> import anaphor
+        >>> from transformers import pipeline
+        >>> relations = pipeline("relation-extraction")
+        >>> result = relations({"text": "Marta was born in Porto.", "entities": [[[0, 5]], [[18, 23]]]})
     """
 
+    model: EricaForDocumentRelationExtraction
     task_name = "relation-extraction"
 
-    def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, model: EricaForDocumentRelationExtraction, *args: Any, **kwargs: Any) -> None:
         super().__init__(model, *args, **kwargs)
         wanted = EricaForDocumentRelationExtraction.__name__
         if other := {type(model).__name__, *(model.config.architectures or [])} - {wanted}:
@@ -52,19 +74,27 @@ class RelationExtractionPipeline(DocumentPipeline):
     def postprocess(  # type: ignore[override]
         self, request: RelationRequest, triples: list[Triple] | None, language: TextLanguage
     ) -> dict[str, Any]:
-        config, relations = self.model.config, []
-        for head, tail, row, score in sorted(triples or [], key=lambda triple: (*triple[:2], -triple[3])):
-            relation = config.id2label[row]
-            label = config.relation_names.get(relation, relation)
-            relations.append(
-                {"head": head, "tail": tail, "relation": relation, "label": label, "score": round(score, 4)}
-            )
-        return {"text": request.document.text, "language": language.code, "relations": relations}
+        in_order = sorted(triples or [], key=lambda triple: (triple.head, triple.tail, -triple.score))
+        return {
+            "text": request.document.text,
+            "language": language.code,
+            "relations": list(map(self._as_dict, in_order)),
+        }
+
+    def _as_dict(self, triple: Triple) -> dict[str, Any]:
+        relation = self.model.config.id2label[triple.row]
+        return {
+            "head": triple.head,
+            "tail": triple.tail,
+            "relation": relation,
+            "label": self.model.config.relation_names.get(relation, relation),
+            "score": round(triple.score, 4),
+        }
 
     def _triples(self, request: RelationRequest, threshold: float) -> list[Triple]:
         """One document at a time, as the scores of all its pairs may fill the memory that a batch should take."""
-        inputs = as_tensors(collate_requests([request], self.featurizer), self.device)
-        probabilities = self.model(**inputs).logits.sigmoid()  # [pairs, relations]
-        pairs, relations = (probabilities >= threshold).nonzero(as_tuple=True)
-        columns = [*inputs["pairs"][pairs].T, relations, probabilities[pairs, relations]]
-        return list(zip(*(column.tolist() for column in columns), strict=True))
+        step = ScoreRelations(**collate_requests([request], self.featurizer))
+        probabilities = sigmoid(TorchRuntime(self.model).run(step).logits)  # [pairs, relations]
+        pairs, relations = np.nonzero(probabilities >= threshold)
+        heads, tails = step.pairs[pairs].T.tolist()
+        return list(map(Triple, heads, tails, relations.tolist(), probabilities[pairs, relations].tolist()))

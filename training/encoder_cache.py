@@ -1,33 +1,61 @@
 """Encodes each window once, for as long as the encoder does not change."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from ..modeling.base import checksum
-from ..modeling.layers.windows import Window
+from ..modeling.base import AnaphorModel, checksum
+from ..modeling.layers.windows import Window, WindowReader
 
 _CACHE_BYTES = 2 * 2**30
 
 
 @dataclass
-class _Cache:
+class _StateStore:
     states: dict[tuple[int, bytes], Tensor] = field(default_factory=dict)  # by the weights' checksum, and the window
-    size: int = 0
+    size: int = 0  # bytes
 
 
-_shared: ContextVar[_Cache] = ContextVar("shared")
+_shared: ContextVar[_StateStore] = ContextVar("shared")
+
+
+@dataclass
+class _EncoderCache:
+    """The `WindowCache` of one encoder's weights."""
+
+    encoder: nn.Module
+    store: _StateStore
+    weights_checksum: int
+    one_by_one: bool
+
+    def read(self, windows: list[Window], encode: Callable[[list[Window]], list[Tensor]]) -> list[Tensor]:
+        keys = [(self.weights_checksum, _bytes_of(window)) for window in windows]
+        states = {key: self.store.states[key] for key in keys if key in self.store.states}
+        missing = {key: window for key, window in zip(keys, windows, strict=True) if key not in states}
+        if missing:
+            for key, state in zip(missing, self._encode(list(missing.values()), encode), strict=True):
+                states[key] = state
+                if self.store.size < _CACHE_BYTES:
+                    self.store.states[key] = state
+                    self.store.size += state.nbytes
+        return [states[key].to(ids.device) for key, (ids, _) in zip(keys, windows, strict=True)]
+
+    def _encode(self, windows: list[Window], encode: Callable[[list[Window]], list[Tensor]]) -> list[Tensor]:
+        self.encoder.eval()
+        groups = [[window] for window in windows] if self.one_by_one else [windows]
+        # Never an inference tensor, which a later training step could not use. A copy lets go of its pass's padding.
+        with torch.inference_mode(False), torch.no_grad():
+            return [state.to("cpu", copy=True) for group in groups for state in encode(group)]
 
 
 @contextmanager
 def sharing_cache() -> Iterator[None]:
     """Within it, models whose encoders have equal weights share their vectors, as when heads are compared."""
-    token = _shared.set(_Cache())
+    token = _shared.set(_StateStore())
     try:
         yield
     finally:
@@ -35,29 +63,24 @@ def sharing_cache() -> Iterator[None]:
 
 
 @contextmanager
-def cached_encoder(model: Any) -> Iterator[None]:
-    """ERICA has no reader, and no cache."""
-    if not hasattr(model, "reader"):
+def cached_encoder(model: AnaphorModel, one_by_one: bool = True) -> Iterator[None]:
+    """Gives the model's reader a cache. ERICA has no reader, and gets none.
+
+    Windows that are encoded `one_by_one` do not depend on their company, so a resumed run rounds as the first did.
+    """
+    reader = getattr(model, "reader", None)
+    if not isinstance(reader, WindowReader):
         yield
         return
-    read, cache, weights = model.reader.read, _shared.get(_Cache()), checksum(model.encoder, model.reader)
-
-    def read_once(encoder: Any, windows: list[Window]) -> list[Tensor]:
-        states = []
-        for ids, marks in windows:
-            key = weights, ids.cpu().numpy().tobytes() + marks.cpu().numpy().tobytes()
-            if (state := cache.states.get(key)) is None:
-                # One at a time: a vector must not depend on its company, or a resumed run would differ.
-                # And never an inference tensor, which a later training step could not use.
-                with torch.inference_mode(False), torch.no_grad():
-                    state = read(encoder.eval(), [(ids, marks)])[0].cpu()
-                if cache.size < _CACHE_BYTES:
-                    cache.states[key], cache.size = state, cache.size + state.nbytes
-            states.append(state.to(ids.device))
-        return states
-
-    model.reader.read = read_once
+    shared = _shared.get(None)
+    weights_checksum = 0 if shared is None else checksum(model.encoder, reader)
+    earlier = reader.cache
+    reader.cache = _EncoderCache(model.encoder, shared or _StateStore(), weights_checksum, one_by_one)
     try:
         yield
     finally:
-        del model.reader.read
+        reader.cache = earlier
+
+
+def _bytes_of(window: Window) -> bytes:
+    return b"".join(part.cpu().numpy().tobytes() for part in window)

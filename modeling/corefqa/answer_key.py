@@ -14,7 +14,10 @@ class AnswerKey:
     """`clusters` [spans] is 0 for a non-mention. Where `complete` [spans] is false, some mentions are unmarked."""
 
     def __init__(self, spans: Mentions, clusters: Tensor, documents: Tensor, complete: Tensor) -> None:
-        self.spans, self.clusters, self.documents, self.complete = spans, clusters, documents, complete
+        self.spans = spans
+        self.clusters = clusters
+        self.documents = documents
+        self.complete = complete
         self.bounds = torch.stack([spans.starts, spans.ends], dim=1)
         self.losses: list[Tensor] = []
 
@@ -26,14 +29,16 @@ class AnswerKey:
             self.losses.append(tagging_loss(tags, words, self.bounds[answers].tolist()))
             return
         # Only the marked words are known, and their mentions may begin earlier, as with a title.
-        right, wrong = self._words_of(answers, words), self._words_of(others & ~answers, words)
+        right = self._words_of(answers, words)
+        wrong = self._words_of(others & ~answers, words)
         first = torch.isin(words, self.spans.starts[answers])
         known = [tags[first, BEGIN:].logsumexp(1), tags[right & ~first, INSIDE], tags[wrong & ~right, OUTSIDE]]
         self.losses.append(-_PARTIAL_WEIGHT * torch.cat(known).sum())
 
     def take_loss(self) -> Tensor:
         """The sum of what was checked since the last call."""
-        losses, self.losses = self.losses, []
+        losses = self.losses
+        self.losses = []
         return torch.stack(losses).sum() if losses else self.spans.priors.new_zeros(())
 
     def _words_of(self, spans: Tensor, words: Tensor) -> Tensor:

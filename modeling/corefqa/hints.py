@@ -8,9 +8,12 @@ from ..batch import DocumentBatch
 from ..layers.blocks import bucket, projection, rows
 from ..layers.pair_features import VOICE_FLAGS, MentionFacts, voice_flags
 
-_SIMILARITIES, _SIMILARITY_SIZE = 8, 32
+_SIMILARITIES = 8
+_SIMILARITY_SIZE = 32
 _NEARBY = (-1, 0, 1, 2, 3)  # an answer is tagged at its first word, and the word that matches often comes later
-_FAR_WORDS, _FAR_SENTENCES = 9, 4  # the last buckets, 64 words and more: training sees no long distances
+# The last buckets, 64 words and more: training sees no long distances.
+_FAR_WORDS = 9
+_FAR_SENTENCES = 4
 _FEATURES = (2 * _FAR_WORDS + 1) + (2 * _FAR_SENTENCES + 1) + 2 * len(_NEARBY) + 1 + VOICE_FLAGS
 
 
@@ -26,14 +29,16 @@ class Hints(nn.Module):
 
     def describe(self, tokens: Tensor, facts: MentionFacts, asked: Tensor, batch: DocumentBatch) -> Tensor:
         """[asked, size], from the reading of the text without a query."""
-        first, last = batch.first_tokens, batch.last_tokens
+        first = batch.first_tokens
+        last = batch.last_tokens
         places = [first[facts.starts[asked]], first[facts.heads[asked]], last[facts.ends[asked]]]
         return self.mention(rows(tokens, torch.stack(places, dim=1)).flatten(1))
 
     def forward(self, mentions: Tensor, states: Tensor, features: Tensor) -> Tensor:
         """[mentions, words, size], for the tagger's hidden layer."""
         parts = (_SIMILARITIES, _SIMILARITY_SIZE)
-        asking, answering = self.asking(mentions).unflatten(1, parts), self.answering(states).unflatten(1, parts)
+        asking = self.asking(mentions).unflatten(1, parts)
+        answering = self.answering(states).unflatten(1, parts)
         similarities = self.similarity_weights(torch.einsum("mhd,whd->mwh", asking, answering))
         known = features.to(self.feature_weights.dtype) @ self.feature_weights
         return similarities + known + self.mention_weights(mentions)[:, None]

@@ -5,16 +5,16 @@ from torch import Tensor
 
 from ..layers.losses import LINK_LOSSES
 from .answer_key import AnswerKey
-from .linker import Linker
+from .linker import QueryLinker
 
 _REHEARSED_PER_DOCUMENT = 64  # bounds the memory
 _REHEARSAL_BESIDE_QUERIES = 0.25  # its weight there: inference tags only what a query has read
 
 
-def linking_loss(linker: Linker, key: AnswerKey, proposed: Tensor, queries: int | None) -> Tensor:
+def linking_loss(linker: QueryLinker, key: AnswerKey, proposed: Tensor, queries: int | None) -> Tensor:
     """`queries` of the `proposed` [spans] are asked about; None asks about all."""
     loss = key.take_loss()
-    if linker.model.hints is not None:
+    if linker.parts.hints is not None:
         linker.rehearse(_sample(proposed, _REHEARSED_PER_DOCUMENT * len(key.documents.unique())))
         loss = loss + key.take_loss() * (1 if queries == 0 else _REHEARSAL_BESIDE_QUERIES)
     complete = proposed & key.complete

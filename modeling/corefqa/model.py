@@ -10,15 +10,15 @@ from transformers.utils import ModelOutput
 
 from ...configuration.corefqa import CorefQAConfig
 from ..batch import GoldMentions
-from ..entities import Cluster, EntityCorefModel
+from ..entities import EntityCorefModel, SchemeHead
 from ..layers.mentions import Mentions, gold_band, within_sentences
 from ..layers.taggers import tagging_loss
+from ..layers.windows import Encoder
 from .answer_key import AnswerKey
 from .answers import ANSWER_SCORERS, Tagger
 from .batch import QueryBatch
-from .decoders import Edge, cluster_of, decode_edges
 from .hints import Hints
-from .linker import Linker
+from .linker import AnsweringParts, QueryLinker
 from .losses import linking_loss
 from .queries import Context
 from .reader import QueryReader
@@ -38,6 +38,21 @@ class CorefQAOutput(ModelOutput):
 
 
 class CorefQAModel(EntityCorefModel):
+    """Asks of each proposed mention what else names it, and scores the answers.
+
+    It takes tensors and gives scores. For text and clusters, put it in a pipeline.
+
+    Args:
+        config: Picks the method for each step.
+
+    Example:
+        >>> folder = anaphor.checkpoint("corefqa-small-en")
+        >>> model = CorefQAModel.from_pretrained(folder)
+        >>> coref = pipeline("coreference", model=model, tokenizer=folder)
+    """
+
+    config: CorefQAConfig
+    reader: QueryReader
     config_class = CorefQAConfig
     reader_class = QueryReader
 
@@ -66,21 +81,37 @@ class CorefQAModel(EntityCorefModel):
         `labels` are keyed by scheme, and only `sampled_queries` mentions are asked about; 0 runs no query.
         `questions` are in words, one for each document, and `answers` are their labels.
         """
-        context = Context(batch, self.config)
         if questions is not None:
-            return self._answer_questions(context, questions, answers)
+            return self._answer_questions(Context(batch, self.config), questions, answers)
         if labels is not None:
-            return CorefQAOutput(loss=self._loss(context, labels, sampled_queries) / len(batch.documents))
-        head, tokens = self._head(scheme), self.reader(self.encoder, context)  # [tokens, hidden]
+            loss = self._loss(Context(batch, self.config), labels, sampled_queries)
+            return CorefQAOutput(loss=loss / len(batch.documents))
+        return self.answer_queries(batch, scheme, mentions, queries)
+
+    def answer_queries(
+        self,
+        batch: QueryBatch,
+        scheme: str | None = None,
+        mentions: Tensor | None = None,
+        queries: Tensor | None = None,
+        encoder: Encoder | None = None,
+    ) -> CorefQAOutput:
+        """`forward` without labels. It reads with the model's own encoder unless another is given."""
+        encoder = self.encoder if encoder is None else encoder
+        context = Context(batch, self.config)
+        head = self._head(scheme)
+        tokens = self.reader(encoder, context)  # [tokens, hidden]
         if mentions is None:
             logits = self._detect(tokens, batch, head)  # [words, max_width]
             spans, proposed = self._spans(logits, self._propose(logits, batch))
         else:
-            spans, proposed = Mentions.given(mentions), torch.ones_like(mentions[:, 0], dtype=torch.bool)
+            spans = Mentions.given(mentions)
+            proposed = torch.ones_like(mentions[:, 0], dtype=torch.bool)
         if queries is not None:
             spans, proposed = spans.with_given(queries)
         asked = proposed.nonzero()[:, 0]
-        links = Linker(self, context, tokens, spans, head).link(asked, whole_cluster=queries is not None)
+        linker = QueryLinker(self._answering_parts(encoder, head), context, tokens, spans)
+        links = linker.link(asked, whole_cluster=queries is not None)
         return CorefQAOutput(
             mention_spans=torch.stack([spans.starts, spans.ends], dim=1),
             mention_probabilities=spans.probabilities,
@@ -89,40 +120,17 @@ class CorefQAModel(EntityCorefModel):
             answer_scores=links.scores,
         )
 
-    @torch.no_grad()
-    def predict(
-        self, batch: QueryBatch, scheme: str, singletons: bool, mentions: Tensor | None = None
-    ) -> list[Cluster]:
-        output = self(batch, scheme, mentions)
-        decoded = decode_edges(self._edges(output, scheme), len(output.mention_spans), self.config.cluster_decoder)
-        return self._clusters(output, decoded, scheme, singletons)
-
-    @torch.no_grad()
-    def predict_queries(
-        self, batch: QueryBatch, scheme: str, queries: Tensor, mentions: Tensor | None = None
-    ) -> list[Cluster]:
-        """Takes the answers of one query each, without resolving the rest."""
-        output = self(batch, scheme, mentions, queries)
-        spans, edges = output.mention_spans.tolist(), self._edges(output, scheme)
-        return [cluster_of(query, edges, spans) for query in output.queries.tolist()]
+    def _answering_parts(self, encoder: Encoder, head: SchemeHead) -> AnsweringParts:
+        return AnsweringParts(encoder, self.reader, head.embedding, self.hints, self.tagger, self.answer_scorer)
 
     def _spans(self, logits: Tensor, proposed: Tensor) -> tuple[Mentions, Tensor]:
         """All spans that may be answers, and which of them [spans] were proposed."""
         chosen = proposed | (logits.detach().sigmoid() > self.config.answer_threshold)
         return self._mentions(logits, chosen), proposed[chosen]
 
-    def _edges(self, output: CorefQAOutput, scheme: str) -> list[Edge]:
-        bias = self.config.link_biases.get(scheme, 0.0)
-        rows = zip(*(output[name].tolist() for name in ("queries", "answers", "answer_scores")), strict=True)
-        return [
-            (query, answer, score + bias)
-            for query, answers, scores in rows
-            for answer, score in zip(answers, scores, strict=True)
-            if score > -torch.inf
-        ]
-
     def _loss(self, context: Context, labels: Mapping[str, GoldMentions], sampled_queries: int | None) -> Tensor:
-        batch, tokens = context.batch, self.reader(self.encoder, context)
+        batch = context.batch
+        tokens = self.reader(self.encoder, context)
         count = None if sampled_queries is None else math.ceil(sampled_queries / len(labels))
         losses = []
         for scheme, gold in labels.items():
@@ -134,7 +142,7 @@ class CorefQAModel(EntityCorefModel):
             spans, proposed = self._spans(logits, self._propose(logits, batch) | (band > 0))
             documents = batch.documents[spans.starts]
             key = AnswerKey(spans, band[spans.starts, spans.ends - spans.starts], documents, gold.labelled[documents])
-            linker = Linker(self, context, tokens, spans, head, key.check)
+            linker = QueryLinker(self._answering_parts(self.encoder, head), context, tokens, spans, key.check)
             losses += [detector_loss, linking_loss(linker, key, proposed, count)]
         return torch.stack(losses).sum()
 

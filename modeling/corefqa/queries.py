@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...configuration.corefqa import CorefQAConfig
+from ..batch import WordBounds
 from ..layers.mentions import Mentions
 from ..layers.pair_features import head_words
 from ..layers.sliding import sliding_windows
@@ -33,12 +34,15 @@ class Context:
     """A batch, indexed for asking about it."""
 
     def __init__(self, batch: QueryBatch, config: CorefQAConfig) -> None:
-        self.batch, self.config = batch, config
+        self.batch = batch
+        self.config = config
         self.marks = _widened(batch.token_marks)
         self.word_keys = _keys(batch)
         self.token_keys = torch.zeros_like(batch.input_ids).index_put((batch.first_tokens,), self.word_keys)
-        self.first_tokens, self.last_tokens = batch.first_tokens.tolist(), batch.last_tokens.tolist()
-        self.sentences, self.documents = batch.sentences.tolist(), batch.documents.tolist()
+        self.first_tokens = batch.first_tokens.tolist()
+        self.last_tokens = batch.last_tokens.tolist()
+        self.sentences = batch.sentences.tolist()
+        self.documents = batch.documents.tolist()
         bounds = pairwise(accumulate(batch.window_lengths, initial=0))
         self.windows = [sliding_windows(range(*tokens), config.context_size) for tokens in bounds]  # by document
         self.keys = self.word_keys.tolist()
@@ -53,7 +57,8 @@ class Context:
 
     def questions(self, questions: QueryBatch) -> list[Query]:
         """Queries in words, one for each document. Of a long one the end is kept, where the asking is."""
-        cap, keys = self.config.max_query_tokens, _keys(questions).clamp(min=0)
+        cap = self.config.max_query_tokens
+        keys = _keys(questions).clamp(min=0)
         ids = questions.input_ids.split(questions.window_lengths)
         marks = _widened(questions.token_marks).split(questions.window_lengths)
         return [
@@ -63,12 +68,15 @@ class Context:
 
     def about(self, start: int, end: int, windows: list[range]) -> Query:
         """The sentence of the mention from word `start` to word `end`, with markers around the mention."""
-        mention, sentence = self._tokens(start, end), self._sentence_tokens(start, end)
+        mention = self._tokens(start, end)
+        sentence = self._sentence_tokens(start, end)
         before, inside, after = crop(sentence, mention, self.config.max_query_tokens - 2)
         positions = torch.tensor([*before, mention.start, *inside, mention.start, *after], device=self.marks.device)
-        ids, marks = self.batch.input_ids[positions], self.marks[positions]
+        ids = self.batch.input_ids[positions]
+        marks = self.marks[positions]
         markers = [len(before), len(before) + len(inside) + 1]
-        ids[markers], marks[markers] = self.batch.brackets, False
+        ids[markers] = self.batch.brackets
+        marks[markers] = False
         marks[markers, [OPENS_MENTION, CLOSES_MENTION]] = True
         marks[markers[0] + 1 : markers[1], IS_MENTION] = True
         keys = self.word_keys[start : end + 1]
@@ -88,10 +96,10 @@ class Context:
             chosen.append(windows)
         return chosen
 
-    def window_between(self, asked: tuple[int, int], answer: tuple[int, int]) -> range:
+    def window_between(self, asked: WordBounds, answer: WordBounds) -> range:
         """Where a backward query looks for `asked`: its sentence, and on to the answer's if that is near."""
         size = self.config.context_size
-        both = self._sentence_tokens(min(asked[0], answer[0]), max(asked[1], answer[1]))
+        both = self._sentence_tokens(min(asked.first, answer.first), max(asked.last, answer.last))
         if len(both) <= size:
             return both
         mention = self._tokens(*asked)[:size]

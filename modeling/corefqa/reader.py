@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ..layers.sliding import owned_parts
-from ..layers.windows import Window, WindowReader, segment_arguments
+from ..layers.windows import Encoder, Window, WindowReader, segment_arguments
 from .queries import IS_CONTEXT, IS_MENTION, QUERY_MARKS, SHARES_WORD, Context, Query
 
 _WINDOWS_AT_ONCE = 64  # bounds the memory that vectors take
@@ -27,7 +26,7 @@ class Reading:
 class QueryReader(WindowReader):
     mark_count = QUERY_MARKS
 
-    def forward(self, encoder: Any, context: Context) -> Tensor:  # type: ignore[override]
+    def forward(self, encoder: Encoder, context: Context) -> Tensor:  # type: ignore[override]
         """[tokens, hidden], each from the window that owns it."""
         parts = [part for windows in context.windows for part in owned_parts(windows) if part]
         queries = context.blank_queries()
@@ -36,17 +35,18 @@ class QueryReader(WindowReader):
             [_part_of(state, query.windows[0], part) for state, query, part in zip(states, queries, parts, strict=True)]
         )
 
-    def answer(self, encoder: Any, context: Context, queries: list[Query]) -> Iterator[Reading]:
+    def answer(self, encoder: Encoder, context: Context, queries: list[Query]) -> Iterator[Reading]:
         first_tokens = context.batch.first_tokens
         states = self._window_states(encoder, context, queries)
         for query in queries:
-            words, vectors = [], []
+            words = []
+            vectors = []
             for window, part in zip(query.windows, owned_parts(query.windows), strict=True):
                 words.append(context.words_in(part))
                 vectors.append(next(states).index_select(0, first_tokens[words[-1]] - window.start))
             yield Reading(torch.cat(words), torch.cat(vectors))
 
-    def _window_states(self, encoder: Any, context: Context, queries: Iterable[Query]) -> Iterator[Tensor]:
+    def _window_states(self, encoder: Encoder, context: Context, queries: Iterable[Query]) -> Iterator[Tensor]:
         """[window's tokens, hidden] for each window of each query."""
         pairs = ((query, window) for query in queries for window in query.windows)
         suffix = len(context.batch.suffix)
@@ -55,14 +55,16 @@ class QueryReader(WindowReader):
             for state, (_, window) in zip(states, block, strict=True):
                 yield state[: len(state) - suffix][-len(window) :]
 
-    def _encoder_arguments(self, encoder: Any, marks: Tensor) -> dict[str, Tensor]:
+    def _encoder_arguments(self, encoder: Encoder, marks: Tensor) -> dict[str, Tensor]:
         return segment_arguments(encoder, marks[..., IS_CONTEXT].long())
 
 
 def pack(context: Context, query: Query, window: range) -> Window:
     """The query and a window as the tokenizer joins a pair. The mention and its words are marked in the window."""
-    batch, tokens = context.batch, slice(window.start, window.stop)
-    marks, keys = context.marks[tokens].clone(), context.token_keys[tokens]
+    batch = context.batch
+    tokens = slice(window.start, window.stop)
+    marks = context.marks[tokens].clone()
+    keys = context.token_keys[tokens]
     marks[:, SHARES_WORD] = torch.isin(keys, query.keys) & (keys != 0)
     marks[max(0, query.mention.start - window.start) : max(0, query.mention.stop - window.start), IS_MENTION] = True
     marks = functional.pad(marks, (0, 0, 0, len(batch.suffix)))

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..layers.agglomeration import agglomerate, ward
-from ..layers.decoders import best_antecedent, decode
 from .arguments import conflicts
 from .gate import GateScorer
 from .losses import LINK_LOSSES, as_links
@@ -81,7 +80,7 @@ def _ward(scores: Tensor, threshold: float, start: Sequence[int]) -> list[int]:
 def _best_antecedent(scores: Tensor, threshold: float, start: Sequence[int]) -> list[int]:
     firsts = torch.tensor(start)
     scores = scores.masked_fill(firsts[:, None] == firsts, 1e4)
-    return decode(as_links(scores), best_antecedent, link_bias=math.log(1 / threshold - 1))[0]
+    return as_links(scores).chains(bias=math.log(1 / threshold - 1))
 
 
 _DECODERS: dict[str, Callable[[Tensor, float, Sequence[int]], list[int]]] = {

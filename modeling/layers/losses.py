@@ -6,7 +6,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .decoders import best_antecedent, decode
 from .links import Links
 
 # What each kind of error costs in `max_margin`.
@@ -34,7 +33,7 @@ def marginal_likelihood(links: Links, clusters: Tensor, linked: Tensor | None = 
 
 def latest_entity(links: Links, clusters: Tensor) -> Tensor:
     """Toward the predicted entity that holds a mention's last gold antecedent, else none (Xia et al. 2020)."""
-    entities, _ = decode(links, best_antecedent)
+    entities = links.chains()
     latest: dict[int, int] = {}  # by gold cluster, the predicted entity of its last mention so far
     wanted = []
     for cluster, entity in zip(clusters.tolist(), entities, strict=True):

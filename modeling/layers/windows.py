@@ -1,15 +1,34 @@
 """Encodes a text of any length as independent windows."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedConfig
+from transformers.modeling_outputs import BaseModelOutput
 
 from ..batch import TOKEN_MARKS, DocumentBatch
 
 Window = tuple[Tensor, Tensor]  # ids [length] and marks [length, marks]
+
+
+class Encoder(Protocol):
+    """What a reader asks of an encoder: a model's own, or one that a runtime gives in its place."""
+
+    @property
+    def config(self) -> PreTrainedConfig: ...
+
+    def get_input_embeddings(self) -> nn.Module: ...
+
+    def __call__(self, *, inputs_embeds: Tensor, attention_mask: Tensor, **segments: Tensor) -> BaseModelOutput: ...
+
+
+class WindowCache(Protocol):
+    def read(self, windows: list[Window], encode: Callable[[list[Window]], list[Tensor]]) -> list[Tensor]:
+        """[length, hidden] for each window. It calls `encode` for those that it does not have."""
 
 
 class WindowReader(nn.Module):
@@ -21,15 +40,21 @@ class WindowReader(nn.Module):
         super().__init__()
         # Zero at first, so that the encoder starts from the input that it knows.
         self.mark_embeddings = nn.Parameter(torch.zeros(self.mark_count, embedding_size))
+        self.cache: WindowCache | None = None  # training gives it one, for as long as the encoder does not change
 
-    def forward(self, encoder: Any, batch: DocumentBatch) -> Tensor:
+    def forward(self, encoder: Encoder, batch: DocumentBatch) -> Tensor:
         """[tokens, hidden]"""
         lengths = batch.window_lengths
         windows = list(zip(batch.input_ids.split(lengths), batch.token_marks.split(lengths), strict=True))
         return torch.cat(self.read(encoder, windows))
 
-    def read(self, encoder: Any, windows: list[Window]) -> list[Tensor]:
+    def read(self, encoder: Encoder, windows: list[Window]) -> list[Tensor]:
         """[length, hidden] for each window."""
+        if self.cache is None:
+            return self._encode(encoder, windows)
+        return self.cache.read(windows, partial(self._encode, encoder))
+
+    def _encode(self, encoder: Encoder, windows: list[Window]) -> list[Tensor]:
         lengths = [len(ids) for ids, _ in windows]
         states: dict[int, Tensor] = {}
         for group in passes(lengths, self.mark_embeddings.device, getattr(encoder, "skips_padding", False)):
@@ -39,15 +64,15 @@ class WindowReader(nn.Module):
             embeddings = encoder.get_input_embeddings()(ids)  # [windows, length, embedding]
             embeddings = embeddings + marks.to(embeddings.dtype) @ self.mark_embeddings
             arguments = self._encoder_arguments(encoder, marks)
-            hidden = encoder(inputs_embeds=embeddings, attention_mask=mask, **arguments).last_hidden_state
+            hidden = encoder(inputs_embeds=embeddings, attention_mask=mask, **arguments)["last_hidden_state"]
             states.update((index, row[: lengths[index]]) for index, row in zip(group, hidden, strict=True))
         return [states[index] for index in range(len(windows))]
 
-    def _encoder_arguments(self, encoder: Any, marks: Tensor) -> dict[str, Tensor]:
+    def _encoder_arguments(self, encoder: Encoder, marks: Tensor) -> dict[str, Tensor]:
         return {}
 
 
-def segment_arguments(encoder: Any, segments: Tensor) -> dict[str, Tensor]:
+def segment_arguments(encoder: Encoder, segments: Tensor) -> dict[str, Tensor]:
     """Tells an encoder which text of a pair each token is from, if it has embeddings for that."""
     return {"token_type_ids": segments} if getattr(encoder.config, "type_vocab_size", 0) > 1 else {}
 
@@ -55,9 +80,11 @@ def segment_arguments(encoder: Any, segments: Tensor) -> dict[str, Tensor]:
 def passes(lengths: list[int], device: torch.device, skips_padding: bool = False) -> Iterator[list[int]]:
     """Groups of window indices that need little padding, each with its longest first."""
     # Small passes stay in a CPU's cache. On an accelerator, one more pass costs as much as thousands of tokens.
-    tokens_per_pass, worth_a_pass = (2048, 0) if device.type == "cpu" else (32768, 6000)
+    tokens_per_pass = 2048 if device.type == "cpu" else 32768
+    worth_a_pass = 0 if device.type == "cpu" else 6000
     if skips_padding:  # a few windows for each thread; larger passes fragment the heap over a long job
-        tokens_per_pass = worth_a_pass = min(1024 * torch.get_num_threads(), 8192)
+        tokens_per_pass = min(1024 * torch.get_num_threads(), 8192)
+        worth_a_pass = tokens_per_pass
     group: list[int] = []
     for done, index in enumerate(sorted(range(len(lengths)), key=lambda index: -lengths[index])):
         if group:

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from ..layers.blocks import rows
-from ..layers.decoders import best_antecedent, decode
 from ..layers.links import Links
 
 
@@ -54,8 +53,7 @@ class SpanClustering(Refiner):
         self.attention = nn.Parameter(torch.zeros(size))
 
     def context(self, vectors: Tensor, links: Links) -> Tensor:
-        decoded, _ = decode(links, best_antecedent)
-        clusters = links.candidates.new_tensor(decoded)
+        clusters = links.candidates.new_tensor(links.chains())
         logits = (vectors @ self.attention.float()).expand(len(vectors), -1)  # [mentions, mentions]
         weights = logits.masked_fill(clusters[:, None] != clusters, -torch.inf).softmax(1)
         return weights @ vectors

@@ -1,6 +1,8 @@
 """All that a linker knows of mentions. It outlives the text that they came from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -23,8 +25,12 @@ class MentionTable:
         facts = {name: column[part] for name, column in vars(self.facts).items()}
         return MentionTable(self.vectors[part], self.priors[part], MentionFacts(**facts))
 
-    def followed_by(self, later: "MentionTable") -> "MentionTable":
-        facts = {name: torch.cat([column, getattr(later.facts, name)]) for name, column in vars(self.facts).items()}
-        vectors = torch.cat([self.vectors, later.vectors])
-        priors = torch.cat([self.priors, later.priors])
-        return MentionTable(vectors, priors, MentionFacts(**facts))
+    def as_columns(self) -> dict[str, Tensor]:
+        """Each is [mentions, ...], so that a caller can cut and join tables without knowing what they hold."""
+        return {"vectors": self.vectors, "priors": self.priors, **vars(self.facts)}
+
+    @classmethod
+    def from_columns(cls, columns: Mapping[str, Tensor], dtype: torch.dtype) -> Self:
+        """`dtype` is that of the linker's weights."""
+        facts = MentionFacts(**{field.name: columns[field.name] for field in fields(MentionFacts)})
+        return cls(columns["vectors"].to(dtype), columns["priors"], facts)

@@ -1,8 +1,7 @@
-"""Span-based entity coreference: detect mentions, rank each one's antecedents, follow the links."""
+"""Span-based entity coreference: detect mentions, and rank each one's antecedents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,20 +9,20 @@ from transformers.utils import ModelOutput
 
 from ...configuration.span import SpanCorefConfig
 from ..batch import DocumentBatch, GoldMentions
-from ..entities import Cluster, EntityCorefModel, SchemeHead
-from ..layers.decoders import CLUSTER_DECODERS, decode
-from ..layers.links import Links
+from ..entities import EntityCorefModel, SchemeHead
 from ..layers.losses import LINK_LOSSES
 from ..layers.mentions import Mentions, gold_band
 from ..layers.pair_features import describe
-from .evidence import Evidence
-from .grouping import group_greedily
+from ..layers.windows import Encoder
 from .incremental import IncrementalLinker
-from .linker import AntecedentLinker
+from .linker import AntecedentLinker, Linker
 from .mention_table import MentionTable
 from .word_tagger import WordTagger, surroundings_of_words
 
-_LINKERS = {"antecedents": AntecedentLinker, "entities": IncrementalLinker}
+_LINKERS: dict[str, Callable[[SpanCorefConfig], Linker]] = {
+    "antecedents": AntecedentLinker,
+    "entities": IncrementalLinker,
+}
 
 
 @dataclass
@@ -38,6 +37,20 @@ class SpanCorefOutput(ModelOutput):
 
 
 class SpanCorefModel(EntityCorefModel):
+    """Scores a text's spans as mentions, and each mention's earlier ones as its antecedent.
+
+    It takes tensors and gives scores. For text and clusters, put it in a pipeline.
+
+    Args:
+        config: Picks the method for each step.
+
+    Example:
+        >>> folder = anaphor.checkpoint("span-small-en")
+        >>> model = SpanCorefModel.from_pretrained(folder)
+        >>> coref = pipeline("coreference", model=model, tokenizer=folder)
+    """
+
+    config: SpanCorefConfig
     config_class = SpanCorefConfig
 
     def __init__(self, config: SpanCorefConfig) -> None:
@@ -59,13 +72,9 @@ class SpanCorefModel(EntityCorefModel):
         if labels is not None:
             losses = [self._loss(tokens, batch, self._head(name), gold) for name, gold in labels.items()]
             return SpanCorefOutput(loss=torch.stack(losses).sum() / len(batch.documents))
-        return self._link(tokens, batch, scheme, mentions)
-
-    def _link(
-        self, tokens: Tensor, batch: DocumentBatch, scheme: str | None, mentions: Tensor | None
-    ) -> SpanCorefOutput:
-        found, table = self.find_mentions(tokens, batch, scheme, mentions)
-        links = self.linker(table)
+        head = self._head(scheme)
+        found = self._find(tokens, batch, head, mentions)
+        links = self.linker(self._table(tokens, found, batch, head))
         return SpanCorefOutput(
             mention_spans=torch.stack([found.starts, found.ends], dim=1),
             mention_probabilities=found.probabilities,
@@ -73,55 +82,53 @@ class SpanCorefModel(EntityCorefModel):
             antecedent_scores=links.scores,
         )
 
-    @torch.no_grad()
-    def predict(
-        self, batch: DocumentBatch, scheme: str, singletons: bool, mentions: Tensor | None = None
-    ) -> list[Cluster]:
-        output = self(batch, scheme, mentions)
-        decoded = self.decode(Links(output.antecedents, output.antecedent_scores), scheme)
-        return self._clusters(output, decoded, scheme, singletons)
+    def find_mentions(
+        self,
+        batch: DocumentBatch,
+        scheme: str,
+        given: Tensor | None = None,
+        with_word_tags: bool = False,
+        words_before: int = 0,
+        sentences_before: int = 0,
+        encoder: Encoder | None = None,
+    ) -> dict[str, Tensor | dict[str, Tensor]]:
+        """The first half of `forward`. The runtimes' step `FindMentions` says what goes in and comes out."""
+        tokens = self.read(batch, encoder)
+        head = self._head(scheme)
+        found = self._find(tokens, batch, head, given)
+        table = self._table(tokens, found, batch, head)
+        table = replace(table, facts=table.facts.shifted(words_before, sentences_before))
+        return {
+            "spans": torch.stack([found.starts, found.ends], dim=1),
+            "probabilities": found.probabilities,
+            "columns": table.as_columns(),
+            "word_tags": self.tag_words(tokens, batch) if with_word_tags else _no_word_tags(batch),
+        }
 
-    @torch.no_grad()
-    def predict_with_evidence(
-        self, batch: DocumentBatch, scheme: str, singletons: bool, mentions: Tensor | None = None
-    ) -> tuple[list[Cluster], Evidence]:
-        tokens = self.read(batch)
-        output: Any = self._link(tokens, batch, scheme, mentions)
-        links = Links(output.antecedents, output.antecedent_scores)
-        clusters = self._clusters(output, self.decode(links, scheme), scheme, singletons)
-        link_bias = self.config.link_biases.get(scheme, 0.0)
-        return clusters, Evidence.of(links, link_bias, output.mention_spans, self.tag_words(tokens, batch))
+    def score_links(self, columns: Mapping[str, Tensor], settled: int = 0) -> dict[str, Tensor]:
+        """The second half, for the step `ScoreLinks`. The mentions may come from several calls of the first."""
+        links = self.linker(MentionTable.from_columns(columns, self.dtype), settled)
+        return {"candidates": links.candidates, "scores": links.scores}
 
-    def read(self, batch: DocumentBatch) -> Tensor:
-        """[tokens, hidden]"""
-        return self.reader(self.encoder, batch)
+    def read(self, batch: DocumentBatch, encoder: Encoder | None = None) -> Tensor:
+        """[tokens, hidden], from the model's own encoder unless another is given."""
+        return self.reader(self.encoder if encoder is None else encoder, batch)
 
     def tag_words(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """Probabilities [words, tags]."""
         if self.word_tagger is None:
-            return torch.zeros(len(batch.documents), 0)
+            return _no_word_tags(batch)
         return self.word_tagger(surroundings_of_words(tokens, batch)).softmax(1)
 
     def set_word_tagger(self, tagger: WordTagger | None, tags: Sequence[str] = ()) -> None:
         self.word_tagger = tagger
         self.config.word_tags = list(tags)
 
-    def find_mentions(
-        self, tokens: Tensor, batch: DocumentBatch, scheme: str | None, given: Tensor | None = None
-    ) -> tuple[Mentions, MentionTable]:
-        head = self._head(scheme)
-        if given is None:
-            logits = self._detect(tokens, batch, head)  # [words, max_width]
-            found = self._mentions(logits, self._propose(logits, batch))
-        else:
-            found = Mentions.given(given)
-        return found, self._table(tokens, found, batch, head)
-
-    def decode(self, links: Links, scheme: str, settled: Sequence[int] = ()) -> tuple[list[int], list[float]]:
-        config, link_bias = self.config, self.config.link_biases.get(scheme, 0.0)
-        if decoder := CLUSTER_DECODERS.get(config.cluster_decoder):
-            return decode(links, decoder, link_bias, settled)
-        return group_greedily(links, link_bias, settled, reward=config.agreement_reward, penalty=config.dispute_penalty)
+    def _find(self, tokens: Tensor, batch: DocumentBatch, head: SchemeHead, given: Tensor | None) -> Mentions:
+        if given is not None:
+            return Mentions.given(given)
+        logits = self._detect(tokens, batch, head)  # [words, max_width]
+        return self._mentions(logits, self._propose(logits, batch))
 
     def _table(self, tokens: Tensor, mentions: Mentions, batch: DocumentBatch, head: SchemeHead) -> MentionTable:
         facts = describe(mentions, batch)
@@ -139,3 +146,7 @@ class SpanCorefModel(EntityCorefModel):
         mentions = replace(mentions, priors=mentions.priors.masked_fill(given[chosen] > 0, 0))
         links = self.linker(self._table(tokens, mentions, batch, head))
         return taught * detector_loss + LINK_LOSSES[self.config.link_loss](links, (clusters + given)[chosen])
+
+
+def _no_word_tags(batch: DocumentBatch) -> Tensor:
+    return torch.zeros(len(batch.documents), 0)

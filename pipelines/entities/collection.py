@@ -3,27 +3,31 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import torch
+import numpy as np
 from tqdm import tqdm
 
-from ...configuration.events import ROLES
-from ...modeling.batch import GoldMentions
+from ...modeling.batch import GoldMentions, WordBounds
 from ..features.events import EventFeaturizer, Excerpt
-from ..runtimes.tensors import as_tensors
+from ..runtimes.interface import Runtime
+from ..runtimes.steps.events import LinkTopic, TopicScores
 from ..text.document import Document
 from ..text.requests import Request
 from ..text.spans import Span
+from .clusters import bounds_array, bounds_in
 from .results import Prediction
 from .topics import find_topics, terms_of
+
+if TYPE_CHECKING:
+    from ...configuration.events import EventCorefConfig
 
 Kind = Literal["trigger", "entity"]
 Given = list[list[Span]] | None  # a document's clusters so far, if its mentions are not to be detected
 
 
 @dataclass
-class _Linked:
+class _LinkedMention:
     span: Span
     cluster: Hashable  # in the whole collection
     score: float
@@ -31,15 +35,19 @@ class _Linked:
 
 
 class CollectionLinker:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model, self.featurizer = model, EventFeaturizer(tokenizer, model.config)
+    def __init__(
+        self, config: "EventCorefConfig", featurizer: EventFeaturizer, runtime: Runtime, roles: Sequence[str]
+    ) -> None:
+        self.config = config
+        self.featurizer = featurizer
+        self.runtime = runtime
+        self.roles = roles  # the names of an argument's roles
 
     def topics(self, documents: Sequence[Document]) -> list[list[int]]:
-        config = self.model.config
-        terms, sizes = [terms_of(each) for each in documents], [len(each.words) for each in documents]
-        return find_topics(terms, sizes, config.topic_threshold, config.max_topic_words)
+        terms = [terms_of(document) for document in documents]
+        sizes = [len(document.words) for document in documents]
+        return find_topics(terms, sizes, self.config.topic_threshold, self.config.max_topic_words)
 
-    @torch.no_grad()
     def link(
         self, kind: Kind, documents: Sequence[Document], given: Sequence[Given], together: bool, singletons: bool
     ) -> list[Prediction]:
@@ -47,7 +55,7 @@ class CollectionLinker:
         # One order for any order of the input, down to the rounding.
         order = sorted(range(len(documents)), key=lambda at: (documents[at].text, documents[at].words, given[at] or []))
         topics = self.topics([documents[at] for at in order]) if together else [[at] for at in range(len(order))]
-        linked: list[list[_Linked]] = [[] for _ in documents]
+        linked: list[list[_LinkedMention]] = [[] for _ in documents]
         for topic in tqdm(topics, unit="topic", leave=False, delay=2, disable=None if together else True):
             members = [order[at] for at in topic]
             found = self._link_topic(kind, [documents[at] for at in members], [given[at] for at in members])
@@ -58,9 +66,13 @@ class CollectionLinker:
             return _predictions(linked, singletons)
         return [_predictions([mentions], singletons)[0] for mentions in linked]
 
-    def _link_topic(self, kind: Kind, documents: list[Document], given: list[Given]) -> Iterator[tuple[int, _Linked]]:
+    def _link_topic(
+        self, kind: Kind, documents: list[Document], given: list[Given]
+    ) -> Iterator[tuple[int, _LinkedMention]]:
         if kind == "entity" and len(documents) == 1:  # there is nothing to merge
-            yield from ((0, _Linked(span, number, 1.0)) for number, each in enumerate(given[0] or []) for span in each)
+            yield from (
+                (0, _LinkedMention(span, number, 1.0)) for number, each in enumerate(given[0] or []) for span in each
+            )
             return
         spans = [None if clusters is None else [span for each in clusters for span in each] for clusters in given]
         proses = [Request(each, mentions=own).prose for each, own in zip(documents, spans, strict=True)]
@@ -68,7 +80,7 @@ class CollectionLinker:
         excerpts = list(map(self.featurizer.encode, read, spans))
         parts = [excerpts]
         if len(excerpts) == 1:
-            cuts = excerpts[0].words.cut(self.model.config.max_topic_words, count_words=True)
+            cuts = excerpts[0].words.cut(self.config.max_topic_words, count_words=True)
             parts = [[excerpts[0][start:end]] for start, end in cuts]
         for number, part in enumerate(parts):
             for member, mention in self._link_part(kind, read, part, given) if any(part) else []:
@@ -81,47 +93,76 @@ class CollectionLinker:
 
     def _link_part(
         self, kind: Kind, documents: list[Document], excerpts: list[Excerpt], given: list[Given]
-    ) -> Iterator[tuple[int, _Linked]]:
-        model = self.model
-        places = [(member, place) for member, excerpt in enumerate(excerpts) for place in excerpt.places.tolist()]
-
-        def in_characters(words: Sequence[int]) -> Span:
-            (member, start), (_, end) = places[words[0]], places[words[1]]
-            return documents[member].character_span((start, end + 1))
-
-        mentions, as_given = _given_mentions(documents, excerpts, given)
-        arguments = {"triggers" if kind == "trigger" else "entities": mentions.to(model.device)}
-        output = model(as_tensors(self.featurizer.collate(excerpts), model.device), **arguments)
-        spans, clusters, scores = (output[f"{kind}_{name}"].tolist() for name in ("spans", "clusters", "scores"))
-        details: list[dict[str, Any]] = [{} for _ in spans]
+    ) -> Iterator[tuple[int, _LinkedMention]]:
+        words = _ExcerptWords(documents, excerpts)
+        batch = self.featurizer.collate(excerpts)
+        mentions, given_spans = _given_mentions(documents, excerpts, given)
         if kind == "trigger":
-            types, entities = model.config.types, output.entity_spans.tolist()
-            details = [{"type": types[row], "arguments": []} for row in output.trigger_attributes[:, 0].tolist()]
-            for trigger, entity, role in output.arguments.tolist():
-                start, end = in_characters(entities[entity])
-                details[trigger]["arguments"].append({"role": ROLES[role], "start": start, "end": end})
-        for words, cluster, score, more in zip(spans, clusters, scores, details, strict=True):
-            for span in as_given.get(tuple(words)) or [in_characters(words)]:
-                yield places[words[0]][0], _Linked(span, cluster, score, more)
+            scores = self.runtime.run(LinkTopic(batch, triggers=mentions))
+            columns = (scores.trigger_spans, scores.trigger_clusters, scores.trigger_scores)
+            details = self._trigger_details(scores, words)
+        else:
+            scores = self.runtime.run(LinkTopic(batch, entities=mentions))
+            columns = (scores.entity_spans, scores.entity_clusters, scores.entity_scores)
+            details = [{} for _ in scores.entity_spans]
+        spans, clusters, confidences = columns
+        rows = zip(bounds_in(spans), clusters.tolist(), confidences.tolist(), details, strict=True)
+        for bounds, cluster, confidence, own_details in rows:
+            for span in given_spans.get(bounds) or [words.in_characters(bounds)]:
+                yield words.document_of(bounds), _LinkedMention(span, cluster, confidence, own_details)
+
+    def _trigger_details(self, scores: TopicScores, words: "_ExcerptWords") -> list[dict[str, Any]]:
+        """Each trigger's type and arguments."""
+        types = [self.config.types[row] for row in scores.trigger_attributes[:, 0].tolist()]
+        details: list[dict[str, Any]] = [{"type": name, "arguments": []} for name in types]
+        entities = bounds_in(scores.entity_spans)
+        for trigger, entity, role in scores.arguments.tolist():
+            start, end = words.in_characters(entities[entity])
+            details[trigger]["arguments"].append({"role": self.roles[role], "start": start, "end": end})
+        return details
+
+
+class _ExcerptWords:
+    """Where the words of a batch of excerpts are in their documents."""
+
+    def __init__(self, documents: list[Document], excerpts: list[Excerpt]) -> None:
+        self.documents = documents
+        self.members = [member for member, excerpt in enumerate(excerpts) for _ in range(len(excerpt))]
+        self.places = [place for excerpt in excerpts for place in excerpt.places.tolist()]
+
+    def document_of(self, words: WordBounds) -> int:
+        return self.members[words.first]
+
+    def in_characters(self, words: WordBounds) -> Span:
+        in_document = WordBounds(self.places[words.first], self.places[words.last])
+        return self.documents[self.document_of(words)].character_span(in_document.as_range())
 
 
 def _given_mentions(
     documents: list[Document], excerpts: list[Excerpt], given: list[Given]
-) -> tuple[GoldMentions, dict[Any, list[Span]]]:
+) -> tuple[GoldMentions[np.ndarray], dict[WordBounds, list[Span]]]:
     """Also, by their words in the batch, the offsets that they were given with."""
-    as_given, numbers, first = defaultdict(list), {}, 0
+    given_spans = defaultdict(list)
+    cluster_numbers = {}
+    first_word = 0
     for document, excerpt, clusters in zip(documents, excerpts, given, strict=True):
         for number, cluster in enumerate(clusters or [], 1):
             for span in cluster:
                 if found := excerpt.find(document.word_range(span)):
-                    as_given[words := (first + found[0], first + found[1])].append(span)
-                    numbers[words] = number
-        first += len(excerpt)
-    rows = torch.tensor([(*words, number) for words, number in sorted(numbers.items())], dtype=torch.long).view(-1, 3)
-    return GoldMentions(rows[:, :2], rows[:, 2], torch.tensor([each is not None for each in given])), as_given
+                    words = found.shifted(first_word)
+                    given_spans[words].append(span)
+                    cluster_numbers[words] = number
+        first_word += len(excerpt)
+    in_order = sorted(cluster_numbers)
+    mentions = GoldMentions(
+        spans=bounds_array(in_order),
+        clusters=np.array([cluster_numbers[words] for words in in_order], dtype=np.int64),
+        labelled=np.array([clusters is not None for clusters in given]),
+    )
+    return mentions, given_spans
 
 
-def _predictions(linked: list[list[_Linked]], singletons: bool) -> list[Prediction]:
+def _predictions(linked: list[list[_LinkedMention]], singletons: bool) -> list[Prediction]:
     """Clusters are numbered by their first mention in the collection."""
     sizes: dict[Hashable, int] = defaultdict(int)
     for mentions in linked:

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...modeling.span.evidence import Evidence
 from ..languages.base import Language
 from ..text.requests import Request
 from ..text.spans import Span
+from .evidence import Evidence
 
 ScoredSpan = tuple[int, int, float]
 _CLEAR_LEAD = 2  # uses

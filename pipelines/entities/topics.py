@@ -50,7 +50,8 @@ def find_topics(documents: Sequence[Terms], sizes: Sequence[int], threshold: flo
 
 
 def _tf_idf(documents: Sequence[Terms]) -> list[Terms]:
-    counts, total = Counter(term for terms in documents for term in terms), len(documents) + _UNSEEN_DOCUMENTS
+    counts = Counter(term for terms in documents for term in terms)
+    total = len(documents) + _UNSEEN_DOCUMENTS
     vectors = []
     for terms in documents:
         weights = {term: weight * math.log(total / counts[term]) for term, weight in terms.items()}

@@ -74,6 +74,8 @@ def remote_code(config_class: type[AnaphorConfig], plain_cards: Mapping[str, str
     """The file's text. `plain_cards` are by the name of a model's class."""
     models = list(config_class.model_classes.values())
     names = [config_class.__name__, *models, *config_class.pipeline_classes.values()]
+    if config_class.resolver_class:
+        names.append(config_class.resolver_class)
     last_section = _LAST_SECTION.substitute(
         class_imports="\n".join(map(_import_of, names)),
         plain_cards="\n".join(f'    "{name}": {_as_literal(plain_cards[name])},' for name in models),

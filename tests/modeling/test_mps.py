@@ -18,6 +18,7 @@ import anaphor
 from anaphor.pipelines.features.queries import QueryFeaturizer
 from anaphor.pipelines.runtimes.tensors import as_tensors
 from tests import toy
+from tests.modeling.clusters import corefqa_clusters, span_clusters
 from tests.modeling.corefqa import test_model as corefqa
 from tests.modeling.events import test_model as events
 from tests.modeling.span import test_model as span
@@ -115,8 +116,8 @@ def test_span_models(methods, tiny_encoder, featurize):
     batch = featurize(span.TEXT)
     train_and_predict(model, {"batch": batch}, {"labels": {"ontonotes": span.GOLD}})
     with Watch():
-        model.predict(batch, "ontonotes", True)
-        model.predict(batch, "ontonotes", True, span.GOLD.spans)
+        span_clusters(model, batch)
+        span_clusters(model, batch, span.GOLD.spans)
 
 
 @pytest.mark.parametrize("methods", [{}, corefqa.PAPER, {"answer_scorer": "span"}])
@@ -127,8 +128,8 @@ def test_corefqa(methods, tiny_encoder):
     batch = as_tensors(featurizer.collate([featurizer.encode(anaphor.Document.from_text(corefqa.TEXT))]))
     train_and_predict(model, {"batch": batch}, {"labels": {"ontonotes": corefqa.GOLD}, "sampled_queries": 2})
     with Watch():
-        model.predict(batch, "ontonotes", singletons=True)
-        model.predict_queries(batch, "ontonotes", torch.tensor([[2, 2]]))
+        corefqa_clusters(model, batch)
+        corefqa_clusters(model, batch, queries=torch.tensor([[2, 2]]))
 
 
 EVENTS = events.PAPERS | {"dense_graph": {"event_encoder": "dense_graph"}, "distance": {"pair_scorer": "distance"}}

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ...pipelines.entities.calibration import UNCHANGED, evidence
+from ...pipelines.entities.calibration import UNCHANGED, calibration_inputs
 from ...pipelines.entities.results import scores_of, spans_of
 from ...pipelines.text.document import Document
 
@@ -42,7 +42,7 @@ def fit_score_weights(documents: Sequence[Document], results: Sequence[dict[str,
     """A logistic regression on `results`, which have the model's own probabilities."""
     if not (clusters := [cluster for result in results for cluster in scores_of(result)]):
         return list(UNCHANGED)
-    inputs, belongs = evidence(clusters), belonging(documents, results)
+    inputs, belongs = calibration_inputs(clusters), belonging(documents, results)
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits, change = inputs @ weights, weights - UNCHANGED

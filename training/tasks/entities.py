@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from operator import setitem
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
@@ -17,12 +17,13 @@ from ...modeling.entities import EntityCorefModel
 from ...pipelines.coreference import CoreferencePipeline
 from ...pipelines.entities.results import spans_of
 from ...pipelines.features.words import Featurizer
+from ...pipelines.runtimes.torch_runtime import TorchRuntime
 from ...pipelines.text.document import Document
+from ..caching_runtime import CachingRuntime
 from ..evaluation import LabelledCorpus, Result
 from ..metrics.calibration import fit_score_weights
 from ..recipe import Recipe, Stage
 from .base import Example, Task, shared_out
-from .cached_outputs import cached_outputs
 from .entity_data import EntityData, group_of
 from .labels import LabelCount, fitted_to
 from .languages import reading_any_language
@@ -48,6 +49,7 @@ class EntityTask(Task[Model, Example]):
     """A family makes its examples with `bundles` and `collate_bundles`, and may have others too."""
 
     featurizer_class: ClassVar[type[Featurizer]] = Featurizer
+    _tuning_runtime: CachingRuntime | None = None
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         super().__init__(recipe, data_dir, encoding)
@@ -140,8 +142,13 @@ class EntityTask(Task[Model, Example]):
             for corpus in self.data.dev
         ]
 
-    def while_tuning(self, model: Model) -> AbstractContextManager[None]:
-        return cached_outputs(model)
+    @contextmanager
+    def while_tuning(self, model: Model) -> Iterator[None]:
+        self._tuning_runtime = CachingRuntime(TorchRuntime(model))
+        try:
+            yield
+        finally:
+            self._tuning_runtime = None
 
     def tune(self, model: Model) -> None:
         config = model.config
@@ -178,7 +185,7 @@ class EntityTask(Task[Model, Example]):
         return corpus.headline(corpus.score(list(map(spans_of, self._results(model, corpus)))))
 
     def _results(self, model: Model, corpus: LabelledCorpus) -> list[Result]:
-        coref = CoreferencePipeline(model, self.tokenizer, device=model.device, runtime="torch")
+        coref = CoreferencePipeline(model, self.tokenizer, device=model.device, runtime=self._tuning_runtime or "torch")
         with reading_any_language(model.config):
             return shared_out(corpus.documents, partial(corpus.results, coref))
 

@@ -20,8 +20,8 @@ from ...pipelines.formats.replacing import replacing
 from ...pipelines.text.document import Document
 from ...pipelines.text.requests import Request
 from ..digest import digest_of
+from ..encoder_cache import cached_encoder
 from ..grouping import in_groups
-from .cached_outputs import cached_outputs
 from .languages import reading_any_language
 from .pieces import Labelling
 
@@ -80,7 +80,7 @@ def _label(coref: CoreferencePipeline, schemes: list[str], documents: Sequence[D
     requests = [Request(document) for document in documents]
     options = {"singletons": True, "batch_size": len(requests), "max_characters": 2**62}
     # One pass of the encoder serves all schemes. A text that was turned away would teach that it has no mention.
-    with cached_outputs(coref.model.reader), reading_any_language(coref.model.config):
+    with cached_encoder(coref.model, one_by_one=False), reading_any_language(coref.model.config):
         results = [coref(requests, scheme=scheme, **options) for scheme in schemes]
     return [dict(zip(schemes, map(spans_of, each), strict=True)) for each in zip(*results, strict=True)]
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from ....modeling.span.evidence import Evidence
 from ...text.spans import Span
+from ..evidence import Evidence
 
 Antecedents = Mapping[Span, Sequence[tuple[Span, float]]]  # by range of words, with each link's probability
 

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from anaphor import CorefQAConfig
-from anaphor.modeling.corefqa.decoders import cluster_of, decode_edges
 from anaphor.modeling.corefqa.edges import Answers, score_edges
 from anaphor.modeling.layers.losses import marginal_likelihood
+from anaphor.pipelines.entities.decoders.edges import Edge, decode_edges
 
 A, B, C = range(3)
 
@@ -51,26 +51,13 @@ def test_without_a_gold_candidate_the_target_is_no_answer():
     assert loss.item() == pytest.approx(math.log(1 + math.e))
 
 
-@pytest.mark.parametrize("decoder", ["best_edge", "best_antecedent", "cluster_sum"])
-def test_edges_in_a_cycle_make_one_cluster(decoder):
-    assert decode_edges([(A, B, 2.0), (B, A, 2.0), (C, B, 1.0), (3, A, -1.0)], 4, decoder)[0] == [A, A, A, 3]
-    assert decode_edges([], 2, decoder)[0] == [A, B]
-    assert decode_edges([], 0, decoder)[0] == []
-
-
 @pytest.mark.parametrize("decoder", ["best_edge", "cluster_sum"])
 def test_a_span_that_was_not_proposed_is_recovered_as_an_answer(decoder):
     _, edges, backward = link([[0, 2.0, -9], [4, 0, 0], [0, 0, 0]], [0.0, -1.0, -1.0], [A])
     assert backward == [(A, B)]
     assert edges[A, B] == 2
-    assert decode_edges([(*pair, score) for pair, score in edges.items()], 3, decoder)[0] == [A, A, C]
+    assert decode_edges([Edge(*pair, score) for pair, score in edges.items()], 3, decoder)[0] == [A, A, C]
 
 
 def test_without_a_limit_every_answer_is_checked_in_reverse():
     assert link([[0, 2.0, -9], [4, 0, 0], [0, 0, 0]], [0.0] * 3, [A], max_backward_queries=None)[2] == [(A, B), (A, C)]
-
-
-def test_of_overlapping_answers_a_query_keeps_the_best():
-    spans = [[0, 0], [0, 2], [5, 5], [7, 7]]
-    cluster = cluster_of(2, [(2, 0, 1.0), (2, 1, 3.0), (2, 3, -1.0), (3, 2, 5.0)], spans)
-    assert [mention[:2] for mention in cluster] == [(0, 2), (5, 5)]

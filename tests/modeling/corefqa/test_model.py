@@ -5,6 +5,7 @@ from transformers import AutoModel
 from anaphor import AnaphorError, CorefQAModel
 from anaphor.modeling.batch import GoldMentions
 from tests import toy
+from tests.modeling.clusters import corefqa_clusters, without_singletons
 
 TEXT = "Marta met Ravi. She thanked him."
 CLUSTERS = [[(0, 0), (4, 4)], [(2, 2), (6, 6)]]
@@ -21,17 +22,13 @@ PAPER = {
 }
 
 
-def spans(clusters):
-    return [[mention[:2] for mention in cluster] for cluster in clusters]
-
-
 @pytest.mark.parametrize(
     ("architecture", "methods"),
     [("bert", {}), ("roberta", PAPER), ("modernbert", {"answer_scorer": "span", "bidirectional": False})],
 )
 def test_it_learns_saves_and_reloads(architecture, methods, untrained, featurize, tmp_path):
     model, batch = untrained(architecture, **methods), featurize(TEXT, architecture=architecture)
-    assert spans(model.predict(batch, "ontonotes", singletons=False)) != CLUSTERS
+    assert without_singletons(corefqa_clusters(model, batch)) != CLUSTERS
     optimizer = torch.optim.Adam(model.parameters(), lr=3e-3)
     for _ in range(200):
         model(batch, labels={"ontonotes": GOLD}).loss.backward()
@@ -40,8 +37,8 @@ def test_it_learns_saves_and_reloads(architecture, methods, untrained, featurize
     model.save_pretrained(tmp_path)
     reloaded = AutoModel.from_pretrained(tmp_path)
     assert type(reloaded) is CorefQAModel
-    assert spans(reloaded.predict(batch, "ontonotes", singletons=False)) == CLUSTERS
-    assert spans(reloaded.predict_queries(batch, "ontonotes", torch.tensor([[2, 2]]))) == CLUSTERS[1:]
+    assert without_singletons(corefqa_clusters(reloaded, batch)) == CLUSTERS
+    assert corefqa_clusters(reloaded, batch, queries=torch.tensor([[2, 2]])) == CLUSTERS[1:]
 
 
 def windows_read(model, *arguments, **options):

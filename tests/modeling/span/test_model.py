@@ -9,6 +9,7 @@ from anaphor.modeling.batch import GoldMentions
 from anaphor.modeling.layers.detectors import MENTION_DETECTORS
 from anaphor.training.recipe import load_recipe
 from tests import toy
+from tests.modeling.clusters import span_clusters, without_singletons
 
 TEXT = "Marta met Ravi. She thanked him."
 CLUSTERS = [[(0, 0), (4, 4)], [(2, 2), (6, 6)]]
@@ -34,7 +35,7 @@ def untrained(tiny_encoder):
 
 
 def spans(model, batch):
-    return [[mention[:2] for mention in cluster] for cluster in model.predict(batch, "ontonotes", singletons=False)]
+    return without_singletons(span_clusters(model, batch))
 
 
 @pytest.mark.parametrize("architecture", toy.ARCHITECTURES[1:])
@@ -51,7 +52,7 @@ def test_each_method_takes_no_mention_and_half_precision(methods, dtype, untrain
         model(batch, labels={"ontonotes": gold}).loss.backward()
     assert all(each.grad is None or each.grad.isfinite().all() for each in model.parameters())
     for given in (GOLD.spans[:0], GOLD.spans[:1], GOLD.spans):
-        assert sum(map(len, model.to(dtype).predict(batch, "ontonotes", True, given))) == len(given)
+        assert sum(map(len, span_clusters(model.to(dtype), batch, given))) == len(given)
 
 
 @pytest.mark.parametrize("methods", METHODS)

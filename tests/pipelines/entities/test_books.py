@@ -1,15 +1,17 @@
 import io
 import sys
 
+import numpy as np
 import pytest
-import torch
 from transformers import pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
-from anaphor.modeling.layers.links import Links
-from anaphor.modeling.span.book import Book
+from anaphor.pipelines.entities.books import BookReader
 from anaphor.pipelines.entities.results import spans_of
+from anaphor.pipelines.runtimes.steps.links import LinkScores
+from anaphor.pipelines.runtimes.steps.span import FindMentions, ScoreLinks
+from anaphor.pipelines.runtimes.torch_runtime import TorchRuntime
 from tests.results import assert_well_formed, phrases
 
 STORY = "Marta met Ravi. She lost her key. He didn’t find his boat. "
@@ -37,14 +39,15 @@ def test_named_characters_rejoin_their_clusters_after_a_long_absence():
     assert text.rindex("Paulo") in paulo - ingrid
 
 
-def test_one_who_returns_is_taken_out_of_a_strangers_cluster(coref):
-    book = Book(coref.model, "custom")
-    book.recent_entities, book.clusters = [1], [[(0, 0, 1.0)], [(9, 9, 1.0)]]
-    book.cast.add(0, [77])
+def test_one_who_returns_is_taken_out_of_a_strangers_cluster():
+    reader = BookReader(None, None, "custom", link_bias=0.0, words_per_part=512)
+    reader.recent_entities, reader.clusters = [1], [[((0, 0), 1.0)], [((9, 9), 1.0)]]
+    reader.names.add(0, [77])
     # After the stranger come two other names for them, the one who returns, and a pronoun for each.
     names, antecedents = [5, 6, 77, 0, 0], [0, 0, 1, 2, 3, 2]
-    links = Links(torch.tensor(antecedents)[:, None], torch.ones(6, 1))
-    assert book._entities(book._without_strays([0] * 6, names, links), names) == [1, 1, 0, 0, 1]
+    links = LinkScores(np.array(antecedents)[:, None], np.ones((6, 1)))
+    groups = reader._split_off_returning_entities([0] * 6, names, links)
+    assert reader._assign_entities(groups, names) == [1, 1, 0, 0, 1]
 
 
 def test_links_cross_the_cuts_between_parts(coref):
@@ -52,17 +55,18 @@ def test_links_cross_the_cuts_between_parts(coref):
     assert max(map(len, phrases(coref(text)))) == 601
 
 
-def test_the_memory_stays_within_its_size(coref, monkeypatch):
-    sizes, read = [], Book.read
+def test_the_memory_stays_within_its_size(coref):
+    steps = []
 
-    def recorded(book, part, mentions):
-        read(book, part, mentions)
-        sizes.append((len(part.sentences), len(book.recent), len(book.recent_entities)))
+    class Recording(TorchRuntime):
+        def run(self, step):
+            steps.append(step)
+            return super().run(step)
 
-    monkeypatch.setattr(Book, "read", recorded)
-    assert_well_formed(coref(BOOK), BOOK)
-    words, *remembered = map(max, zip(*sizes, strict=True))
-    assert len(sizes) == 5 and words <= 512 and remembered == [128, 128]
+    assert_well_formed(coref(BOOK, runtime=Recording(coref.model)), BOOK)
+    words = [len(step.batch.sentences) for step in steps if isinstance(step, FindMentions)]
+    assert len(words) == 5 and max(words) <= 512
+    assert [step.settled for step in steps if isinstance(step, ScoreLinks)] == [0, 128, 128, 128, 128]
 
 
 def test_a_book_in_a_batch_changes_no_result(coref):

@@ -9,7 +9,8 @@ from transformers import pipeline
 from anaphor import AnaphorError, SpanCorefModel
 from anaphor.cli import main
 from anaphor.pipelines.entities.results import spans_of
-from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder, OnnxTwin, onnx_obstacle
+from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
+from anaphor.pipelines.runtimes.onnx_runtime import OnnxRuntime
 from anaphor.training.trainable import add_lora
 from tests import toy
 
@@ -62,13 +63,13 @@ def test_a_windows_vectors_do_not_depend_on_its_company(coref, two_threads):
 
 
 def test_the_graph_follows_the_weights(coref):
-    twin = OnnxTwin()
-    first = twin.of(coref.model).encoder
-    assert twin.of(coref.model).encoder is first
+    runtime = OnnxRuntime(coref.model)
+    first = runtime.encoder()
+    assert runtime.encoder() is first
     weight = coref.model.encoder.encoder.layer[0].output.dense.weight
     weight.grad = torch.ones_like(weight)
     torch.optim.AdamW([weight], fused=True).step()
-    assert twin.of(coref.model).encoder is not first
+    assert runtime.encoder() is not first
 
 
 def test_a_used_pipeline_is_saved_and_pickled_whole(coref, tmp_path):
@@ -106,10 +107,12 @@ def test_without_the_extra_torch_runs_and_asking_for_onnx_says_what_to_install(c
 
 
 def test_models_that_it_cannot_run_are_told_why(coref, tiny_encoder):
-    assert "BERT or RoBERTa" in onnx_obstacle(SpanCorefModel.from_encoder(tiny_encoder("modernbert"), window_size=32))
+    assert "BERT or RoBERTa" in OnnxRuntime.obstacle(
+        SpanCorefModel.from_encoder(tiny_encoder("modernbert"), window_size=32)
+    )
     add_lora(coref.model, 2)
-    assert "adapter" in onnx_obstacle(coref.model)
-    assert "bfloat16" in onnx_obstacle(coref.model.bfloat16())
+    assert "adapter" in OnnxRuntime.obstacle(coref.model)
+    assert "bfloat16" in OnnxRuntime.obstacle(coref.model.bfloat16())
 
 
 def test_an_unknown_runtime_is_refused(coref):

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from ..layers.links import Links
+from ..runtimes.steps.links import LinkScores
 
 _LEAST_PROBABILITY = 0.002  # weaker links add too little to any path
 
@@ -20,18 +18,22 @@ class Evidence:
     word_tags: np.ndarray  # [words, tags] probabilities; without a tagger there is no column
 
     @classmethod
-    def of(cls, links: Links, link_bias: float, spans: Tensor, word_tags: Tensor, settled: int = 0) -> Self:
+    def of(cls, links: LinkScores, spans: np.ndarray, word_tags: np.ndarray, settled: int = 0) -> Self:
         """`spans` is [mentions, 2]. The links of the first so many, which are `settled`, are left out."""
-        probabilities = links.probabilities(link_bias)[settled:, 1:]
-        mentions, slots = (probabilities > _LEAST_PROBABILITY).nonzero(as_tuple=True)
+        probabilities = links.probabilities()[settled:, 1:]
+        mentions, slots = np.nonzero(probabilities > _LEAST_PROBABILITY)
         antecedents = links.candidates[settled:][mentions, slots]
-        pairs = torch.cat([spans[settled:][mentions], spans[antecedents]], dim=1)
-        return cls(pairs.cpu().numpy(), probabilities[mentions, slots].float().cpu().numpy(), word_tags.cpu().numpy())
+        pairs = np.concatenate([spans[settled:][mentions], spans[antecedents]], axis=1)
+        return cls(pairs, probabilities[mentions, slots], word_tags)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """Of one text's parts, whose links count words from the start of the text."""
-        return cls(*(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True)))
+        return cls(
+            np.concatenate([part.links for part in parts]),
+            np.concatenate([part.link_probabilities for part in parts]),
+            np.concatenate([part.word_tags for part in parts]),
+        )
 
     def within(self, first: int, end: int) -> "Evidence":
         """That of one document in a batch, with words counted from its `first`."""

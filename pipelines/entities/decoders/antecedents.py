@@ -1,14 +1,15 @@
-"""Turns link scores into clusters, from left to right. A cluster is named by its first mention's index."""
+"""Follows links from left to right: each mention joins the cluster of an antecedent, or opens one."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .links import Links
+from ...runtimes.steps.links import LinkScores
+from ..clusters import Decoded
 
 # Takes the probability of no antecedent, and of each candidate with its cluster; None opens a cluster.
-Decoder = Callable[[float, list[float], list[int]], int | None]
+ClusterChoice = Callable[[float, list[float], list[int]], int | None]
 
 
 def best_antecedent(unlinked: float, probabilities: list[float], clusters: list[int]) -> int | None:
@@ -25,28 +26,22 @@ def cluster_sum(unlinked: float, probabilities: list[float], clusters: list[int]
     return best_antecedent(unlinked, list(totals.values()), list(totals))
 
 
-def decode(
-    links: Links, decoder: Decoder, link_bias: float = 0.0, settled: Sequence[int] = ()
-) -> tuple[list[int], list[float]]:
-    """Each mention's cluster, and the probability of its links into it (1 for a first mention).
+CLUSTER_CHOICES: dict[str, ClusterChoice] = {"best_antecedent": best_antecedent, "cluster_sum": cluster_sum}
 
-    `settled` has the clusters of the first so many mentions, whose links then do not count.
-    """
-    table = links.probabilities(link_bias).detach().cpu().numpy()  # [mentions, 1 + candidates]
+
+def follow_links(links: LinkScores, settled: Sequence[int] = (), *, choose: ClusterChoice) -> Decoded:
+    """`settled` has the clusters of the first so many mentions, whose links then do not count."""
+    table = links.probabilities()  # [mentions, 1 + candidates]
     clusters = [*settled, *range(len(settled), len(table))]
     confidences = [1.0] * len(table)
-    candidates = links.candidates.cpu().numpy()
     # The others are more likely unlinked than linked to anything at all.
     in_doubt = np.flatnonzero(table[:, 0] < 0.51)
     for mention in in_doubt[in_doubt >= len(settled)].tolist():
         unlinked, *probabilities = table[mention].tolist()
-        offered = [clusters[candidate] for candidate in candidates[mention].tolist()]
-        chosen = decoder(unlinked, probabilities, offered)
+        offered = [clusters[candidate] for candidate in links.candidates[mention].tolist()]
+        chosen = choose(unlinked, probabilities, offered)
         if chosen is not None:
             clusters[mention] = chosen
             shares = zip(probabilities, offered, strict=True)
             confidences[mention] = min(1.0, sum(share for share, cluster in shares if cluster == chosen))
-    return clusters, confidences
-
-
-CLUSTER_DECODERS: dict[str, Decoder] = {"best_antecedent": best_antecedent, "cluster_sum": cluster_sum}
+    return Decoded(clusters, confidences)
