@@ -18,6 +18,8 @@ from tests.conftest import ROOT, SHARED
 from tests.results import assert_well_formed, phrases
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
+CAPTAIN = "The captain opened a letter. He read it twice, and then he burned the letter."
+CAPTAIN_CLUSTERS = [["The captain", "He", "he"], ["a letter", "it", "the letter"]]
 
 
 @pytest.fixture(scope="module")
@@ -31,52 +33,79 @@ def coref():
 
 
 def in_one_cluster(result, wanted):
-    return any(all(any(text.startswith(each) for text in cluster) for each in wanted) for cluster in phrases(result))
+    """A possessive counts as its name."""
+    return any(set(wanted) <= {re.sub("['’]s$", "", text) for text in cluster} for cluster in phrases(result))
 
 
+# Each has two entities, so that neither linking everything nor linking to the nearest mention passes.
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [
-        ("Priya  missed her train.\r\n\r\nShe   walked home.", ["Priya", "her", "She"]),
         (
-            "The council built a bridge in May. The bridge is narrow, and buses avoid it.",
-            ["a bridge", "The bridge", "it"],
+            "Priya  bought a lamp.\r\n\r\nIt flickered, so she   sold it to her neighbour.",
+            [["Priya", "she", "her"], ["a lamp", "It", "it"]],
         ),
-        ("Daniel couldn’t sleep, so he didn’t go to work.", ["Daniel", "he"]),
-        ("\ufeff👋 Ingrid wrote [SEP] in her notes.", ["Ingrid", "her"]),
-        ("the twins lost their ball, and they cried", ["the twins", "their", "they"]),
+        (
+            "The council built a bridge in May. The bridge is narrow. Drivers avoid it when they can.",
+            [["a bridge", "The bridge", "it"], ["Drivers", "they"]],
+        ),
+        (
+            "Daniel couldn’t start the van, so he didn’t drive it to work.",
+            [["Daniel", "he"], ["the van", "it"]],
+        ),
+        (
+            "\ufeff👋 Ingrid wrote [SEP] in her notes, and then she burned them.",
+            [["Ingrid", "her", "she"], ["her notes", "them"]],
+        ),
+        (
+            "the twins lost their ball, and they never found it",
+            [["the twins", "their", "they"], ["their ball", "it"]],
+        ),
     ],
 )
 def test_text_as_people_type_it(coref, text, wanted):
     result = coref(text)
     assert_well_formed(result, text)
-    assert in_one_cluster(result, wanted)
+    assert phrases(result) == wanted
 
 
 def test_schemes_differ_in_what_is_a_mention(coref):
-    text = "The captain opened a letter. He read it twice, and then he burned the letter."
-    found = {scheme: phrases(coref(text, scheme=scheme)) for scheme in ("ontonotes", "gum", "litbank")}
-    assert found["litbank"] == [["The captain", "He", "he"]]
-    assert found["ontonotes"] == found["gum"] == [*found["litbank"], ["a letter", "it", "the letter"]]
+    assert phrases(coref(CAPTAIN, scheme="ontonotes")) == CAPTAIN_CLUSTERS
+    assert phrases(coref(CAPTAIN, scheme="gum")) == CAPTAIN_CLUSTERS
+    assert phrases(coref(CAPTAIN, scheme="litbank")) == CAPTAIN_CLUSTERS[:1]
 
 
 def test_the_default_is_calibrated_in_each_scheme(coref, monkeypatch):
-    text = "The captain opened a letter. He read it twice, and then he burned the letter."
-    results = {scheme: coref(text, scheme=scheme) for scheme in coref.model.config.schemes}
+    """These links are plain, so their scores must be high."""
+    results = {scheme: coref(CAPTAIN, scheme=scheme) for scheme in coref.model.config.schemes}
     monkeypatch.setattr(coref.model.config, "score_weights", {})
     for scheme, result in results.items():
-        uncalibrated = coref(text, scheme=scheme)
+        uncalibrated = coref(CAPTAIN, scheme=scheme)
         assert phrases(result) == phrases(uncalibrated)
         assert scores_of(result) != scores_of(uncalibrated)
+        captain = result["clusters"][0]["mentions"]
+        assert [mention["text"] for mention in captain if mention["score"] > 0.8] == ["The captain", "He", "he"]
 
 
-def test_the_shared_cases(coref):
+def test_the_default_tells_the_cases_of_her(coref):
+    result = coref("Rhoda opened her umbrella, and the porter thanked her warmly.", resolve=True)
+    assert result["resolved_text"] == "Rhoda opened Rhoda's umbrella, and the porter thanked Rhoda warmly."
+
+
+def assert_takes_the_shared_cases(coref):
     if not (SHARED / "cases.json").is_file():
         pytest.skip("cases.json is absent")
     cases = json.loads((SHARED / "cases.json").read_text(encoding="utf-8"))
     for text in cases["valid"]:
         assert_well_formed(coref(text, singletons=True), text)
-    assert [case for case in cases["same"] if not in_one_cluster(coref(case["text"]), case["phrases"])] == []
+    for case in cases["same"]:
+        result = coref(case["text"])
+        assert in_one_cluster(result, case["phrases"]), case["text"]
+        assert not in_one_cluster(result, ["her", "it"]), case["text"]
+
+
+def test_the_shared_cases(coref):
+    assert_takes_the_shared_cases(coref)
 
 
 def merged(name):
@@ -110,21 +139,24 @@ def test_two_reports_in_other_words_tell_of_one_event_and_one_place(coref, capsy
         results = run(example["reports"], cross_document=True)
         first, second = ({each["representative"]: each["id"] for each in result["clusters"]} for result in results)
         assert first[wanted[0]] == second[wanted[1]]
+        assert len(set(first.values())) > 1
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="cases.json is absent")
-def test_the_shipped_corefqa_takes_the_shared_cases():
+def test_the_shipped_corefqa_resolves_whole_texts():
     corefqa = pipeline("coreference", model=merged("corefqa-small-en"), device="cpu")
-    for text in json.loads((SHARED / "cases.json").read_text(encoding="utf-8"))["valid"]:
-        assert_well_formed(corefqa(text, singletons=True), text)
+    captain, letter = phrases(corefqa(CAPTAIN))
+    assert captain == CAPTAIN_CLUSTERS[0]
+    assert {"a letter", "the letter"} <= set(letter)
+    assert_takes_the_shared_cases(corefqa)
 
 
 def test_the_base_model_follows_grammar_against_a_stereotype():
     base = pipeline("coreference", model=merged("span-base-en"), device="cpu")
-    text = "The mechanic phoned the secretary and told him that the car was ready."
-    result = base(text)
-    assert_well_formed(result, text)
-    assert in_one_cluster(result, ["the secretary", "him"])
+    for pronoun, other in [("him", "her"), ("her", "his")]:
+        text = f"The mechanic phoned the secretary and told {pronoun} that {other} van had broken down."
+        result = base(text)
+        assert_well_formed(result, text)
+        assert phrases(result) == [["The mechanic", other], ["the secretary", pronoun]]
 
 
 def test_out_of_reach_of_its_encoder_the_base_model_says_how_to_fetch_it(hub, tmp_path, monkeypatch):
@@ -137,7 +169,7 @@ def test_out_of_reach_of_its_encoder_the_base_model_says_how_to_fetch_it(hub, tm
 def test_the_readme_shows_real_output(capsys):
     run_first_example("README.md", capsys)
     assert main(shlex.split(re.search(r"&& anaphor (predict .*)", README)[1])) == 0
-    assert json.loads(capsys.readouterr().out)["clusters"]
+    assert phrases(json.loads(capsys.readouterr().out)) == [["Marta", "her", "She"], ["her key", "it"]]
 
 
 @pytest.mark.parametrize("name", shipped_names())
