@@ -9,6 +9,7 @@ import pytest
 from huggingface_hub import ModelCard
 from transformers import pipeline
 
+import anaphor
 from anaphor import AnaphorError, checkpoint
 from anaphor.checkpoints import SHIPPED, shipped_names
 from anaphor.cli import main
@@ -90,6 +91,16 @@ def test_the_default_is_calibrated_in_each_scheme(coref, monkeypatch):
 def test_the_default_tells_the_cases_of_her(coref):
     result = coref("Rhoda opened her umbrella, and the porter thanked her warmly.", resolve=True)
     assert result["resolved_text"] == "Rhoda opened Rhoda's umbrella, and the porter thanked Rhoda warmly."
+
+
+def test_the_docs_show_real_replacements(coref):
+    page = (ROOT / "docs" / "pipeline.md").read_text(encoding="utf-8")
+    call, *lines = re.search(r"## Names for pronouns\s+```python\n(.*?)```", page, re.DOTALL)[1].splitlines()
+    exec(call, variables := {"anaphor": anaphor, "coref": coref})
+    assert lines
+    for line in lines:
+        expression, shown = line.split("  # ")
+        assert shown.startswith(repr(eval(expression, variables)))
 
 
 def assert_takes_the_shared_cases(coref):
