@@ -1,6 +1,6 @@
 """The two contrastive losses. Each is 0, with a gradient of 0, where a batch has nothing to contrast."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, distributed
@@ -19,7 +19,8 @@ class Pairs(NamedTuple):
 
 def tail_scores(entities: Tensor, heads: Tensor, candidates: Tensor, temperature: float) -> Tensor:
     """[queries, entities] logits that an entity is the tail of each of `heads`; -inf outside `candidates`."""
-    return (_cosines(rows(entities, heads), entities) / temperature).masked_fill(~candidates, -torch.inf)
+    scores = _cosines(rows(entities, heads), entities) / temperature
+    return scores.masked_fill(~candidates, -torch.inf)
 
 
 def entity_loss(scores: Tensor, tails: Tensor) -> Tensor:
@@ -31,30 +32,30 @@ def relation_loss(own: Pairs, others: list[Pairs], temperature: float, max_negat
 
     The mean over all anchors equals the paper's four sums, within and across sentences, over their total count.
     """
-    everyone = Pairs(*map(torch.cat, zip(own, *others, strict=True)))
+    columns = zip(own, *others, strict=True)
+    everyone = Pairs(*(torch.cat(column) for column in columns))
     is_own = torch.arange(len(everyone.vectors), device=own.vectors.device) < len(own.vectors)
     anchors, relations = own.relations.nonzero(as_tuple=True)
     alike = everyone.relations[:, relations].T  # [anchors, pairs]
     # Half of such a pair's vector is the anchor's own, so it would teach nothing about relations.
     shares_entity = (everyone.entities == own.entities[anchors, None]).any(2) & is_own
-    positives, negatives = alike & is_own & ~shares_entity, ~alike & ~shares_entity
+    positives = alike & is_own & ~shares_entity
+    negatives = ~alike & ~shares_entity
     usable = positives.any(1)
     if not usable.any():
         return own.vectors[:0].float().sum()
-    anchors, positive, negatives = (
-        anchors[usable],
-        _sample(positives[usable], 1),
-        _sample(negatives[usable], max_negatives),
-    )
-    scores = _cosines(rows(own.vectors, anchors), everyone.vectors) / temperature
-    return (scores.masked_fill(~(positive | negatives), -torch.inf).logsumexp(1) - scores[positive]).mean()
+    positive = _sample(positives[usable], 1)
+    negatives = _sample(negatives[usable], max_negatives)
+    scores = _cosines(rows(own.vectors, anchors[usable]), everyone.vectors) / temperature  # [usable anchors, pairs]
+    contrasted = scores.masked_fill(~(positive | negatives), -torch.inf)
+    return (contrasted.logsumexp(1) - scores[positive]).mean()
 
 
 def from_other_processes(own: Pairs) -> list[Pairs]:
     """Without gradient. Every process must call it, also one that has no pair."""
     if not (distributed.is_available() and distributed.is_initialized()):
         return []
-    gathered: list[Any] = [None] * distributed.get_world_size()
+    gathered: list[list[Tensor]] = [[] for _ in range(distributed.get_world_size())]
     distributed.all_gather_object(gathered, [part.detach().cpu() for part in own])
     del gathered[distributed.get_rank()]
     return [Pairs(*(part.to(own.vectors.device) for part in parts)) for parts in gathered]
@@ -67,5 +68,6 @@ def _cosines(first: Tensor, second: Tensor) -> Tensor:
 
 def _sample(allowed: Tensor, count: int) -> Tensor:
     """Keeps at most `count` in each row, at random."""
-    chosen = (torch.rand(allowed.shape, device=allowed.device) + allowed).topk(min(count, allowed.shape[1])).indices
+    lots = torch.rand(allowed.shape, device=allowed.device) + allowed  # each allowed one is above all others
+    chosen = lots.topk(min(count, allowed.shape[1])).indices
     return torch.zeros_like(allowed).scatter(1, chosen, True) & allowed

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .table import group_means
+from ..layers.pooling import group_means
 
 _SHARPNESS = 20
 _MARGIN = 5
@@ -12,8 +12,10 @@ _MARGIN = 5
 
 def pairwise_terms(vectors: Tensor, clusters: Tensor) -> tuple[Tensor, Tensor]:
     """Attraction and repulsion, by cosine distance (Kenyon-Dean et al. 2018)."""
-    together, apart = ((1 - each) / 2 for each in _cosines(vectors, clusters))
-    return _mean(together), _mean(1 - apart)
+    together, apart = _cosines_by_label(vectors, clusters)
+    distances_together = (1 - together) / 2
+    distances_apart = (1 - apart) / 2
+    return _mean(distances_together), _mean(1 - distances_apart)
 
 
 def centroid_terms(vectors: Tensor, clusters: Tensor) -> tuple[Tensor, Tensor]:
@@ -24,11 +26,19 @@ def centroid_terms(vectors: Tensor, clusters: Tensor) -> tuple[Tensor, Tensor]:
     if len(distinct) < 2:
         return attraction, vectors.new_zeros(())
     others = (own + torch.randint_like(own, 1, len(distinct))) % len(distinct)
-    return attraction, (_MARGIN - (vectors - centroids.index_select(0, others)).norm(dim=1)).relu().mean()
+    distances = (vectors - centroids.index_select(0, others)).norm(dim=1)
+    repulsion = (_MARGIN - distances).relu().mean()
+    return attraction, repulsion
+
+
+def centroid_loss(vectors: Tensor, clusters: Tensor) -> Tensor:
+    attraction, repulsion = centroid_terms(vectors, clusters)
+    return attraction + repulsion
 
 
 def cosent(vectors: Tensor, clusters: Tensor) -> Tensor:
-    return ranking_loss(*_cosines(vectors, clusters))
+    together, apart = _cosines_by_label(vectors, clusters)
+    return ranking_loss(together, apart)
 
 
 def ranking_loss(together: Tensor, apart: Tensor) -> Tensor:
@@ -38,10 +48,11 @@ def ranking_loss(together: Tensor, apart: Tensor) -> Tensor:
     return functional.softplus((_SHARPNESS * apart).logsumexp(0) + (-_SHARPNESS * together).logsumexp(0))
 
 
-def _cosines(vectors: Tensor, clusters: Tensor) -> tuple[Tensor, Tensor]:
+def _cosines_by_label(vectors: Tensor, clusters: Tensor) -> tuple[Tensor, Tensor]:
     """Of the coreferent pairs, and of the others."""
     units = functional.normalize(vectors, dim=1)
-    cosines, same = (units @ units.T).float(), clusters[:, None] == clusters
+    cosines = (units @ units.T).float()
+    same = clusters[:, None] == clusters
     return cosines[same.tril(-1)], cosines[(~same).tril(-1)]
 
 

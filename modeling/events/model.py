@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -15,16 +15,23 @@ from ..batch import GoldMentions
 from ..layers.losses import detection_loss
 from ..layers.mentions import Mentions
 from ..layers.windows import WindowReader
-from .arguments import knowing, partners_of
+from .arguments import partners_of, with_partner_clusters
 from .batch import UNKNOWN, EventBatch, EventLabels
 from .consistency import Consistency
-from .encoders import PooledEncoder, RoleEncoder, Structure
-from .finder import EventFinder, Found
+from .encoders import EventStructure, PooledEncoder, RoleEncoder
+from .finder import EventFinder, FoundEvents
 from .graph import GraphEncoder
-from .linker import Linker, confidences, mirrored
-from .table import Table, Words, compare_by, partner_sums, span_means
+from .linker import ScoredPairs, TopicLinker, confidences, mirrored
+from .table import TopicTable
+from .tabulation import WordVectors, tabulate
 
-_EVENT_ENCODERS = {"pooled": PooledEncoder, "roles": RoleEncoder, "graph": GraphEncoder, "dense_graph": GraphEncoder}
+_EVENT_ENCODERS: dict[str, type[PooledEncoder]] = {
+    "pooled": PooledEncoder,
+    "roles": RoleEncoder,
+    "graph": GraphEncoder,
+    "dense_graph": GraphEncoder,
+}
+_DEFAULT_METHODS = ("similarities", "pair_classification", "average_linkage")  # scorer, loss and decoder
 
 
 @dataclass
@@ -43,28 +50,56 @@ class EventCorefOutput(ModelOutput):
     entity_scores: Tensor | None = None  # [entities]
 
 
-@dataclass
-class _Side:
-    """The triggers or the entities, as clustering stands."""
+@dataclass(frozen=True)
+class _Clustering:
+    """The triggers or the entities, as their clustering stands."""
 
-    table: Table
+    table: TopicTable
     clusters: Tensor  # [mentions]
-    scores: Any = None  # [mentions, mentions] once they are linked
-    compared: Any = None  # the scorer's vectors
+    pairs: ScoredPairs | None = None  # once they are linked
+
+    def mention_scores(self, mentions: Mentions) -> Tensor:
+        if self.pairs is None:
+            return mentions.probabilities
+        return confidences(self.pairs.scores, self.clusters, alone=mentions.probabilities)
+
+
+class _Round(NamedTuple):
+    events: _Clustering
+    entities: _Clustering
 
 
 class EventCorefModel(AnaphorModel):
-    config_class = EventCorefConfig
+    """Finds the triggers of events with their types and arguments, and clusters them within one topic.
+
+    It takes and gives tensors. The event pipeline runs it on text.
+
+    Args:
+        config: Picks the method for each step. `from_pretrained` and `from_encoder` make one.
+
+    Example:
+        >>> import anaphor
+        >>> from transformers import AutoTokenizer, pipeline
+        >>> folder = anaphor.checkpoint("event-small-en")
+        >>> model = anaphor.EventCorefModel.from_pretrained(folder)
+        >>> events = pipeline("event-coreference", model=model, tokenizer=AutoTokenizer.from_pretrained(folder))
+        >>> result = events("An earthquake shook Chile. The earthquake lasted a minute.")
+        >>> [mention["text"] for mention in result["clusters"][0]["mentions"]]
+        ['earthquake', 'earthquake']
+    """
+
+    config: EventCorefConfig
 
     def __init__(self, config: EventCorefConfig) -> None:
         super().__init__(config)
         self.reader = WindowReader(self.encoder.get_input_embeddings().weight.shape[1])
         self.finder = EventFinder(config)
-        self.event_encoder, self.entity_encoder = _EVENT_ENCODERS[config.event_encoder](config), PooledEncoder(config)
-        methods = config.pair_scorer, config.link_loss, config.cluster_decoder
-        self.event_linker = Linker(config, *methods, is_constrained=config.argument_use == "constraint")
-        usual = "similarities", "pair_classification", "average_linkage"
-        self.entity_linker = Linker(config, *(methods if config.entities_alike else usual))
+        self.event_encoder = _EVENT_ENCODERS[config.event_encoder](config)
+        self.entity_encoder = PooledEncoder(config)
+        methods = (config.pair_scorer, config.link_loss, config.cluster_decoder)
+        entity_methods = methods if config.entities_alike else _DEFAULT_METHODS
+        self.event_linker = TopicLinker(config, *methods, is_constrained=config.argument_use == "constraint")
+        self.entity_linker = TopicLinker(config, *entity_methods)
         self.consistency = Consistency(config) if config.consistency else None
         self.post_init()
 
@@ -75,15 +110,34 @@ class EventCorefModel(AnaphorModel):
         entities: GoldMentions | None = None,
         labels: EventLabels | None = None,
     ) -> EventCorefOutput:
-        """Given mentions replace the detector's, in the documents that they label.
+        """Reads one topic, in which any two mentions may be linked.
 
-        Given `entities` are clustered whether or not the events need that, starting from their own clusters.
-        Two of those in one document merge only if other documents speak for it.
+        Args:
+            batch: The topic's documents, from `EventFeaturizer`.
+            triggers: Replace the detector's, in the documents that they label.
+            entities: The same, for entities. They are clustered whether or not the events need that, starting from
+                their own clusters. Two of those in one document merge only if other documents speak for it.
+            labels: What to learn. With them, the output has only the losses.
+
+        Example:
+            >>> import anaphor
+            >>> from anaphor.pipelines.features.events import EventFeaturizer
+            >>> from anaphor.pipelines.runtimes.tensors import as_tensors
+            >>> from transformers import AutoTokenizer
+            >>> folder = anaphor.checkpoint("event-small-en")
+            >>> model = anaphor.EventCorefModel.from_pretrained(folder)
+            >>> featurizer = EventFeaturizer(AutoTokenizer.from_pretrained(folder), model.config)
+            >>> document = anaphor.Document.from_text("An earthquake shook Chile.")
+            >>> batch = as_tensors(featurizer.collate([featurizer.encode(document)]))
+            >>> model(batch).trigger_spans.tolist()
+            [[1, 1], [2, 2]]
         """
         tokens = self.reader(self.encoder, batch)  # [tokens, hidden]
-        words = Words.of(tokens, self.get_input_embeddings()(batch.input_ids).detach(), batch)
+        embeddings = self.get_input_embeddings()(batch.input_ids).detach()
+        words = WordVectors.of(tokens, embeddings, batch)
         # Pooling and scores stay in float32, so weights of half precision need their inputs cast.
-        with nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype):
+        casting = nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)
+        with casting:
             if labels is not None:
                 return self._learn(tokens, words, batch, labels)
             return self._predict(tokens, words, batch, triggers, entities)
@@ -91,96 +145,110 @@ class EventCorefModel(AnaphorModel):
     def _predict(
         self,
         tokens: Tensor,
-        words: Words,
+        words: WordVectors,
         batch: EventBatch,
         triggers: GoldMentions | None,
         entities: GoldMentions | None,
     ) -> EventCorefOutput:
-        config = self.config
-        found = self.finder(tokens, words.states, batch, config.trigger_threshold, triggers, entities)
-        *_, (events, named) = self._rounds(words, found, entities, batch)
+        found = self.finder(tokens, words.states, batch, self.config.trigger_threshold, triggers, entities)
+        *_, last = self._rounds(words, found, entities, batch)
+        best_values = [logits[:, 1:].argmax(1) for logits in found.attributes]  # leaving out that of no event
         return EventCorefOutput(
-            trigger_attributes=torch.stack([logits[:, 1:].argmax(1) for logits in found.attributes], dim=1),
+            trigger_spans=found.triggers.spans,
+            trigger_attributes=torch.stack(best_values, dim=1),
+            trigger_clusters=last.events.clusters,
+            trigger_scores=last.events.mention_scores(found.triggers),
             arguments=found.arguments,
-            **_fields("trigger", found.triggers, events),
-            **_fields("entity", found.entities, named),
+            entity_spans=found.entities.spans,
+            entity_clusters=last.entities.clusters,
+            entity_scores=last.entities.mention_scores(found.entities),
         )
 
-    def _rounds(
-        self, words: Words, found: Found, given: GoldMentions | None, batch: EventBatch
-    ) -> Iterator[tuple[_Side, _Side]]:
-        """Both sides after each round. Each is linked in the light of the other's clusters (Barhom et al. 2019)."""
-        config = self.config
-        start, documents = _first_mentions(found.entities, batch, given), batch.documents[found.entities.starts]
-        triggers, entities = self._tables(words, found, batch)
-        events, named = _Side(triggers, torch.arange(len(triggers), device=start.device)), _Side(entities, start)
-        for _ in range(config.rounds):
-            if given is not None or config.events_need_entities:
-                scores, compared = self.entity_linker(knowing(named.table, events.table, events.clusters), words.states)
-                open_scores = (
-                    scores if given is None else scores.masked_fill(documents[:, None] == documents, -torch.inf)
-                )
-                clusters = self.entity_linker.decode(open_scores, config.entity_threshold, named.clusters)
-                named = _Side(named.table, clusters, scores, compared)
-            structure = Structure(words.states, found.triggers, found.entities, found.arguments, named.clusters, batch)
-            table = knowing(replace(events.table, vectors=self.event_encoder(structure)), named.table, named.clusters)
-            scores, compared = self.event_linker(table, words.states)
-            if self.consistency is not None:
-                scores = mirrored(scores + self.consistency(table, named.scores))
-            clusters = self.event_linker.decode(scores, config.event_threshold, events.clusters)
-            yield (events := _Side(table, clusters, scores, compared)), named
-
-    def _tables(self, words: Words, found: Found, batch: EventBatch) -> tuple[Table, Table]:
-        """The triggers' vectors are plain ones, until the entities have clusters."""
-        trigger, entity, role = found.arguments.T
-        sides = [
-            (found.triggers, found.entities, trigger, entity, self.event_encoder, found.attributes),
-            (found.entities, found.triggers, entity, trigger, self.entity_encoder, []),
-        ]
-        tables = []
-        for own, others, owners, partners, encoder, attributes in sides:
-            partners = partners_of(owners, partners, role, len(own.starts))
-            by_role = partner_sums(span_means(words.embeddings, others.starts, others.ends), partners)
-            fields = compare_by(words, own, by_role, batch)
-            tables.append(Table(encoder.pool(words.states, own), partners=partners, attributes=attributes, **fields))
-        return tables[0], tables[1]
-
-    def _learn(self, tokens: Tensor, words: Words, batch: EventBatch, labels: EventLabels) -> EventCorefOutput:
+    def _learn(self, tokens: Tensor, words: WordVectors, batch: EventBatch, labels: EventLabels) -> EventCorefOutput:
         found, losses = self.finder.learn(tokens, words.states, batch, labels)
         if not self.config.joint:
             words = replace(words, states=words.states.detach())
             found = replace(found, attributes=[logits.detach() for logits in found.attributes])
+
         rounds = list(self._rounds(words, found, labels.entities, batch))
-        for task, linker, gold, side in [
-            ("event_links", self.event_linker, labels.triggers, 0),
-            ("entity_links", self.entity_linker, labels.entities, 1),
-        ]:
-            by_round = [linker.loss(each[side].scores, each[side].compared, gold.clusters) for each in rounds]
-            losses[task] = torch.stack(by_round).mean()
-        events = rounds[-1][0]
+        event_pairs = [each.events.pairs for each in rounds if each.events.pairs]
+        entity_pairs = [each.entities.pairs for each in rounds if each.entities.pairs]
+        losses["event_links"] = _mean_loss(self.event_linker, event_pairs, labels.triggers)
+        losses["entity_links"] = _mean_loss(self.entity_linker, entity_pairs, labels.entities)
         if labels.pairs is not None:
-            scores = events.scores.masked_fill(labels.pairs == UNKNOWN, -torch.inf)
+            scores = event_pairs[-1].scores.masked_fill(labels.pairs == UNKNOWN, -torch.inf)
             losses["event_links"] = detection_loss(scores, labels.pairs == 1)
         if self.consistency is not None:
-            losses["attributes"] = losses["attributes"] + self.consistency.loss(events.table, labels.triggers.clusters)
+            anaphoricity_loss = self.consistency.loss(rounds[-1].events.table, labels.triggers.clusters)
+            losses["attributes"] = losses["attributes"] + anaphoricity_loss
+
         weighted = [self.config.loss_weights.get(task, 1.0) * losses[task] for task in TASKS]
-        return EventCorefOutput(loss=torch.stack(weighted).sum() / batch.sentences[-1], losses=losses)
+        sentence_count = batch.sentences[-1]
+        return EventCorefOutput(loss=torch.stack(weighted).sum() / sentence_count, losses=losses)
+
+    def _rounds(
+        self, words: WordVectors, found: FoundEvents, given_entities: GoldMentions | None, batch: EventBatch
+    ) -> Iterator[_Round]:
+        """Both sides after each round. Each is linked in the light of the other's clusters (Barhom et al. 2019)."""
+        trigger_table, entity_table = self._tables(words, found, batch)
+        each_alone = torch.arange(len(trigger_table), device=words.states.device)
+        events = _Clustering(trigger_table, each_alone)
+        entities = _Clustering(entity_table, _given_clusters(found.entities, given_entities, batch))
+        # Clusters that are given are already complete within their documents.
+        settled_documents = None if given_entities is None else batch.documents[found.entities.starts]
+        for _ in range(self.config.rounds):
+            if given_entities is not None or self.config.events_need_entities:
+                entities = self._link_entities(entities, events, words, settled_documents)
+            structure = EventStructure(
+                words.states, found.triggers, found.entities, found.arguments, entities.clusters, batch
+            )
+            events = self._link_events(events, entities, structure)
+            yield _Round(events, entities)
+
+    def _tables(self, words: WordVectors, found: FoundEvents, batch: EventBatch) -> tuple[TopicTable, TopicTable]:
+        """Of the triggers and of the entities. The triggers' vectors are plain ones, until entities have clusters."""
+        trigger, entity, role = found.arguments.T
+        fillers = partners_of(trigger, entity, role, len(found.triggers.starts))
+        filled = partners_of(entity, trigger, role, len(found.entities.starts))
+        triggers = tabulate(found.triggers, found.entities, fillers, self.event_encoder, words, batch)
+        entities = tabulate(found.entities, found.triggers, filled, self.entity_encoder, words, batch)
+        return replace(triggers, attributes=found.attributes), entities
+
+    def _link_entities(
+        self, entities: _Clustering, events: _Clustering, words: WordVectors, settled_documents: Tensor | None
+    ) -> _Clustering:
+        """With `settled_documents` [entities], a link between two mentions of one document does not count."""
+        table = with_partner_clusters(entities.table, events.table, events.clusters)
+        pairs = self.entity_linker(table, words.states)
+        scores = pairs.scores
+        if settled_documents is not None:
+            scores = scores.masked_fill(settled_documents[:, None] == settled_documents, -torch.inf)
+        clusters = self.entity_linker.decode(scores, self.config.entity_threshold, entities.clusters)
+        return _Clustering(entities.table, clusters, pairs)
+
+    def _link_events(self, events: _Clustering, entities: _Clustering, structure: EventStructure) -> _Clustering:
+        table = replace(events.table, vectors=self.event_encoder(structure))
+        table = with_partner_clusters(table, entities.table, entities.clusters)
+        scores, compared = self.event_linker(table, structure.words)
+        if self.consistency is not None and entities.pairs is not None:
+            scores = mirrored(scores + self.consistency(table, entities.pairs.scores))
+        clusters = self.event_linker.decode(scores, self.config.event_threshold, events.clusters)
+        return _Clustering(table, clusters, ScoredPairs(scores, compared))
 
 
-def _first_mentions(mentions: Mentions, batch: EventBatch, given: GoldMentions | None) -> Tensor:
-    """[mentions] the clusters that are given within each document; any other mention is alone."""
-    spans, documents = torch.stack([mentions.starts, mentions.ends], dim=1).tolist(), batch.documents[mentions.starts]
-    known = {} if given is None else dict(zip(map(tuple, given.spans.tolist()), given.clusters.tolist(), strict=True))
-    firsts: dict[tuple[int, int], int] = {}
-    keys = [known.get(tuple(span)) or -1 - index for index, span in enumerate(spans)]
-    pairs = enumerate(zip(documents.tolist(), keys, strict=True))
-    return documents.new_tensor([firsts.setdefault(pair, index) for index, pair in pairs])
+def _mean_loss(linker: TopicLinker, by_round: list[ScoredPairs], gold: GoldMentions) -> Tensor:
+    return torch.stack([linker.loss(pairs, gold.clusters) for pairs in by_round]).mean()
 
 
-def _fields(kind: str, mentions: Mentions, side: _Side) -> dict[str, Any]:
-    alone = mentions.probabilities
-    return {
-        f"{kind}_spans": torch.stack([mentions.starts, mentions.ends], dim=1),
-        f"{kind}_clusters": side.clusters,
-        f"{kind}_scores": alone if side.scores is None else confidences(side.scores, side.clusters, alone),
-    }
+def _given_clusters(mentions: Mentions, given: GoldMentions | None, batch: EventBatch) -> Tensor:
+    """[mentions] the clusters that are given within each document, named by their first mention. Others are alone."""
+    numbers: dict[tuple[int, int], int] = {}  # by first and last word
+    if given is not None:
+        numbers = dict(zip(map(tuple, given.spans.tolist()), given.clusters.tolist(), strict=True))
+    documents = batch.documents[mentions.starts]
+    first_mentions: dict[tuple[int, int], int] = {}  # by document and given number
+    clusters = []
+    for index, (document, span) in enumerate(zip(documents.tolist(), mentions.spans.tolist(), strict=True)):
+        number = numbers.get(tuple(span))
+        clusters.append(first_mentions.setdefault((document, number), index) if number else index)
+    return documents.new_tensor(clusters)

@@ -1,30 +1,35 @@
 """Scores whether mentions corefer: logits [later, earlier], for two tables."""
 
-from typing import Any
+from abc import ABC, abstractmethod
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...configuration.events import ROLES
+from ...configuration.events import ROLES, EventCorefConfig
 from ..layers.blocks import log_odds, projection, rows
 from .arguments import ARGUMENT_FEATURES, argument_features
-from .table import KEYS, TRAITS, VIEWS, Table
+from .table import KEYS, TRAITS, VIEWS, TopicTable
 
-_BIT_SIZE = 50
+_BIT_SIZE = 50  # of the embedding of a yes-or-no feature
+_WORD_KINDS = 4  # such as names and dates, which are aligned apart
 _PRIOR_LOGIT = -2.0  # most pairs do not corefer
 
 
-class PairScorer(nn.Module):
-    def __init__(self, config: Any) -> None:
+class PairScorer(nn.Module, ABC):
+    def __init__(self, config: EventCorefConfig) -> None:
         super().__init__()
         self.argument_use = config.argument_use
 
-    def prepare(self, table: Table, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
         """What the scorer works out once for each mention: [mentions, ...]. `words` is [words, hidden]."""
         return table.vectors
 
-    def _argument_features(self, later: Table, earlier: Table) -> Tensor:
+    @abstractmethod
+    def forward(self, later: TopicTable, earlier: TopicTable, own: Tensor, other: Tensor) -> Tensor:
+        """Logits [later, earlier]. `own` and `other` are what `prepare` gave for those two tables."""
+
+    def _argument_features(self, later: TopicTable, earlier: TopicTable) -> Tensor:
         return argument_features(self.argument_use, later, earlier)
 
 
@@ -34,7 +39,7 @@ class SimilarityScorer(PairScorer):
     It sees no word itself, so what it learns from a few topics holds for others.
     """
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: EventCorefConfig) -> None:
         super().__init__(config)
         size = config.head_size // 2
         self.learned = nn.Linear(config.head_size, config.head_size, bias=False)
@@ -43,43 +48,51 @@ class SimilarityScorer(PairScorer):
         self.output = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
         self.direct = nn.Linear(self.pair.in_features, 1, bias=False)
 
-    def prepare(self, table: Table, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
         alone = self.alone(torch.cat([4 * table.traits, table.vectors / 8], dim=1))
-        return torch.cat([functional.normalize(self.learned(table.vectors), dim=1), alone], dim=1).float()
+        learned_view = functional.normalize(self.learned(table.vectors), dim=1)
+        return torch.cat([learned_view, alone], dim=1).float()
 
-    def forward(self, later: Table, earlier: Table, own: Tensor, other: Tensor) -> Tensor:
-        (own, own_alone), (other, other_alone) = (each.split(self.learned.out_features, 1) for each in (own, other))
-        cosines = [first @ second.T for first, second in zip([own, *later.views], [other, *earlier.views], strict=True)]
+    def forward(self, later: TopicTable, earlier: TopicTable, own: Tensor, other: Tensor) -> Tensor:
+        own_view, own_alone = own.split(self.learned.out_features, 1)
+        other_view, other_alone = other.split(self.learned.out_features, 1)
+        views = zip([own_view, *later.views], [other_view, *earlier.views], strict=True)
+        cosines = [first @ second.T for first, second in views]
         flags = [later.keys[:, None] == earlier.keys, self._argument_features(later, earlier)]
-        features = torch.cat([torch.stack(cosines, dim=2).float(), *flags], dim=2)
+        features = torch.cat([torch.stack(cosines, dim=2).float(), *flags], dim=2)  # [later, earlier, features]
         features = 8 * (features - 0.3)  # the layers start small, and a few features must count from the first step
         hidden = self.pair(features) + own_alone[:, None] + other_alone
-        return (4 * self.output(hidden) + self.direct(features))[..., 0].float() + _PRIOR_LOGIT
+        logits = 4 * self.output(hidden) + self.direct(features)
+        return logits[..., 0].float() + _PRIOR_LOGIT
 
 
 class FeedForwardScorer(PairScorer):
     """A network over both vectors, their product and embedded features (Lee et al. 2017; Barhom et al. 2019)."""
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: EventCorefConfig) -> None:
         super().__init__(config)
-        size, has_slots = config.head_size, config.argument_use == "slots"
-        width = config.encoder_config.hidden_size + size + has_slots * len(ROLES) * size
+        size = config.head_size
+        slots_size = len(ROLES) * size if config.argument_use == "slots" else 0
+        width = config.encoder_config.hidden_size + size + slots_size
         bits = ARGUMENT_FEATURES[config.argument_use]
         self.bits = nn.Parameter(torch.zeros(bits, _BIT_SIZE)) if bits else None
         self.dropout = nn.Dropout(config.head_dropout)
         self.first_layer = nn.Linear(3 * width + bits * _BIT_SIZE, size)
         self.output = nn.Sequential(nn.ReLU(), nn.Linear(size, size // 2), nn.ReLU(), nn.Linear(size // 2, 1))
 
-    def prepare(self, table: Table, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
         slots = [table.slots] if self.argument_use == "slots" and table.slots is not None else []
-        return torch.cat([functional.layer_norm(table.contexts, table.contexts.shape[1:]), table.vectors, *slots], 1)
+        contexts = functional.layer_norm(table.contexts, table.contexts.shape[1:])
+        return torch.cat([contexts, table.vectors, *slots], dim=1)
 
-    def forward(self, later: Table, earlier: Table, own: Tensor, other: Tensor) -> Tensor:
+    def forward(self, later: TopicTable, earlier: TopicTable, own: Tensor, other: Tensor) -> Tensor:
         # One layer over the concatenation, in parts, so that only the product's runs once a pair.
-        width, layer = own.shape[1], self.first_layer
+        width = own.shape[1]
+        layer = self.first_layer
         first, second, product, features = layer.weight.tensor_split([width, 2 * width, 3 * width], dim=1)
-        own, other = self.dropout(own), self.dropout(other)
-        hidden = (own[:, None] * other) @ product.T
+        own = self.dropout(own)
+        other = self.dropout(other)
+        hidden = (own[:, None] * other) @ product.T  # [later, earlier, size]
         if self.bits is not None:
             by_bit = (features.unflatten(1, self.bits.shape) * (1 + self.bits)).sum(2)  # [size, bits]
             hidden = hidden + self._argument_features(later, earlier).float() @ by_bit.T
@@ -90,49 +103,53 @@ class FeedForwardScorer(PairScorer):
 class InteractionScorer(PairScorer):
     """Aligns the words around two triggers, to see whether their arguments are compatible (Huang et al. 2019)."""
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: EventCorefConfig) -> None:
         super().__init__(config)
         size = config.head_size // 2
         self.words = projection(config.encoder_config.hidden_size, size, config.head_dropout)
-        self.importance = nn.Linear(size, 4)  # kinds of word, such as names and dates, that are aligned apart
-        self.output = nn.Sequential(nn.Linear(10, size), nn.ReLU(), nn.Linear(size, 1))
+        self.importance = nn.Linear(size, _WORD_KINDS)
+        self.output = nn.Sequential(nn.Linear(2 * _WORD_KINDS + 2, size), nn.ReLU(), nn.Linear(size, 1))
 
-    def prepare(self, table: Table, words: Tensor) -> Tensor:
-        """[mentions, context, size + 4]: unit vectors, and each kind's weights."""
-        context, is_word = rows(self.words(words).float(), table.around.clamp(min=0)), (table.around >= 0)[:, :, None]
+    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
+        """[mentions, context, size + kinds]: unit vectors, and each kind's weights."""
+        context = rows(self.words(words).float(), table.around.clamp(min=0))
+        is_word = (table.around >= 0)[:, :, None]
         weights = self.importance(context).float().masked_fill(~is_word, -1e4).softmax(1)
         return torch.cat([functional.normalize(context, dim=2) * is_word, weights], dim=2)
 
-    def forward(self, later: Table, earlier: Table, own: Tensor, other: Tensor) -> Tensor:
-        (own, own_weights), (other, other_weights) = (each.split([each.shape[2] - 4, 4], 2) for each in (own, other))
-        cosines = torch.einsum("aws,bvs->abwv", own, other).float()
-        aligned = [
-            torch.einsum("abw,awk->abk", cosines.amax(3), own_weights),
-            torch.einsum("abv,bvk->abk", cosines.amax(2), other_weights),
-        ]
-        triggers = [_cosines(later.vectors, earlier.vectors), later.views[0] @ earlier.views[0].T]
-        features = torch.cat([aligned[0] + aligned[1], aligned[0] * aligned[1], torch.stack(triggers, dim=2)], dim=2)
+    def forward(self, later: TopicTable, earlier: TopicTable, own: Tensor, other: Tensor) -> Tensor:
+        sizes = [own.shape[2] - _WORD_KINDS, _WORD_KINDS]
+        own_words, own_weights = own.split(sizes, 2)
+        other_words, other_weights = other.split(sizes, 2)
+        cosines = torch.einsum("aws,bvs->abwv", own_words, other_words).float()  # [later, earlier, context, context]
+        # How well each side's words are matched in the other, for each kind: [later, earlier, kinds].
+        own_matched = torch.einsum("abw,awk->abk", cosines.amax(3), own_weights)
+        other_matched = torch.einsum("abv,bvk->abk", cosines.amax(2), other_weights)
+        trigger_cosines = [_cosines(later.vectors, earlier.vectors), later.views[0] @ earlier.views[0].T]
+        parts = [own_matched + other_matched, own_matched * other_matched, torch.stack(trigger_cosines, dim=2)]
+        features = torch.cat(parts, dim=2)
         return 8 * self.output(8 * features)[..., 0].float() + _PRIOR_LOGIT
 
 
 class CosineScorer(PairScorer):
     """The probability is (1 + cosine) / 2."""
 
-    def __init__(self, config: Any) -> None:
+    def __init__(self, config: EventCorefConfig) -> None:
         super().__init__(config)
         self.projection = nn.Linear(config.head_size, config.head_size)
 
-    def prepare(self, table: Table, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
         return self.projection(table.vectors).float()
 
-    def forward(self, later: Table, earlier: Table, own: Tensor, other: Tensor) -> Tensor:
-        return ((1 + _cosines(own, other)) / 2).logit(1e-6)
+    def forward(self, later: TopicTable, earlier: TopicTable, own: Tensor, other: Tensor) -> Tensor:
+        probabilities = (1 + _cosines(own, other)) / 2
+        return probabilities.logit(eps=1e-6)
 
 
 class DistanceScorer(CosineScorer):
     """The probability is exp(-distance)."""
 
-    def forward(self, later: Table, earlier: Table, own: Tensor, other: Tensor) -> Tensor:
+    def forward(self, later: TopicTable, earlier: TopicTable, own: Tensor, other: Tensor) -> Tensor:
         distances = torch.cdist(own, other, compute_mode="use_mm_for_euclid_dist")  # MPS has no other's gradient
         return log_odds(-distances.float().clamp(min=1e-6))
 

@@ -33,6 +33,10 @@ class Mentions:
         """[mentions, 2] first and last word."""
         return torch.stack([self.starts, self.ends], dim=1)
 
+    def select(self, which: Tensor) -> "Mentions":
+        """By a mask [mentions], or by rising indices."""
+        return Mentions(self.starts[which], self.ends[which], self.probabilities[which], self.priors[which])
+
     def with_given(self, spans: Tensor) -> tuple["Mentions", Tensor]:
         """These and some given spans, and which [mentions] those are."""
         merged, places = unique_pairs(torch.cat([self.spans, spans]))

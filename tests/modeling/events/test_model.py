@@ -5,7 +5,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from anaphor import AnaphorError, Document, EventCorefConfig, EventCorefModel
-from anaphor.modeling.events.encoders import Structure
+from anaphor.modeling.events.encoders import EventStructure
 from anaphor.modeling.layers.mentions import Mentions
 from anaphor.pipelines.features.events import EventFeaturizer
 from anaphor.pipelines.runtimes.tensors import as_tensors
@@ -117,7 +117,7 @@ def test_a_span_whose_type_is_none_is_never_output(start):
 def test_changing_one_role_changes_only_that_events_vector(start):
     model, batch, labels, _ = start(event_encoder="roles")
     sides = Mentions.given(labels.triggers.spans), Mentions.given(labels.entities.spans)
-    found = Structure(torch.randn(len(batch.forms), 32), *sides, labels.arguments, labels.entities.clusters, batch)
+    found = EventStructure(torch.randn(len(batch.forms), 32), *sides, labels.arguments, labels.entities.clusters, batch)
     changed = labels.arguments.clone()
     changed[0, 2] = 3
     before, after = (model.eval().event_encoder(each) for each in (found, replace(found, arguments=changed)))
