@@ -17,7 +17,7 @@ from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.training.encoder_cache import cached_encoder, sharing_cache
 from anaphor.training.recipe import Source
 from anaphor.training.tasks.events.arguments import head_of, with_parse
-from anaphor.training.tasks.events.scoring import EventCorpus, Labelled, within
+from anaphor.training.tasks.events.scoring import ClusterByMention, EventCorpus, within
 
 TASK = "event-coreference"
 RECIPES = """ecbplus-heads event-pipeline lu-2021-joint lu-2021-constraint lu-2021-features lu-2021-consistency lai-2021
@@ -40,7 +40,7 @@ def main() -> None:
     def load(model: str) -> Any:
         return load_pipeline(Namespace(model=model, dtype="float32", threads=2), TASK)
 
-    def row(name: str, across: Labelled, inside: Labelled) -> None:
+    def row(name: str, across: ClusterByMention, inside: ClusterByMention) -> None:
         gold = corpus.gold("events")
         scores = [*corpus.conll("", "", gold, across), *corpus.conll("", "", within(gold), within(inside))]
         print(f"| {name} | {' | '.join(f'{100 * each.value:.1f}' for each in scores)} |", flush=True)
@@ -57,12 +57,12 @@ def main() -> None:
         row(f"`{recipe}`", *found)
 
 
-def same_lemma(corpus: EventCorpus, triggers: Labelled, events: Any) -> Labelled:
+def same_lemma(corpus: EventCorpus, triggers: ClusterByMention, events: Any) -> ClusterByMention:
     """Triggers corefer if their heads have one lemma, and the model puts their documents in one topic."""
     documents = [with_parse(each, "the same-lemma baseline") for each in corpus.documents]
     topics = events.linker.topics([each.document for each in documents])
     topic_of = {index: number for number, topic in enumerate(topics) for index in topic}
-    found: Labelled = {}
+    found: ClusterByMention = {}
     for index, span in triggers:
         document, parse = documents[index].document, documents[index].parse
         assert parse

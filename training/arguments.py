@@ -64,16 +64,16 @@ def parse_arguments(argv: Sequence[str] | None) -> tuple[Namespace, dict[str, An
     overrides |= {split: files for split in SPLITS if (files := getattr(arguments, f"{split}_file"))}
     for name, field in Recipe.model_fields.items():
         if (text := getattr(arguments, name, None)) is not None:
-            overrides[name] = text if field.annotation in (str, str | None) else _value(name, text)
+            overrides[name] = text if field.annotation in (str, str | None) else _parse_value(name, text)
     for assignment in arguments.set:
         key, equals, text = assignment.partition("=")
         if not equals:
             parser.error(f"--set takes KEY=VALUE, not {assignment!r}")
-        overrides[key] = _value(key, text)
+        overrides[key] = _parse_value(key, text)
     if overrides.get("encoder") and overrides.get("model"):
         parser.error("give --encoder or --model, not both")
     return arguments, overrides
 
 
-def _value(key: str, text: str) -> Any:
+def _parse_value(key: str, text: str) -> object:
     return parse_yaml(os.fsencode(text), f"the value of {key}")

@@ -8,7 +8,6 @@ from copy import deepcopy
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import torch
 from accelerate import Accelerator
@@ -17,6 +16,7 @@ from ..checkpoints import stored_folder
 from ..checkpoints.adapters import encoder_of, merge_adapter, save_adapter
 from ..checkpoints.pins import PinnedEncoder
 from ..model_cards.card import RunReport, Score, describe_duration, write_card
+from ..modeling.base import AnaphorModel
 from ..modeling.int8 import quantize
 from ..pipelines.saving.code_files import remove_old_code
 from ..pipelines.saving.tokenizer_and_card import CARD
@@ -31,9 +31,15 @@ ADAPTER_FOLDER = "adapter"
 class Exporter:
     """Files are made in a staging folder, then each replaces its older self in one step."""
 
-    def __init__(self, accelerator: Accelerator, recipe: Recipe, task: Task, model: Any, folder: RunFolder) -> None:
-        self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
-        self.folder, self.staging = folder, folder.states / "export"
+    def __init__(
+        self, accelerator: Accelerator, recipe: Recipe, task: Task, model: AnaphorModel, folder: RunFolder
+    ) -> None:
+        self.accelerator = accelerator
+        self.recipe = recipe
+        self.task = task
+        self.model = model
+        self.folder = folder
+        self.staging = folder.states / "export"
         self.encoder = self._encoder_of_run() if recipe.weights == "adapter" and accelerator.is_main_process else None
 
     def best_so_far(self, progress: Progress) -> None:
@@ -103,13 +109,16 @@ class Exporter:
         remove_old_code(self.folder.path)
         shutil.rmtree(self.staging)
 
-    def _report(self, model: Any, scores: list[Score], progress: Progress) -> RunReport:
-        recipe, accelerator = self.recipe, self.accelerator
+    def _report(self, model: AnaphorModel, scores: list[Score], progress: Progress) -> RunReport:
+        recipe = self.recipe
+        accelerator = self.accelerator
         if accelerator.device.type == "cuda":
             hardware = torch.cuda.get_device_name()
         else:
             hardware = f"{accelerator.device.type.upper()} ({platform.machine()}, {os.cpu_count()} cores)"
         precision = "fp32" if accelerator.mixed_precision == "no" else accelerator.mixed_precision
+        settings = recipe.model_dump(include={"seed", "lora_rank", "weights"})
+        settings |= recipe.model_dump(include={"scoring_dtype"}, exclude_defaults=True)
         return RunReport(
             name=recipe.name or self.folder.path.resolve().name,
             description=recipe.description,
@@ -118,8 +127,7 @@ class Exporter:
             encoder=model.config.encoder_name,
             started_from=public_name(recipe.model or recipe.warm_start or str(recipe.encoder)),
             scores=scores,
-            settings=recipe.model_dump(include={"seed", "lora_rank", "weights"})
-            | recipe.model_dump(include={"scoring_dtype"}, exclude_defaults=True),
+            settings=settings,
             compute=f"{describe_duration(progress.seconds)}, {progress.steps:,} steps, on {hardware}; "
             f"processes: {accelerator.num_processes}; {precision}",
             versions={name: version(name) for name in ("anaphor", "transformers", "torch")},

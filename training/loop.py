@@ -3,19 +3,23 @@
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import cast
 
 import numpy as np
 import torch
 from accelerate import Accelerator
-from torch.utils.data import DataLoader
+from torch import nn
+from torch.optim import Optimizer
+from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
 from ..configuration.errors import AnaphorError
+from ..model_cards.card import Score
+from ..modeling.base import AnaphorModel
 from .encoder_cache import cached_encoder
 from .recipe import Recipe, Stage
 from .run_folder import Progress, RunFolder
@@ -31,13 +35,18 @@ class Loop:
         accelerator: Accelerator,
         recipe: Recipe,
         task: Task,
-        model: Any,
+        model: AnaphorModel,
         folder: RunFolder,
         progress: Progress,
         on_best: Callable[[Progress], None],
     ) -> None:
-        self.accelerator, self.recipe, self.task, self.model = accelerator, recipe, task, model
-        self.folder, self.progress, self.on_best = folder, progress, on_best
+        self.accelerator = accelerator
+        self.recipe = recipe
+        self.task = task
+        self.model = model
+        self.folder = folder
+        self.progress = progress
+        self.on_best = on_best
         self.started = time.monotonic() - progress.seconds
 
     def run(self) -> None:
@@ -55,27 +64,31 @@ class Loop:
         self.folder.load_best_weights(self.model, self.progress)
 
     def _run_stage(self, stage: Stage) -> None:
-        accelerator, progress = self.accelerator, self.progress
+        accelerator = self.accelerator
+        progress = self.progress
         resuming = progress.epoch > 0 or progress.examples > 0
         if not resuming:
             self.folder.load_best_weights(self.model, progress)
             progress.stages.append(stage.model_dump(mode="json"))
         accelerator.gradient_accumulation_steps = stage.gradient_accumulation_steps
         self.model.to(accelerator.device)
-        wrapped, optimizer = accelerator.prepare(self.model, build_optimizer(self.model, self.recipe, stage))
+        optimizer = build_optimizer(self.model, self.recipe, stage)
+        wrapped, optimizer = accelerator.prepare(self.model, optimizer)
         if resuming:
             self.folder.restore(accelerator, progress)
         for _ in range(progress.epoch, stage.epochs):
             loss = self._run_epoch(stage, wrapped, optimizer)
             self._end_epoch(stage, loss)
 
-    def _run_epoch(self, stage: Stage, wrapped: Any, optimizer: Any) -> float:
-        accelerator, progress = self.accelerator, self.progress
+    def _run_epoch(self, stage: Stage, wrapped: nn.Module, optimizer: Optimizer) -> float:
+        accelerator = self.accelerator
+        progress = self.progress
         position = [self.recipe.seed, progress.stage, progress.epoch]
-        examples: Any = self.task.examples(stage, np.random.default_rng(position))[: stage.max_examples]
+        examples = self.task.examples(stage, np.random.default_rng(position))[: stage.max_examples]
         collate = partial(self.task.collate, stage)
         workers = self.recipe.loader_workers
-        loader = accelerator.prepare(DataLoader(examples, stage.batch_size, collate_fn=collate, num_workers=workers))
+        loader = DataLoader(cast(Dataset, examples), stage.batch_size, collate_fn=collate, num_workers=workers)
+        loader = accelerator.prepare(loader)
         examples_per_batch = stage.batch_size * accelerator.num_processes
         total = len(loader)
         skipped = min(progress.examples // examples_per_batch, total - 1)
@@ -92,7 +105,8 @@ class Loop:
         for index, batch in enumerate(bar, skipped):
             seed = np.random.SeedSequence([*position, index, accelerator.process_index]).generate_state(1)
             torch.manual_seed(int(seed[0]))
-            set_learning_rates(optimizer, stage, (progress.epoch + (index + 0.5) / total) / stage.epochs)
+            epochs_done = progress.epoch + (index + 0.5) / total
+            set_learning_rates(optimizer, stage, epochs_done / stage.epochs)
             losses.append(self._step(stage, wrapped, optimizer, batch))
             bar.set_postfix(loss=f"{fmean(losses[-20:]):.3f}", refresh=False)
             progress.examples = (index + 1) * examples_per_batch
@@ -103,7 +117,7 @@ class Loop:
                     self._save()
         return fmean(losses)
 
-    def _step(self, stage: Stage, wrapped: Any, optimizer: Any, batch: dict[str, Any]) -> float:
+    def _step(self, stage: Stage, wrapped: nn.Module, optimizer: Optimizer, batch: Mapping[str, object]) -> float:
         accelerator = self.accelerator
         with accelerator.accumulate(wrapped):
             loss = wrapped(**batch).loss
@@ -135,21 +149,19 @@ class Loop:
         progress = self.progress
         scores = self.task.validate(self.model, stage)
         mean_score = fmean(score.value for score in scores)
-        # A corpus with several scores has their mean.
-        corpora = dict.fromkeys(score.corpus for score in scores)
-        by_corpus = {f"dev/{name}": fmean(each.value for each in scores if each.corpus == name) for name in corpora}
+        figures = {"dev/mean": mean_score, **_mean_by_corpus(scores)}
+        self.accelerator.log(figures, step=progress.steps)
+        progress.history.append({"steps": progress.steps, **figures})
+
         measure = ", ".join(f"{score.metric} on {score.corpus}" for score in scores)
         is_best = measure != progress.measure or mean_score >= progress.best_score
-        self.accelerator.log({"dev/mean": mean_score, **by_corpus}, step=progress.steps)
-        summary = ", ".join(f"{score.corpus} {100 * score.value:.1f}" for score in scores)
-        metrics = " / ".join(dict.fromkeys(score.metric for score in scores))
-        line = f"{self._place(stage)}: loss {loss:.3f}; dev {metrics}: {summary}{' (best)' * is_best}"
-        progress.history.append({"steps": progress.steps, "dev/mean": mean_score, **by_corpus})
-        progress.epoch, progress.examples = progress.epoch + 1, 0
-        if progress.epoch == stage.epochs:
-            progress.stage, progress.epoch = progress.stage + 1, 0
+        line = f"{self._place(stage)}: loss {loss:.3f}; {_summary(scores)}{' (best)' if is_best else ''}"
+
+        progress.end_epoch(stage.epochs)
         if is_best:
-            progress.measure, progress.best_score, progress.best_state = measure, mean_score, progress.name
+            progress.measure = measure
+            progress.best_score = mean_score
+            progress.best_state = progress.name
         self._save()
         if is_best:
             self.on_best(progress)
@@ -163,3 +175,15 @@ class Loop:
         stages = len(self.recipe.stages)
         prefix = f"stage {self.progress.stage + 1}/{stages}, " if stages > 1 else ""
         return f"{prefix}epoch {self.progress.epoch + 1}/{stage.epochs}"
+
+
+def _mean_by_corpus(scores: list[Score]) -> dict[str, float]:
+    """Under the names that a tracker shows. A corpus may have several scores."""
+    corpora = dict.fromkeys(score.corpus for score in scores)
+    return {f"dev/{name}": fmean(score.value for score in scores if score.corpus == name) for name in corpora}
+
+
+def _summary(scores: list[Score]) -> str:
+    metrics = " / ".join(dict.fromkeys(score.metric for score in scores))
+    values = ", ".join(f"{score.corpus} {100 * score.value:.1f}" for score in scores)
+    return f"dev {metrics}: {values}"

@@ -39,6 +39,7 @@ STACKED_ADAPTER = (
     "`weights: adapter` needs `lora_rank` and `encoder`, or a `model` that is an adapter of that rank: "
     "an adapter stacks on nothing else"
 )
+_START_FIELDS = ("encoder", "model")  # a recipe has one of them
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -47,7 +48,7 @@ class _Fields(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, values: Any) -> Any:
+    def _refuse_unknown_keys(cls, values: object) -> object:
         for key in values if isinstance(values, Mapping) else []:
             if key not in cls.model_fields:
                 raise unknown_name("key", key, cls.model_fields)
@@ -64,9 +65,11 @@ class Source(_Fields):
     singletons_from: str | None = None  # a corpus of the same texts, for one that leaves singletons unmarked
 
 
-def _as_sources(value: Any) -> list[Any]:
+def _as_sources(value: object) -> list[dict[str, object]]:
     """Each is a copy, so that changing it leaves alone another split that a YAML alias shares it with."""
-    listed = value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    listed = value if isinstance(value, list) else [value]
     return [dict(each) if isinstance(each, Mapping | Source) else {"corpus": each} for each in listed]
 
 
@@ -123,8 +126,9 @@ class DocumentFilter(_Fields):
     entities: Limits = (4, 20)
     facts: Limits = (4, 30)
 
-    def admits(self, *counts: int) -> bool:
-        return all(least <= count <= most for count, (_, (least, most)) in zip(counts, self, strict=True))
+    def admits(self, tokens: int, entities: int, facts: int) -> bool:
+        limited = [(tokens, self.tokens), (entities, self.entities), (facts, self.facts)]
+        return all(least <= count <= most for count, (least, most) in limited)
 
 
 class PreTraining(_Fields):
@@ -210,15 +214,15 @@ class Recipe(Stage):
 
 
 def shipped_recipes() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(Path(str(files("anaphor.training.recipes"))).glob("*.yaml"))}
+    folder = Path(str(files("anaphor.training.recipes")))
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def load_recipe(name_or_path: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
+def load_recipe(name_or_path: str, overrides: Mapping[str, object] | None = None) -> Recipe:
     """`overrides` replace fields, in every stage. A dotted key, such as `config.head_size`, reaches inside one."""
     values = _read(name_or_path)
     values.setdefault("stages", [{}])
-    # A new start comes first, as it drops the recipe's tokenizer and warm start.
-    for key, value in sorted((overrides or {}).items(), key=lambda item: item[0] not in ("encoder", "model")):
+    for key, value in _start_first(overrides or {}):
         try:
             _override(values, key, value)
         except (LookupError, TypeError, ValueError, AttributeError):
@@ -241,27 +245,33 @@ def _read(name_or_path: str) -> dict[str, Any]:
     values = parse_yaml(path.read_bytes(), name_or_path)
     if not isinstance(values, dict):
         raise AnaphorError(f"{name_or_path}: a recipe is a mapping of `key: value` lines")
-    if (name := values.pop("extends", None)) is None:
+    name = values.pop("extends", None)
+    if name is None:
         return values
     if str(name) not in shipped:
         raise AnaphorError(f"{name_or_path}: {unknown_name('recipe to extend', str(name), shipped)}")
     base = _read(name)
-    for key in sorted(values, key=lambda key: key not in ("encoder", "model")):
-        if key in ("config", "pretraining") and isinstance(values[key], dict):
-            base[key] = base.get(key, {}) | values[key]
+    for key, value in _start_first(values):
+        if key in ("config", "pretraining") and isinstance(value, dict):
+            base[key] = base.get(key, {}) | value
         else:
-            _replace(base, key, values[key])
+            _replace(base, key, value)
     return base
 
 
-def _replace(values: dict[str, Any], key: str, value: Any) -> None:
+def _start_first(changes: Mapping[str, object]) -> list[tuple[str, object]]:
+    """A new start is set first, as it drops the old one's tokenizer and warm start."""
+    return sorted(changes.items(), key=lambda change: change[0] not in _START_FIELDS)
+
+
+def _replace(values: dict[str, Any], key: str, value: object) -> None:
     values[key] = value
-    if key in ("encoder", "model") and value is not None:  # a new start replaces all of the old one
+    if key in _START_FIELDS and value is not None:  # a new start replaces all of the old one
         for old in {"encoder", "tokenizer", "model", "warm_start"} - {key}:
             values.pop(old, None)
 
 
-def _override(values: dict[str, Any], dotted_key: str, value: Any) -> None:
+def _override(values: dict[str, Any], dotted_key: str, value: object) -> None:
     *parents, key = dotted_key.split(".")
     if parents and parents[0] in SPLITS:
         values[parents[0]] = _as_sources(values.get(parents[0]))

@@ -12,6 +12,7 @@ from accelerate import Accelerator
 from accelerate.utils import SCALER_NAME
 from filelock import FileLock, Timeout
 from safetensors.torch import load_model
+from torch import nn
 
 from ..configuration.errors import AnaphorError
 from .recipe import Recipe
@@ -48,17 +49,25 @@ class Progress:
     measure: str = ""  # what the dev score is of; a best score means nothing once it changes
     best_score: float = 0.0
     best_state: str | None = None
-    history: list[dict[str, Any]] = field(default_factory=list)  # one entry an epoch
+    history: list[dict[str, float]] = field(default_factory=list)  # one entry an epoch
     format_version: int = _STATE_FORMAT
 
     @property
     def name(self) -> str:
         return f"step-{self.steps:09d}"
 
+    def end_epoch(self, epochs_in_stage: int) -> None:
+        self.examples = 0
+        self.epoch += 1
+        if self.epoch == epochs_in_stage:
+            self.stage += 1
+            self.epoch = 0
+
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path, self.states = path, path / STATE_FOLDER
+        self.path = path
+        self.states = path / STATE_FOLDER
 
     def progress(self, recipe: Recipe, data_digest: str, exclusion_digest: str) -> Progress:
         """Where this recipe's run stands. Stages that have not begun may still be changed or added."""
@@ -66,7 +75,8 @@ class RunFolder:
         setup |= {"data": data_digest, "exclude": exclusion_digest}
         latest = max(self.states.glob("step-*"), default=None)
         if latest is None:
-            if self.path.is_file() or {each.name for each in self.path.glob("[!.]*")} - {STATE_FOLDER, LOG_FOLDER}:
+            other_files = {each.name for each in self.path.glob("[!.]*")} - {STATE_FOLDER, LOG_FOLDER}
+            if self.path.is_file() or other_files:
                 raise AnaphorError(f"{self.path} is not empty and holds no run to resume; choose another --output-dir")
             return Progress(setup)
         saved = json.loads((latest / "progress.json").read_text(encoding="utf-8"))
@@ -76,7 +86,8 @@ class RunFolder:
         plan = [stage.model_dump(mode="json") for stage in recipe.plan()]
         pairs = [(progress.setup, setup), *zip(progress.stages, plan, strict=False)]
         changed = [key for before, now in pairs for key in before if before[key] != now[key]]
-        changed += ["stages"] * (len(plan) < len(progress.stages))
+        if len(plan) < len(progress.stages):
+            changed.append("stages")
         if changed:
             raise AnaphorError(
                 f"{self.path} holds another run, which differs in {', '.join(dict.fromkeys(changed))}; "
@@ -112,13 +123,14 @@ class RunFolder:
         accelerator.wait_for_everyone()
 
     def restore(self, accelerator: Accelerator, progress: Progress) -> None:
-        state, scaler = self.states / progress.name, accelerator.scaler
+        state = self.states / progress.name
+        scaler = accelerator.scaler
         if not (state / SCALER_NAME).is_file():  # only fp16 saves one, and the run may have changed precision
             accelerator.scaler = None
         accelerator.load_state(str(state))
         accelerator.scaler = scaler
 
-    def load_best_weights(self, model: Any, progress: Progress) -> None:
+    def load_best_weights(self, model: nn.Module, progress: Progress) -> None:
         if progress.best_state is not None:
             load_model(model, self.states / progress.best_state / "model.safetensors")
 

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
@@ -14,6 +13,7 @@ from ..checkpoints import locate, stored_folder
 from ..checkpoints.adapters import attach_adapter
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
+from ..modeling.base import AnaphorModel
 from ..pipelines.command_line import run_command
 from ..pipelines.saving.hub import check_push, push_folder
 from .arguments import parse_arguments
@@ -59,7 +59,8 @@ def _with_task(recipe: Recipe) -> Recipe:
     task: str = recipe.task or "span"
     if recipe.model:
         tasks = tasks_for(AnaphorConfig.of_checkpoint(locate(recipe.model)))
-        if (task := recipe.task or tasks[0]) not in tasks:
+        task = recipe.task or tasks[0]
+        if task not in tasks:
             raise AnaphorError(f"{recipe.model} is a {tasks[0]} model, but the task is {recipe.task}")
         if recipe.weights == "adapter" and not recipe.continues_adapter:
             raise AnaphorError(STACKED_ADAPTER)
@@ -116,13 +117,16 @@ def _with_card_language(recipe: Recipe, languages: list[str]) -> Recipe:
     return recipe.model_copy(update={"language": languages[0]})
 
 
-def _build_model(recipe: Recipe, task: Task) -> Any:
+def _build_model(recipe: Recipe, task: Task) -> AnaphorModel:
     torch.manual_seed(recipe.seed)
     try:
         model = task.build_model()
         if recipe.gradient_checkpointing:
             # transformers renamed it, and warns of the old name.
-            getattr(model.encoder, "activation_checkpointing_enable", model.encoder.gradient_checkpointing_enable)()
+            enable = getattr(
+                model.encoder, "activation_checkpointing_enable", model.encoder.gradient_checkpointing_enable
+            )
+            enable()
         if recipe.continues_adapter:
             attach_adapter(model, stored_folder(str(recipe.model)))
         elif recipe.lora_rank:

@@ -1,39 +1,40 @@
 """Which weights learn, and how fast: the whole encoder, LoRA adapters on it, or the heads alone."""
 
-from typing import Any
-
 import torch
 from peft import LoraConfig, get_peft_model
 from torch import Tensor
 
+from ..modeling.base import AnaphorModel
 from .recipe import Recipe, Stage
 
 
-def add_lora(model: Any, rank: int) -> None:
-    model.encoder = get_peft_model(model.encoder, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear"))
+def add_lora(model: AnaphorModel, rank: int) -> None:
+    settings = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    model.encoder = get_peft_model(model.encoder, settings)
 
 
-def build_optimizer(model: Any, recipe: Recipe, stage: Stage) -> torch.optim.Optimizer:
+def build_optimizer(model: AnaphorModel, recipe: Recipe, stage: Stage) -> torch.optim.Optimizer:
     """Sets which parameters need gradients. Each group's `peak_lr` is what the schedule scales."""
     for name, parameter in model.encoder.named_parameters():
         parameter.requires_grad_(stage.freeze != "encoder" and (not recipe.lora_rank or "lora_" in name))
     if stage.freeze == "embeddings":
         model.get_input_embeddings().requires_grad_(False)
-    if hasattr(model, "reader"):
-        model.reader.requires_grad_(stage.freeze != "encoder")
+    if reader := getattr(model, "reader", None):
+        reader.requires_grad_(stage.freeze != "encoder")
     encoder_rate = stage.lora_learning_rate if recipe.lora_rank else stage.encoder_learning_rate
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, parameter in model.named_parameters():
         if parameter.requires_grad:
             rate = encoder_rate if name.startswith("encoder.") else stage.head_learning_rate
-            groups.setdefault((rate, stage.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
+            decay = stage.weight_decay if parameter.ndim > 1 else 0.0
+            groups.setdefault((rate, decay), []).append(parameter)
     return torch.optim.AdamW(
         [{"params": group, "peak_lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
         fused=model.device.type in ("cpu", "cuda"),
     )
 
 
-def set_learning_rates(optimizer: Any, stage: Stage, done: float) -> None:
+def set_learning_rates(optimizer: torch.optim.Optimizer, stage: Stage, done: float) -> None:
     """A linear rise, then a linear fall. `done` is the share of the stage, since epochs differ in length."""
     factor = done / stage.warmup if done < stage.warmup else (1 - done) / (1 - stage.warmup)
     for group in optimizer.param_groups:

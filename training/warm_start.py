@@ -1,9 +1,8 @@
 """Gives a new model what a trained one has learned, though they be of different families."""
 
-from typing import Any
-
 import torch
 from peft.tuners.lora import LoraLayer
+from torch import nn
 from transformers import AutoModel
 
 from ..checkpoints import locate
@@ -11,16 +10,20 @@ from ..configuration.base import AnaphorConfig
 from ..configuration.entities import EntityCorefConfig
 from ..configuration.errors import AnaphorError
 from ..configuration.events import EventCorefConfig
+from ..modeling.base import AnaphorModel
+from ..modeling.entities import EntityCorefModel
+from ..modeling.events.model import EventCorefModel
 
 
 @torch.no_grad()
-def warm_start(model: Any, name: str) -> None:
+def warm_start(model: AnaphorModel, name: str) -> None:
     """Takes the encoder, and the parts that find mentions if they are of the same kind and size. All else stays new."""
-    configs = model.config, AnaphorConfig.of_checkpoint(locate(name))
-    if not any(all(isinstance(each, kind) for each in configs) for kind in (EntityCorefConfig, EventCorefConfig)):
+    config = AnaphorConfig.of_checkpoint(locate(name))
+    family = EventCorefConfig if isinstance(model, EventCorefModel) else EntityCorefConfig
+    if not isinstance(model, EntityCorefModel | EventCorefModel) or not isinstance(config, family):
         raise AnaphorError(f"a warm start from {name} needs both models to be of entity coreference, or of events")
     trained = AutoModel.from_pretrained(locate(name), dtype=torch.float32, trust_remote_code=False)
-    if _identity(trained) != _identity(model):
+    if _encoder_identity(trained) != _encoder_identity(model):
         raise AnaphorError(f"{name} has another encoder, so it cannot give a warm start")
     if hasattr(model.encoder, "peft_config"):
         _fit_adapters(model.encoder.get_base_model(), trained.encoder)
@@ -30,13 +33,14 @@ def warm_start(model: Any, name: str) -> None:
     model.reader.mark_embeddings[:shared] = trained.reader.mark_embeddings[:shared]
     fields = ("mention_detector", "head_size", "max_mention_width")
     if all(getattr(model.config, field) == getattr(trained.config, field) for field in fields):
-        own, theirs = _detectors(model), _detectors(trained)
+        own = _detectors(model)
+        theirs = _detectors(trained)
         for key in own.keys() & theirs.keys():
             own[key].load_state_dict(theirs[key].state_dict())
 
 
-def _detectors(model: Any) -> dict[str, Any]:
-    if isinstance(model.config, EntityCorefConfig):
+def _detectors(model: EntityCorefModel | EventCorefModel) -> dict[str, nn.Module]:
+    if isinstance(model, EntityCorefModel):
         return {scheme: model._head(scheme).detector for scheme in model.config.schemes}
     # A classifier of attributes fits only the same values.
     return {
@@ -45,20 +49,19 @@ def _detectors(model: Any) -> dict[str, Any]:
     }
 
 
-def _identity(model: Any) -> list[Any]:
+def _encoder_identity(model: AnaphorModel) -> list[object]:
     """An encoder from a folder has no name, so its kind and sizes count too."""
     fields = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers")
     return [model.config.encoder_name, *(getattr(model.config.encoder_config, field, None) for field in fields)]
 
 
-def _fit_adapters(encoder: Any, trained: Any) -> None:
+def _fit_adapters(encoder: nn.Module, trained: nn.Module) -> None:
     """Each adapter becomes the closest one of its rank to the change that training made (Eckart and Young 1936)."""
-    layers: dict[str, Any] = {name: each for name, each in encoder.named_modules() if isinstance(each, LoraLayer)}
+    layers: dict[str, LoraLayer] = {name: each for name, each in encoder.named_modules() if isinstance(each, LoraLayer)}
     for name, layer in layers.items():
-        change = trained.get_submodule(name).weight - layer.get_base_layer().weight  # [outputs, inputs]
-        left, sizes, right = torch.linalg.svd(change, full_matrices=False)
+        change = trained.get_parameter(f"{name}.weight") - layer.get_base_layer().get_parameter("weight")
+        left, sizes, right = torch.linalg.svd(change, full_matrices=False)  # of [outputs, inputs]
         rank = min(layer.r["default"], len(sizes))
-        layer.get_parameter("lora_A.default.weight")[:rank] = right[:rank]
-        layer.get_parameter("lora_B.default.weight")[:, :rank] = (
-            left[:, :rank] * sizes[:rank] / layer.scaling["default"]
-        )
+        scaled_left = left[:, :rank] * sizes[:rank] / layer.scaling["default"]
+        layer.lora_A.get_parameter("default.weight")[:rank] = right[:rank]
+        layer.lora_B.get_parameter("default.weight")[:, :rank] = scaled_left

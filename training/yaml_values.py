@@ -11,7 +11,7 @@ _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # only libyaml
 
 
 class _Loader(_SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:
         keys = [key for key, _ in node.value]
         for index, key in enumerate(keys):
             if key.value in [earlier.value for earlier in keys[:index]]:
@@ -23,7 +23,7 @@ class _Loader(_SafeLoader):
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), None)
 
 
-def parse_yaml(content: bytes, place: str) -> Any:
+def parse_yaml(content: bytes, place: str) -> object:
     """`content` is UTF-8, or UTF-16 with a byte order mark. `place` names it in an error."""
     try:
         return yaml.load(content, _Loader)

@@ -1,10 +1,10 @@
 """Multiple-choice questions: in WikiHop's form, or built from the facts of Re-DocRED."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -57,7 +57,7 @@ def read_choices(
     return list(read_records(Path(source).expanduser(), encoding, _question))
 
 
-def _question(record: Any) -> ChoiceQuestion:
+def _question(record: object) -> ChoiceQuestion:
     given = _WikiHop.model_validate(record)
     if given.answer not in given.candidates:
         raise AnaphorError(f"the answer {given.answer!r} is not one of the candidates")
@@ -78,4 +78,5 @@ def questions_about(document: RelationDocument) -> list[ChoiceQuestion]:
         if tails[head, relation] == 1 and len(candidates) > 1 and names[tail] in candidates:
             query = f"{label} {names[head]}"
             questions.append(ChoiceQuestion(query, [document.text], candidates, candidates.index(names[tail])))
-    return questions[:: -(-len(questions) // _QUESTIONS_PER_DOCUMENT) or 1]
+    step = math.ceil(len(questions) / _QUESTIONS_PER_DOCUMENT)
+    return questions[:: step or 1]

@@ -3,9 +3,9 @@
 import csv
 from collections import defaultdict
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
-from typing import Any
+from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
@@ -16,13 +16,14 @@ from .event_records import Entity, EntityKind, Event, EventDocument
 from .named import Download, find_files
 
 ECB_PLUS = Download("https://github.com/cltl/ecbPlus", "annotations CC BY 3.0; news texts", "Cybulska and Vossen 2014")
-_DEV_TOPICS, _TEST_TOPICS = {2, 5, 12, 18, 21, 23, 34, 35}, range(36, 46)
+_DEV_TOPICS = {2, 5, 12, 18, 21, 23, 34, 35}
+_TEST_TOPICS = range(36, 46)
 _SENTENCE_LIST = "ECBplus_coreference_sentences.csv"
 
 
 def read_ecb_plus(split: str, data_dir: str | Path | None, encoding: str = DEFAULT_ENCODING) -> list[EventDocument]:
     """Only the sentences whose links were validated count as marked."""
-    validated = _validated(find_files(data_dir, "ecbplus", _SENTENCE_LIST, ECB_PLUS.address)[0], encoding)
+    validated = _validated_sentences(find_files(data_dir, "ecbplus", _SENTENCE_LIST, ECB_PLUS.address)[0], encoding)
     return [
         read_ecb_file(path, encoding, validated[path.stem])
         for path in find_files(data_dir, "ecbplus", "[0-9]*_*ecb*.xml", f"{ECB_PLUS.address}, and unzip ECB+.zip")
@@ -36,7 +37,7 @@ def _split_of(path: Path) -> str:
     return "dev" if number in _DEV_TOPICS else "test" if number in _TEST_TOPICS else "train"
 
 
-def _validated(path: Path, encoding: str) -> dict[str, set[str]]:
+def _validated_sentences(path: Path, encoding: str) -> dict[str, set[str]]:
     sentences = defaultdict(set)
     rows = [(number, line) for number, line in numbered_lines(read_text(path, encoding)) if line.strip(", \t")]
     for number, line in rows:
@@ -53,26 +54,23 @@ def _validated(path: Path, encoding: str) -> dict[str, set[str]]:
 
 def read_ecb_file(path: Path, encoding: str, validated: set[str] | None = None) -> EventDocument:
     """Without a set of `validated` sentence numbers, all count."""
-    root = _xml(path, encoding)
+    root = _read_xml(path, encoding)
     try:
         tokens = [token for token in root.iter("token") if (token.text or "").strip()]
         sentences = [(key, list(run)) for key, run in groupby(tokens, lambda token: token.attrib["sentence"])]
-        document = Document.from_sentences([[token.text.strip() for token in run] for _, run in sentences])
+        document = Document.from_sentences([[(token.text or "").strip() for token in run] for _, run in sentences])
         kept = [validated is None or number in validated for number, _ in sentences]
-        annotated = [
-            document.character_span(each) for each, on in zip(document.sentence_ranges, kept, strict=True) if on
-        ]
+        annotated = [document.character_span(sentence) for sentence in compress(document.sentence_ranges, kept)]
         places = {token.attrib["t_id"]: index for index, token in enumerate(tokens)}
         clusters = _clusters(root, path.stem)
-        events, entities = [], []
+        events = []
+        entities = []
         for markable in root.iterfind("Markables/*"):
             # One without an anchor only names a cluster. A trigger in pieces is read from its first to its last.
             words = sorted(places[name] for anchor in markable if (name := anchor.attrib["t_id"]) in places)
             if words and (validated is None or tokens[words[0]].attrib["sentence"] in validated):
-                span, cluster = (
-                    document.character_span((words[0], words[-1] + 1)),
-                    clusters.get(markable.attrib["m_id"]),
-                )
+                span = document.character_span((words[0], words[-1] + 1))
+                cluster = clusters.get(markable.attrib["m_id"])
                 if markable.tag.startswith(("ACTION", "NEG_ACTION")):
                     events.append(Event(span, cluster, _attributes(markable.tag)))
                 else:
@@ -84,7 +82,7 @@ def read_ecb_file(path: Path, encoding: str, validated: set[str] | None = None) 
     return EventDocument(replace(document, id=path.stem), events, entities, annotated)
 
 
-def _xml(path: Path, encoding: str) -> Any:
+def _read_xml(path: Path, encoding: str) -> Element:
     text = read_text(path, encoding)
     try:
         return ElementTree.fromstring(text)
@@ -95,7 +93,7 @@ def _xml(path: Path, encoding: str) -> Any:
         raise error_at(path, line, "it declares an XML entity, and those are never expanded") from None
 
 
-def _clusters(root: Any, name: str) -> dict[str, str]:
+def _clusters(root: Element, name: str) -> dict[str, str]:
     """By markable."""
     return {
         source.attrib["m_id"]: (

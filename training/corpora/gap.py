@@ -1,8 +1,7 @@
 """GAP (Webster et al. 2018): texts with one pronoun, two names, and which of them it refers to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
@@ -43,10 +42,11 @@ def read_gap(
     rows = [(number, line.split("\t")) for number, line in numbered_lines(read_text(path, encoding)) if line.strip()]
     if not rows:
         return []
-    header = [column.strip() for column in rows[0][1]]
+    header_line, header_cells = rows[0]
+    header = [cell.strip() for cell in header_cells]
     if missing := [column for column in _COLUMNS if column not in header]:
         raise error_at(
-            path, rows[0][0], f"a GAP file has unquoted, tab-separated columns; this lacks {', '.join(missing)}"
+            path, header_line, f"a GAP file has unquoted, tab-separated columns; this lacks {', '.join(missing)}"
         )
     documents: list[Document] = []
     for number, values in rows[1:]:
@@ -70,8 +70,8 @@ def _document(row: dict[str, str]) -> GapDocument:
         names.append((_span(row, name), label == "TRUE"))
     clusters = [sorted([pronoun, *(span for span, is_meant in names if is_meant)])]
     clusters += [[span] for span, is_meant in names if not is_meant]
-    plain: dict[str, Any] = vars(Document.from_text(row["Text"])) | {"clusters": clusters, "id": row["ID"]}
-    return GapDocument(**plain, pronoun=pronoun, gender=gender, names=names)
+    document = GapDocument.from_text(row["Text"])
+    return replace(document, clusters=clusters, id=row["ID"], pronoun=pronoun, gender=gender, names=names)
 
 
 def _span(row: dict[str, str], column: str) -> Span:

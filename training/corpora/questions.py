@@ -86,11 +86,14 @@ def read_question_split(
     """XQuAD is a test set. Of the other named corpora, every twentieth article is dev. A file is read whole."""
     if source not in QUESTION_CORPORA:
         return read_questions(source, data_dir, encoding)
-    split, splits = required_split(split), ["test"] if source == "xquad" else ["train", "dev"]
+    split = required_split(split)
+    splits = ["test"] if source == "xquad" else ["train", "dev"]
     if split not in splits:
         raise AnaphorError(f"{source} has no {split} split; it has {', '.join(splits)}")
     questions = read_questions(source, data_dir, encoding)
-    return [each for each in questions if split == "test" or (each.article % 20 == 19) == (split == "dev")]
+    if split == "test":
+        return questions
+    return [each for each in questions if (each.article % 20 == 19) == (split == "dev")]
 
 
 def _parse(path: Path, encoding: str) -> _File:

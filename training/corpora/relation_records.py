@@ -1,9 +1,10 @@
 """Documents with entities and facts, from JSON records: our own, DocRED's, FewRel's and TACRED's."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field, RootModel
 
@@ -39,18 +40,23 @@ class RelationDocument(Document):
 
     def in_one_sentence(self, fact: Fact) -> bool:
         """Whether some sentence mentions both the head and the tail."""
-        starts = [self.words[word][0] for word in self.sentence_starts]
-        head, tail = (
-            {sum(first <= start for first in starts) for start, _ in self.clusters[each]} for each in fact[:2]
-        )
-        return bool(head & tail)
+        openings = [self.words[word][0] for word in self.sentence_starts]
+
+        def sentences_of(entity: int) -> set[int]:
+            return {bisect_right(openings, start) for start, _ in self.clusters[entity]}
+
+        return bool(sentences_of(fact.head) & sentences_of(fact.tail))
 
 
-def with_facts(document: Document, facts: Sequence[Fact], **more: Any) -> RelationDocument:
-    for head, tail, *_ in [*facts, *more.get("unlabelled", [])]:
+def with_facts(
+    document: Document, facts: Sequence[Fact], unlabelled: Sequence[tuple[int, int]] = (), types: Sequence[str] = ()
+) -> RelationDocument:
+    for head, tail in [*((fact.head, fact.tail) for fact in facts), *unlabelled]:
         if head == tail or not all(0 <= each < len(document.clusters) for each in (head, tail)):
             raise AnaphorError(f"head {head} and tail {tail} are not two of the {len(document.clusters)} entities")
-    return RelationDocument(**vars(document), facts=list(dict.fromkeys(facts)), **more)
+    return RelationDocument(
+        **vars(document), facts=list(dict.fromkeys(facts)), unlabelled=list(unlabelled), types=list(types)
+    )
 
 
 class _Relation(BaseModel):
@@ -101,7 +107,7 @@ class _FewrelSentence(BaseModel):
     t: tuple[str, str, list[list[int]]]
 
 
-def read_relation_record(record: Any, names: Mapping[str, str]) -> list[RelationDocument]:
+def read_relation_record(record: object, names: Mapping[str, str]) -> list[RelationDocument]:
     """`names` has relations in words. FewRel's one record holds a whole corpus."""
 
     def fact(head: int, tail: int, relation: str, label: str | None = None) -> Fact:
@@ -121,22 +127,27 @@ def read_relation_record(record: Any, names: Mapping[str, str]) -> list[Relation
         return [with_facts(_from_words([row.token], entities, row.id), [fact(0, 1, row.relation)])]
     if record and all(isinstance(rows, list) for rows in record.values()):
         return [
-            with_facts(_from_words([each.tokens], [_runs(each.h[2]), _runs(each.t[2])]), [fact(0, 1, relation)])
+            with_facts(
+                _from_words([each.tokens], [_word_ranges(each.h[2]), _word_ranges(each.t[2])]), [fact(0, 1, relation)]
+            )
             for relation, sentences in RootModel[dict[str, list[_FewrelSentence]]].model_validate(record).root.items()
             for each in sentences
         ]
-    document, own = parse_entities(record), _Own.model_validate(record)
+    document = parse_entities(record)
+    own = _Own.model_validate(record)
     facts = [fact(**dict(each)) for each in own.relations]
     return [with_facts(replace(document, id=str(own.id)), facts, unlabelled=own.unlabelled)]
 
 
-def relation_record(document: RelationDocument) -> dict[str, Any]:
-    record = {"text": document.text, "entities": document.clusters}
-    more = {"unlabelled": document.unlabelled} if document.unlabelled else {}
-    return record | {"relations": [fact._asdict() for fact in document.facts]} | more
+def relation_record(document: RelationDocument) -> dict[str, object]:
+    relations = [fact._asdict() for fact in document.facts]
+    record: dict[str, object] = {"text": document.text, "entities": document.clusters, "relations": relations}
+    if document.unlabelled:
+        record["unlabelled"] = document.unlabelled
+    return record
 
 
-def _runs(mentions: list[list[int]]) -> list[tuple[int, int, int]]:
+def _word_ranges(mentions: list[list[int]]) -> list[tuple[int, int, int]]:
     return [(0, words[0], words[-1] + 1) for words in mentions if words]
 
 

@@ -55,7 +55,8 @@ def read_relations(
     source: str, split: str, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
 ) -> list[RelationDocument]:
     """A split of a named corpus, or a whole file: SemEval's if it ends in .txt, else JSON."""
-    path, part = Path(source).expanduser(), _ALL
+    path = Path(source).expanduser()
+    part = _ALL
     if named := RELATION_CORPORA.get(source):
         if required_split(split) not in named.splits:
             raise AnaphorError(f"{source} has no {split} split; it has {', '.join(named.splits)}")

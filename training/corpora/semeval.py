@@ -21,9 +21,11 @@ def read_semeval(path: Path, encoding: str) -> list[RelationDocument]:
     for number, line in lines:
         if not (sentence := _SENTENCE.fullmatch(line)):
             raise error_at(path, number, "expected a number and a sentence in quotation marks, as SemEval has them")
-        offsets, removed = {}, 0
+        offsets = {}  # of each tag, in the text without tags
+        removed = 0
         for tag in _TAG.finditer(sentence[2]):
-            offsets[tag[0]], removed = tag.start() - removed, removed + len(tag[0])
+            offsets[tag[0]] = tag.start() - removed
+            removed = removed + len(tag[0])
         spans = [(offsets.get(f"<{name}>", -1), offsets.get(f"</{name}>", -1)) for name in ("e1", "e2")]
         if len(_TAG.findall(sentence[2])) != 4 or not all(0 <= start < end for start, end in spans):
             raise error_at(path, number, "the sentence needs one <e1>phrase</e1> and one <e2>phrase</e2>")

@@ -62,5 +62,10 @@ def load_corpus(
         split: `"train"`, `"dev"` (or `"validation"`) or `"test"`. A single file is read whole.
         data_dir: the folder that holds the clones of named corpora; `$ANAPHOR_DATA_DIR`, else `./corpora`.
         encoding: that of the corpus files.
+
+    Example:
+        >>> dev = anaphor.load_corpus("litbank", "dev", data_dir="corpora")
+        >>> start, end = dev[0]["clusters"][0][0]
+        >>> first_mention = dev[0]["text"][start:end]
     """
     return to_dataset(read_corpus(name_or_path, split, data_dir=data_dir, encoding=encoding))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, StrictInt, StrictStr
 
@@ -43,7 +42,7 @@ def read_tne(
     return list(read_records(path, encoding, _document))
 
 
-def _document(values: Any) -> Document:
+def _document(values: object) -> Document:
     record = _Record.model_validate(values)
     phrases = record.nps.values() if isinstance(record.nps, dict) else record.nps
     spans = {phrase.id: [phrase.first_char, phrase.last_char] for phrase in phrases}

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, StrictInt, StrictStr
 
@@ -48,7 +47,7 @@ class _Event(BaseModel):
 
 class _Record(BaseModel):
     doc_id: StrictStr
-    sentences: list[tuple[list[tuple[StrictStr, int, int]], Any]]
+    sentences: list[tuple[list[tuple[StrictStr, int, int]], object]]
     entity_mentions: list[_Entity]
     event_mentions: list[_Event]
 
@@ -59,20 +58,19 @@ class _Links(BaseModel):
 
 
 def read_wikievents(split: str, data_dir: str | Path | None, encoding: str) -> list[EventDocument]:
-    path, links = (
-        find_files(data_dir, "wikievents", f"{split}.{suffix}", WIKIEVENTS.address)[0]
-        for suffix in ("jsonl", "jsonlines")
-    )
+    path = find_files(data_dir, "wikievents", f"{split}.jsonl", WIKIEVENTS.address)[0]
+    links = find_files(data_dir, "wikievents", f"{split}.jsonlines", WIKIEVENTS.address)[0]
     records = read_records(links, encoding, _Links.model_validate)
     clusters = {member: members[0] for record in records for members in record.clusters for member in members}
     return list(read_records(path, encoding, partial(_document, clusters)))
 
 
-def _document(clusters: dict[str, str], values: Any) -> EventDocument:
+def _document(clusters: dict[str, str], values: object) -> EventDocument:
     record = _Record.model_validate(values)
     sentences = [[word.strip() or "_" for word, _, _ in words] for words, _ in record.sentences]
     marked = [*record.entity_mentions, *(event.trigger for event in record.event_mentions)]
-    document = document_from_record({"sentences": sentences, "clusters": [[[m.start, m.end - 1]] for m in marked]})
+    singletons = [[[words.start, words.end - 1]] for words in marked]
+    document = document_from_record({"sentences": sentences, "clusters": singletons})
     spans = [cluster[0] for cluster in document.clusters]
     entities = {each.id: span for each, span in zip(record.entity_mentions, spans, strict=False)}
     events = []

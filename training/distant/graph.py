@@ -67,7 +67,8 @@ class KnowledgeGraph:
 
     def _matches(self, document: Document) -> Iterator[tuple[Span, str]]:
         """Whole words, in the same case. Of overlapping names the earliest counts, and of those the longest."""
-        starts, ends = ({word[side] for word in document.words} for side in (0, 1))
+        starts = {start for start, _ in document.words}
+        ends = {end for _, end in document.words}
         text = re.sub(r"\s", " ", document.text)  # a name may run over a line break
         found = [(last + 1 - length, last + 1, entity) for last, (length, entity) in self.matcher.iter(text)]
         taken_until = 0

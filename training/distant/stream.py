@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from torch.utils.data import DataLoader
 
@@ -13,6 +13,9 @@ from ...configuration.errors import AnaphorError, first_line
 from ...pipelines.formats.files import LINE_BREAK, error_at, stream_lines
 from ..corpora.relation_records import RelationDocument
 from ..corpora.sources import is_hub_id
+
+if TYPE_CHECKING:
+    from datasets import IterableDataset
 
 Labeller = Callable[[str], RelationDocument]
 
@@ -28,13 +31,17 @@ def label_files(sources: Sequence[str], label: Labeller, workers: int, encoding:
             yield from row["documents"]
 
 
-def _labelled(label: Labeller, row: dict[str, Any]) -> dict[str, Any]:
-    if not row.get("error") and not isinstance(row.get("text"), str):
+def _labelled(label: Labeller, row: dict[str, Any]) -> dict[str, object]:
+    """The columns to add to the row."""
+    if row.get("error"):
+        return {}
+    if not isinstance(row.get("text"), str):
         return {"error": f'a row has no "text"; its columns are {", ".join(row)}'}
-    return {} if row.get("error") else {"documents": list(map(label, _paragraphs(LINE_BREAK.split(row["text"]))))}
+    paragraphs = _paragraphs(LINE_BREAK.split(row["text"]))
+    return {"documents": list(map(label, paragraphs))}
 
 
-def _stream(source: str, workers: int, encoding: str) -> Any:
+def _stream(source: str, workers: int, encoding: str) -> "IterableDataset":
     from datasets import IterableDataset, load_dataset  # slow to import
 
     name, _, config = source.partition(":")

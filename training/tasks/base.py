@@ -85,7 +85,7 @@ class Task(ABC, Generic[Model, Example]):
         """The fields of a `RunReport` that the task knows."""
 
 
-def shared_out(items: Sequence[Item], work: Callable[[Sequence[Item]], Sequence[Outcome]]) -> list[Outcome]:
+def map_across_processes(items: Sequence[Item], work: Callable[[Sequence[Item]], Sequence[Outcome]]) -> list[Outcome]:
     """The outcome for each item. Processes share the items out; none is repeated to even their shares."""
     state = PartialState()
     own_positions = range(state.process_index, len(items), state.num_processes)

@@ -18,7 +18,7 @@ from ..corpora.questions import Question, read_questions
 from ..digest import digest_of
 from ..evaluation import LabelledCorpus
 from ..recipe import Recipe, Stage
-from .base import describe_texts, shared_out
+from .base import describe_texts, map_across_processes
 from .entities import EntityTask
 from .pieces import Bundle, Piece
 from .questions import QuestionSet, answer_f1, collate_questions
@@ -55,7 +55,7 @@ class CorefQATask(EntityTask[CorefQAModel, Question | Bundle[Piece]]):
         model.eval()
         if stage.questions:
             held_out = self.questions[stage.questions].held_out
-            values = shared_out(
+            values = map_across_processes(
                 held_out.documents, lambda own: [answer_f1(model, each, self.featurizer) for each in own]
             )
             return [Score(held_out.name, held_out.split, "sets of words", "answer F1", fmean(values))]
@@ -72,7 +72,7 @@ class CorefQATask(EntityTask[CorefQAModel, Question | Bundle[Piece]]):
         fields["data"] += [describe_texts(questions.train) for questions in self.questions.values()]
         return fields
 
-    def _reach(self, model: CorefQAModel) -> str:
+    def _describe_reach(self, model: CorefQAModel) -> str:
         config = model.config
         windows = config.max_query_windows or "all"
         return (
@@ -81,7 +81,7 @@ class CorefQATask(EntityTask[CorefQAModel, Question | Bundle[Piece]]):
         )
 
     def _mention_score(self, model: CorefQAModel, corpus: LabelledCorpus) -> Score:
-        found = shared_out(corpus.documents, partial(self._likely_mentions, model, corpus.scheme))
+        found = map_across_processes(corpus.documents, partial(self._likely_mentions, model, corpus.scheme))
         scores = corpus.score([[spans] for spans in found])
         return Score(corpus.name, corpus.split, f"scheme {corpus.scheme}", "mention F1", scores["mentions"]["f1"])
 

@@ -23,8 +23,8 @@ from ..caching_runtime import CachingRuntime
 from ..evaluation import LabelledCorpus, Result
 from ..metrics.calibration import fit_score_weights
 from ..recipe import Recipe, Stage
-from .base import Example, Task, shared_out
-from .entity_data import EntityData, group_of
+from .base import Example, Task, map_across_processes
+from .entity_data import EntityData, repeat_group
 from .labels import LabelCount, fitted_to
 from .languages import reading_any_language
 from .noise import with_noise
@@ -39,7 +39,7 @@ _SINGLETON_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.8]
 Model = TypeVar("Model", bound=EntityCorefModel)
 
 
-class _Text(NamedTuple):
+class _TrainingText(NamedTuple):
     sources: list[str]
     given: Piece  # as its corpus cut it
     raw: list[Piece]  # as the pipeline cuts raw text
@@ -89,18 +89,18 @@ class EntityTask(Task[Model, Example]):
             taught = self.data.ask_teacher()
         for name, document, labelling in taught:
             piece = Piece.whole(self._fitted(document, labelling), labelling, self.featurizer)
-            texts.append(_Text([name], piece, []))
+            texts.append(_TrainingText([name], piece, []))
         self.texts = [text for text in texts if len(text.given.words)]
         return model
 
-    def _labelled_text(self, document: Document, labelling: Labelling, complete: bool) -> _Text:
+    def _labelled_text(self, document: Document, labelling: Labelling, complete: bool) -> _TrainingText:
         fitted = self._fitted(document, labelling)
         for clusters in labelling.values():
             self.label_count.add(document, fitted, clusters)
         views = filter(None, [(document.as_raw_text(), labelling), as_transcript(document, labelling)])
         raw = [Piece.whole(self._fitted(view, labels), labels, self.featurizer, complete) for view, labels in views]
         given = Piece.whole(fitted, labelling, self.featurizer, complete)
-        return _Text(self.sources[document.text], given, [piece for piece in raw if len(piece.words)])
+        return _TrainingText(self.sources[document.text], given, [piece for piece in raw if len(piece.words)])
 
     def _fitted(self, document: Document, labelling: Labelling) -> Document:
         spans = {(start, end) for clusters in labelling.values() for cluster in clusters for start, end in cluster}
@@ -110,7 +110,7 @@ class EntityTask(Task[Model, Example]):
         """One epoch of the labelled texts."""
         pieces: list[Piece] = []
         for sources, given, raw in self.texts:
-            repeats = max(stage.repeats.get(name, stage.repeats.get(group_of(name), 1)) for name in sources)
+            repeats = max(stage.repeats.get(name, stage.repeats.get(repeat_group(name), 1)) for name in sources)
             for _ in range(int(repeats + random.random())):
                 is_raw = raw and random.random() < stage.raw_text_share
                 whole = raw[random.integers(len(raw))] if is_raw else given
@@ -167,7 +167,7 @@ class EntityTask(Task[Model, Example]):
         config = model.config
         limits = [
             f"A mention lies within one sentence and has at most {config.max_mention_width} words.",
-            self._reach(model),
+            self._describe_reach(model),
             "Word splitting and the pronoun features are made for English.",
             "Scores were calibrated on the dev data, and may run high on other kinds of text.",
         ]
@@ -178,7 +178,7 @@ class EntityTask(Task[Model, Example]):
         return {"data": self.data.describe(), "schemes": config.schemes, "limits": limits, "stages": stages}
 
     @abstractmethod
-    def _reach(self, model: Model) -> str:
+    def _describe_reach(self, model: Model) -> str:
         """For the card: how far the model looks."""
 
     def _score(self, model: Model, corpus: LabelledCorpus) -> float:
@@ -187,7 +187,7 @@ class EntityTask(Task[Model, Example]):
     def _results(self, model: Model, corpus: LabelledCorpus) -> list[Result]:
         coref = CoreferencePipeline(model, self.tokenizer, device=model.device, runtime=self._tuning_runtime or "torch")
         with reading_any_language(model.config):
-            return shared_out(corpus.documents, partial(corpus.results, coref))
+            return map_across_processes(corpus.documents, partial(corpus.results, coref))
 
 
 def _by_scheme(corpora: Iterable[LabelledCorpus]) -> dict[str, list[LabelledCorpus]]:

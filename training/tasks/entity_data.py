@@ -23,7 +23,7 @@ from .splits import Splits
 _UNLABELLED = "unlabelled"
 
 
-def group_of(name: str) -> str:
+def repeat_group(name: str) -> str:
     """In `repeats`, one source of plain text is `unlabelled/NAME`, and `unlabelled` stands for the rest."""
     return _UNLABELLED if name.startswith(f"{_UNLABELLED}/") else name
 

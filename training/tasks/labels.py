@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...pipelines.text.document import Document
 from ...pipelines.text.requests import Request
-from ...pipelines.text.spans import Span
+from ...pipelines.text.spans import Span, WordRange
 
 
 def fitted_to(document: Document, spans: Collection[Span], max_width: int) -> Document:
@@ -56,7 +56,7 @@ class LabelCount:
     def _fates(
         self, given: Document, fitted: Document, clusters: Iterable[Iterable[Span]]
     ) -> Iterator[tuple[Span, str | None]]:
-        owners: dict[Span, int] = {}  # by range of words, the first cluster that has it
+        owners: dict[WordRange, int] = {}  # the first cluster that has each
         sentence_starts = set(given.sentence_starts)
         for number, cluster in enumerate(clusters):
             for span in cluster:

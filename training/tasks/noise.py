@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...pipelines.features.words import Featurizer
+from ...pipelines.features.words import EncodedWords, Featurizer
 from ..recipe import Stage
 from .occupations import with_names_hidden
 from .pieces import Piece
 
 _SUBJECT, _OBJECT, _POSSESSIVE, _STANDING_ALONE, _REFLEXIVE = range(5)  # the order of each pronoun's forms
-_HE, _SHE = ("he", "him", "his", "his", "himself"), ("she", "her", "her", "hers", "herself")
+_HE = ("he", "him", "his", "his", "himself")
+_SHE = ("she", "her", "her", "hers", "herself")
 _THEY = ("they", "them", "their", "theirs", "themselves")
 _PRONOUNS = frozenset(_HE + _SHE)
 _THEY_SHARE = 0.2
@@ -31,9 +32,9 @@ def with_noise(piece: Piece, stage: Stage, featurizer: Featurizer, random: np.ra
     words = piece.words
     changes: dict[int, str] = {}
     if stage.pronoun_swapping:
-        for pronouns in _free_pronouns(piece):
+        for pronouns in _swappable_pronouns(piece):
             if random.random() < stage.pronoun_swapping:
-                changes |= _swapped(piece, pronouns, to_they=random.random() < _THEY_SHARE)
+                changes |= _swapped_pronouns(piece, pronouns, to_they=random.random() < _THEY_SHARE)
     if random.random() < stage.lowercase_share:
         capitals = {index: word for index, word in enumerate(words.spellings) if word != word.lower()}
         changes = {index: word.lower() for index, word in (capitals | changes).items()}
@@ -47,11 +48,11 @@ def with_noise(piece: Piece, stage: Stage, featurizer: Featurizer, random: np.ra
     return replace(piece, words=words)
 
 
-def _free_pronouns(piece: Piece) -> Iterator[list[int]]:
+def _swappable_pronouns(piece: Piece) -> Iterator[list[int]]:
     """The places of each entity's "he" or "she", if it is described, but by no name or word that has a gender."""
     if not piece.complete or not piece.mentions:
         return
-    spellings, breaks = piece.words.spellings, piece.words.columns["phrase_breaks"]
+    spellings = piece.words.spellings
     mentions = max(piece.mentions.values(), key=len)
     is_pronoun = np.array(
         [start == end and spellings[start].lower() in _PRONOUNS for start, end, _ in mentions.tolist()]
@@ -59,12 +60,19 @@ def _free_pronouns(piece: Piece) -> Iterator[list[int]]:
     for cluster in np.unique(mentions[is_pronoun.astype(bool), 2]):
         own = mentions[:, 2] == cluster
         descriptions = [
-            spellings[start : start + 1 + int(np.append(breaks[start + 1 : end + 1], True).argmax())]
+            _first_phrase(piece.words, start, end)
             for start, end, _ in mentions[own & ~is_pronoun].tolist()
             if start < end or not piece.words.columns["classes"][start]
         ]
         if descriptions and all(map(_is_neutral, descriptions)):
             yield mentions[own & is_pronoun, 0].tolist()
+
+
+def _first_phrase(words: EncodedWords, first: int, last: int) -> list[str]:
+    """A mention's words up to its first break: *the nurse* of *the nurse who came*."""
+    breaks = np.flatnonzero(words.columns["phrase_breaks"][first + 1 : last + 1])
+    end = first + 1 + breaks[0] if len(breaks) else last + 1
+    return words.spellings[first:end]
 
 
 def _is_neutral(core: list[str]) -> bool:
@@ -74,19 +82,21 @@ def _is_neutral(core: list[str]) -> bool:
     )
 
 
-def _swapped(piece: Piece, pronouns: list[int], to_they: bool) -> dict[int, str]:
+def _swapped_pronouns(piece: Piece, pronouns: list[int], to_they: bool) -> dict[int, str]:
     """To the other gender, or to "they" if each verb can be made to agree. None changes if one's case is unknown."""
     words = piece.words
     changes = {}
     for index in pronouns:
         word = words.spellings[index]
         following = words.spellings[index + 1].lower() if index + 1 < len(words) else ""
-        own, other = (_HE, _SHE) if word.lower() in _HE else (_SHE, _HE)
-        if (case := _case(piece, index, own)) is None:
+        own = _HE if word.lower() in _HE else _SHE
+        other = _SHE if own is _HE else _HE
+        case = _case(piece, index, own)
+        if case is None:
             return {}
         if to_they and case == _SUBJECT and following.endswith("s"):
             if following not in _PLURAL_VERBS:
-                return _swapped(piece, pronouns, to_they=False)
+                return _swapped_pronouns(piece, pronouns, to_they=False)
             changes[index + 1] = _PLURAL_VERBS[following]
         new = (_THEY if to_they else other)[case]
         changes[index] = new.capitalize() if word[0].isupper() else new

@@ -24,14 +24,18 @@ _LONGEST_NAME = 4
 
 def with_names_hidden(piece: Piece, featurizer: Featurizer, random: np.random.Generator) -> Piece:
     words = piece.words
-    counts, names = np.ones(len(words), dtype=np.int64), {}  # how many words each becomes
+    counts = np.ones(len(words), dtype=np.int64)  # how many words each becomes
+    names = {}  # the occupation for each name, by its first word
     for spans, number in zip(_named_people(piece), random.permutation(len(_OCCUPATIONS)), strict=False):
         for start, end in spans:
             if (counts[start:end] == 1).all():
-                counts[start], counts[start + 1 : end], names[start] = 2, 0, _OCCUPATIONS[number]
+                counts[start] = 2
+                counts[start + 1 : end] = 0
+                names[start] = _OCCUPATIONS[number]
     if not names:
         return piece
-    firsts, sources = np.cumsum([0, *counts]), np.repeat(np.arange(len(words)), counts)
+    firsts = np.cumsum([0, *counts])  # each old word's new place
+    sources = np.repeat(np.arange(len(words)), counts)  # each new word's old place
     changes: dict[int, str] = {}
     for start, occupation in names.items():
         opens = start == 0 or words.columns["sentences"][start - 1] != words.columns["sentences"][start]
@@ -47,7 +51,8 @@ def _named_people(piece: Piece) -> Iterator[list[tuple[int, int]]]:
     """The word ranges of each entity's names, if it is a "he" or a "she" that only names and pronouns refer to."""
     if not piece.complete or not piece.mentions:
         return
-    words, mentions = piece.words, max(piece.mentions.values(), key=len)
+    words = piece.words
+    mentions = max(piece.mentions.values(), key=len)
     personal = [start == end and words.spellings[start].lower() in _PERSONAL for start, end, _ in mentions.tolist()]
     for cluster in np.unique(mentions[np.flatnonzero(personal), 2]):
         spans = [

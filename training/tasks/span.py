@@ -46,7 +46,7 @@ class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
             del stage["questions"], stage["sampled_queries"]
         return fields
 
-    def _reach(self, model: SpanCorefModel) -> str:
+    def _describe_reach(self, model: SpanCorefModel) -> str:
         config = model.config
         return (
             f"The encoder reads {config.window_size} tokens at a time; a link reaches back at most "

@@ -4,25 +4,29 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerBase
 
 from ...checkpoints import is_adapter, locate
 from ...configuration.base import AnaphorConfig
 from ...configuration.errors import AnaphorError, unknown_name
 from ...pipelines.saving.tokenizer_and_card import check_tokenizer, read_encoder_tokenizer
 from ..recipe import Recipe
+from .base import Model
 
 _LAYERS = "num_hidden_layers"
 
 
-def load_start(model_class: Any, recipe: Recipe, settings: dict[str, Any]) -> tuple[Any, Any]:
+def load_start(
+    model_class: type[Model], recipe: Recipe, settings: dict[str, Any]
+) -> tuple[Model, PreTrainedTokenizerBase]:
     """The model, in float32, and its tokenizer. `settings` are config fields."""
     start = locate(recipe.model) if recipe.model else _folder_or_id(str(recipe.encoder))
     tokenizer_source = _folder_or_id(recipe.tokenizer) if recipe.tokenizer else start
     encoder_config = AutoConfig.from_pretrained(start, trust_remote_code=False).get_text_config()
-    _check_encoder_settings(settings.get("encoder_config", {}), encoder_config)
-    if depth := _depth(recipe, settings.get("encoder_config", {}), encoder_config):
-        settings = settings | {"encoder_config": depth | settings.get("encoder_config", {})}
+    changes = settings.get("encoder_config", {})
+    _check_encoder_settings(changes, encoder_config)
+    if depth := _lowest_layers(recipe, changes, encoder_config):
+        settings = settings | {"encoder_config": depth | changes}
     if recipe.model:
         # Asked to raise, transformers would only point to a report that is not shown.
         options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, "output_loading_info": True}
@@ -50,9 +54,10 @@ def _folder_or_id(name: str) -> str:
     return str(path)
 
 
-def _depth(recipe: Recipe, changes: dict[str, Any], encoder_config: Any) -> dict[str, Any]:
+def _lowest_layers(recipe: Recipe, changes: dict[str, Any], encoder_config: PreTrainedConfig) -> dict[str, Any]:
     """The settings that keep only the lowest layers: as many as the recipe asks for, or as its warm start has."""
-    available, wanted = getattr(encoder_config, _LAYERS, 0), changes.get(_LAYERS)
+    available = getattr(encoder_config, _LAYERS, 0)
+    wanted = changes.get(_LAYERS)
     if _LAYERS in changes and not (type(wanted) is int and 0 < wanted <= available):
         raise AnaphorError(f"{_LAYERS} must be from 1 to the encoder's {available}, not {wanted!r}")
     if not wanted and recipe.warm_start:
@@ -63,7 +68,7 @@ def _depth(recipe: Recipe, changes: dict[str, Any], encoder_config: Any) -> dict
     return {_LAYERS: wanted} | ({"layer_types": kinds[:wanted]} if kinds else {})
 
 
-def _check_encoder_settings(changes: Any, encoder_config: Any) -> None:
+def _check_encoder_settings(changes: object, encoder_config: PreTrainedConfig) -> None:
     """transformers ignores a setting that it does not know."""
     if not isinstance(changes, dict):
         raise AnaphorError(f"encoder_config must be a mapping, not {changes!r}")

@@ -19,11 +19,15 @@ def as_transcript(document: Document, labelling: Labelling) -> tuple[Document, L
     if len(set(document.speakers)) < 2 or not all(document.speakers) or has_turns:
         return None
     openings = [0, *(document.words[first][0] for first in document.sentence_starts[1:])]
-    pairs = zip(openings, document.speakers, ["", *document.speakers], strict=False)
-    starts, speakers = zip(
-        *((opening, speaker) for opening, speaker, before in pairs if speaker != before), strict=True
-    )
-    text, shifts, names = "", [], defaultdict(list)
+    starts = []  # of each turn
+    speakers: list[str] = []
+    for opening, speaker in zip(openings, document.speakers, strict=False):
+        if not speakers or speaker != speakers[-1]:
+            starts.append(opening)
+            speakers.append(speaker)
+    text = ""
+    shifts = []  # how far each turn moves
+    names = defaultdict(list)  # where the new text names each speaker
     for start, end, speaker in zip(starts, [*starts[1:], None], speakers, strict=True):
         name = " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", speaker).split()[-2:]) or speaker
         names[speaker].append((len(text), len(text) + len(name)))

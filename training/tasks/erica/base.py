@@ -25,7 +25,7 @@ from ...corpora.relations import RELATION_CORPORA
 from ...digest import digest_of
 from ...grouping import Item, in_groups
 from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage
-from ..base import Example, Task, describe_texts, shared_out
+from ..base import Example, Task, describe_texts, map_across_processes
 from ..exclusion import Exclusion
 from ..languages import reading_any_language
 from ..overlap import ScoredTexts
@@ -160,7 +160,7 @@ class EricaTask(Task[Model, Example], Generic[Model, Record, Prediction, Example
 
     def _predict(self, model: Model, corpus: Corpus[Record]) -> list[Prediction]:
         with reading_any_language(model.config):
-            return shared_out(corpus.documents, partial(self.predict, model.eval(), self.tokenizer))
+            return map_across_processes(corpus.documents, partial(self.predict, model.eval(), self.tokenizer))
 
     def _scores(self, model: Model, corpus: Corpus[Record], predictions: list[Prediction]) -> list[Score]:
         values = self.score(model.config, corpus.documents, predictions, self.train_records)

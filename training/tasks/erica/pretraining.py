@@ -108,8 +108,8 @@ class PreTrainingTask(RelationTask[EricaForPreTraining, list[int], Contrast]):
         self.token_counts = self._encode_each(self._with_token_count)
         if settings.masked_words and self.tokenizer.mask_token_id is None:
             raise AnaphorError("the tokenizer has no mask token; set pretraining.masked_words=false")
-        self.for_entities = self._passing("entity", settings.entity_documents, settings.entity_discrimination)
-        self.for_relations = self._passing("relation", settings.relation_documents, settings.relation_discrimination)
+        self.for_entities = self._admitted("entity", settings.entity_documents, settings.entity_discrimination)
+        self.for_relations = self._admitted("relation", settings.relation_documents, settings.relation_discrimination)
         if not self.for_entities and not self.for_relations:
             raise AnaphorError("no document passes pretraining.entity_documents or pretraining.relation_documents")
         used = set(map(id, self.for_entities + self.for_relations))
@@ -122,7 +122,7 @@ class PreTrainingTask(RelationTask[EricaForPreTraining, list[int], Contrast]):
         passage, _ = self.featurizer.with_entities(document.text, document.clusters)
         return [(document, len(passage.ids))]
 
-    def _passing(self, kind: str, limits: DocumentFilter, is_on: bool) -> list[RelationDocument]:
+    def _admitted(self, kind: str, limits: DocumentFilter, is_on: bool) -> list[RelationDocument]:
         """Masked words alone read the same documents, which makes them a fair baseline."""
         documents = [
             each for each, tokens in self.token_counts if limits.admits(tokens, len(each.clusters), len(each.facts))

@@ -30,16 +30,21 @@ def with_arguments(marked: EventDocument) -> EventDocument:
     """An entity serves an event that is a few arcs away, with no other mention between them."""
     marked = with_parse(marked, 'linking entities to events that have no "arguments"')
     assert marked.parse and marked.entities
-    document, parsed = marked.document, marked.parse
+    document = marked.document
+    parsed = marked.parse
     triggers = [head_of(event.span, document, parsed) for event in marked.events]
     heads = [head_of(entity.span, document, parsed) for entity in marked.entities]
     by_root = defaultdict(list)
     for entity, head in zip(marked.entities, heads, strict=True):
         by_root[_ancestors(head, parsed)[-1]].append((entity, head))
-    events, marks = [], (set(triggers), set(heads))
+    trigger_words = set(triggers)
+    entity_words = set(heads)
+    events = []
     for event, trigger in zip(marked.events, triggers, strict=True):
         near = by_root[_ancestors(trigger, parsed)[-1]]
-        roles = [(_role(entity, head, trigger, parsed, *marks), entity.span) for entity, head in near]
+        roles = [
+            (_role(entity, head, trigger, parsed, trigger_words, entity_words), entity.span) for entity, head in near
+        ]
         events.append(replace(event, arguments=[(role, span) for role, span in roles if role]))
     return replace(marked, events=events)
 
@@ -58,10 +63,13 @@ def _ancestors(word: int, parsed: Parse) -> list[int]:
 
 
 def _role(entity: Entity, head: int, trigger: int, parsed: Parse, triggers: set[int], entities: set[int]) -> str | None:
-    up, down = _ancestors(head, parsed), _ancestors(trigger, parsed)
-    if (top := next((word for word in up if word in down), None)) is None or head == trigger:
+    up = _ancestors(head, parsed)
+    down = _ancestors(trigger, parsed)
+    top = next((word for word in up if word in down), None)  # the lowest word above both
+    if top is None or head == trigger:
         return None
-    up, down = up[: up.index(top)], down[: down.index(top)]
+    up = up[: up.index(top)]
+    down = down[: down.index(top)]
     between = {*up, *down, top} - {head, trigger}
     # A list's members, and a name beside its description, have one role.
     arcs = [parsed.labels[word] for word in up if parsed.labels[word] not in ("conj", "appos")]

@@ -11,7 +11,7 @@ import torch
 from ....configuration.events import ROLES
 from ....modeling.events.batch import UNKNOWN
 from ....pipelines.features.events import EventFeaturizer
-from .examples import Example
+from .examples import EventExample
 
 _DATES = {
     "day": re.compile(r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"),
@@ -30,7 +30,7 @@ class _Context(NamedTuple):
     others: set[int]
 
 
-def compatible_pairs(examples: Sequence[Example]) -> torch.Tensor:
+def compatible_pairs(examples: Sequence[EventExample]) -> torch.Tensor:
     """[triggers, triggers] as `EventLabels.pairs`. Triggers are related if they share a stem."""
     contexts = [
         _context(number, each, row) for number, each in enumerate(examples) for row in range(len(each.triggers))
@@ -48,7 +48,7 @@ def compatible_pairs(examples: Sequence[Example]) -> torch.Tensor:
     return pairs
 
 
-def with_clues_hidden(example: Example, featurizer: EventFeaturizer) -> Example:
+def with_clues_hidden(example: EventExample, featurizer: EventFeaturizer) -> EventExample:
     """Triggers and dates made the labels, so the model must not see them."""
     words = example.excerpt.words
     hidden = {word for start, end in example.triggers[:, :2].tolist() for word in range(start, end + 1)}
@@ -61,8 +61,9 @@ def _date(word: str) -> dict[str, str]:
     return {unit: found[1] for unit, pattern in _DATES.items() if (found := pattern.fullmatch(word))}
 
 
-def _context(document: int, example: Example, trigger: int) -> _Context:
-    words, start = example.excerpt.words, int(example.triggers[trigger, 0])
+def _context(document: int, example: EventExample, trigger: int) -> _Context:
+    words = example.excerpt.words
+    start = int(example.triggers[trigger, 0])
     sentences = words.columns["sentences"]
     own = [
         words.language.stem_of(words.spellings[at])
@@ -70,11 +71,13 @@ def _context(document: int, example: Example, trigger: int) -> _Context:
         if at != start
     ]
     dates: dict[str, str] = {}
-    for _, entity, _ in (each for each in example.arguments if (each[0], each[2]) == (trigger, ROLES.index("time"))):
-        first, last, _ = example.entities[entity]
-        for word in words.spellings[first : last + 1]:
-            dates |= _date(word)
-    names, others = ({each.stem for each in own if each.weight and (each.weight > 1) == kind} for kind in (True, False))
+    for event, entity, role in example.arguments:
+        if event == trigger and ROLES[role] == "time":
+            first, last, _ = example.entities[entity]
+            for word in words.spellings[first : last + 1]:
+                dates |= _date(word)
+    names = {each.stem for each in own if each.weight > 1}
+    others = {each.stem for each in own if 0 < each.weight <= 1}
     return _Context(
         document, int(sentences[start]), words.language.stem_of(words.spellings[start]).stem, dates, names, others
     )

@@ -19,7 +19,7 @@ _PART_WORDS = 1500
 
 
 @dataclass(frozen=True)
-class Example:
+class EventExample:
     excerpt: Excerpt
     triggers: np.ndarray  # [triggers, 3 + attributes] first word, last word, cluster and each value
     entities: np.ndarray  # [entities, 3]
@@ -45,7 +45,8 @@ def cluster_keys(documents: Sequence[EventDocument], kind: str) -> list[list[Has
 def number_clusters(keys: Iterable[Hashable]) -> tuple[dict[Hashable, int], int]:
     """From 1, with the singletons last, and how many are not singletons."""
     sizes = Counter(keys)
-    return {key: number for number, (key, _) in enumerate(sizes.most_common(), 1)}, sum(n > 1 for n in sizes.values())
+    numbers = {key: number for number, (key, _) in enumerate(sizes.most_common(), 1)}
+    return numbers, sum(size > 1 for size in sizes.values())
 
 
 def fitted(marked: EventDocument, count: LabelCount) -> EventDocument:
@@ -53,7 +54,7 @@ def fitted(marked: EventDocument, count: LabelCount) -> EventDocument:
     given = marked.document
     triggers = [event.span for event in marked.events]
     entities = [entity.span for entity in marked.entities or []]
-    fillers = [span for event in marked.events for _, span in event.arguments or []]
+    fillers = _fillers(marked)
     spans = {*triggers, *entities, *fillers}
     if marked.parse:  # other words would shift it, so a mark takes the whole words that it touches
         document = with_sentences_joined(given, spans, count.max_width)
@@ -70,7 +71,8 @@ def fitted(marked: EventDocument, count: LabelCount) -> EventDocument:
 
 def in_parts(marked: EventDocument) -> list[EventDocument]:
     """Runs of its annotated sentences, as a step scores every pair of its mentions."""
-    document, words = marked.document, 0
+    document = marked.document
+    words = 0
     parts: dict[int, list[Span]] = {}
     for start, end in sentences_touching(document, marked.annotated):
         parts.setdefault(words // _PART_WORDS, []).append(document.character_span((start, end)))
@@ -80,9 +82,10 @@ def in_parts(marked: EventDocument) -> list[EventDocument]:
 
 def example_of(
     marked: EventDocument, event_clusters: list[int], entity_clusters: list[int], featurizer: EventFeaturizer
-) -> Example:
+) -> EventExample:
     """A mark outside the annotated text is left out."""
-    entities, fillers = marked.entities or [], [span for event in marked.events for _, span in event.arguments or []]
+    entities = marked.entities or []
+    fillers = _fillers(marked)
     document = marked.document
     excerpt = featurizer.encode(document, marked.annotated, marked.parse)
 
@@ -96,17 +99,16 @@ def example_of(
     events = {
         words_of(event.span): (event, cluster) for event, cluster in zip(marked.events, event_clusters, strict=True)
     }
-    triggers, arguments, attributes = [], [], featurizer.config.trigger_labels
+    triggers = []
+    arguments = []
+    attributes = featurizer.config.trigger_labels
     for row, words in enumerate(sorted(filter(None, events))):
         event, cluster = events[words]
-        values = [
-            known.index(value) if (value := event.attributes.get(name)) in known else 0 if len(known) == 1 else UNKNOWN
-            for name, known in attributes.items()
-        ]
+        values = [_value_number(event.attributes.get(name), known) for name, known in attributes.items()]
         triggers.append([*words, cluster, *values])
         filled = ((words_of(span), ROLES.index(role)) for role, span in event.arguments or [])
         arguments += [[row, entity_rows[filler], role] for filler, role in filled if filler]
-    return Example(
+    return EventExample(
         excerpt,
         np.array(triggers, np.int64).reshape(-1, 3 + len(attributes)),
         np.array([[*words, named[words]] for words in entity_rows], np.int64).reshape(-1, 3),
@@ -116,7 +118,17 @@ def example_of(
     )
 
 
-def labels_of(examples: Sequence[Example]) -> EventLabels:
+def _value_number(value: str | None, known: list[str]) -> int:
+    if value in known:
+        return known.index(value)
+    return 0 if len(known) == 1 else UNKNOWN
+
+
+def _fillers(marked: EventDocument) -> list[Span]:
+    return [span for event in marked.events for _, span in event.arguments or []]
+
+
+def labels_of(examples: Sequence[EventExample]) -> EventLabels:
     def joined(tables: list[np.ndarray], *sizes: list[int]) -> torch.Tensor:
         """The first two columns count over the batch, in items of which each example has so many."""
         shifts = np.cumsum([[0, 0], *zip(*sizes, strict=True)], axis=0)
@@ -124,8 +136,10 @@ def labels_of(examples: Sequence[Example]) -> EventLabels:
         return torch.from_numpy(np.concatenate(moved))
 
     words = [len(each.excerpt) for each in examples]
-    triggers, entities = [each.triggers for each in examples], [each.entities for each in examples]
-    events, named = joined(triggers, words, words), joined(entities, words, words)
+    triggers = [each.triggers for each in examples]
+    entities = [each.entities for each in examples]
+    events = joined(triggers, words, words)
+    named = joined(entities, words, words)
     return EventLabels(
         triggers=GoldMentions(events[:, :2], events[:, 2], torch.ones(len(examples), dtype=torch.bool)),
         entities=GoldMentions(named[:, :2], named[:, 2], torch.tensor([each.marks_entities for each in examples])),

@@ -17,7 +17,7 @@ from ...metrics import score_clusters
 from ...recipe import Source
 from .examples import cluster_keys
 
-Labelled = dict[tuple[int, Span], Hashable]  # the cluster of each mention, by its document and span
+ClusterByMention = dict[tuple[int, Span], Hashable]  # the cluster of each mention, by its document and span
 _DOWNLOADS = {name: each.download for name, each in EVENT_CORPORA.items()}
 
 
@@ -31,7 +31,7 @@ class EventCorpus(Corpus[EventDocument]):
         name, terms = name_and_terms(source.corpus, _DOWNLOADS)
         return cls(name, split, documents, terms=terms)
 
-    def gold(self, kind: str) -> Labelled:
+    def gold(self, kind: str) -> ClusterByMention:
         """Of "events" or "entities"."""
         keys = zip(self.documents, cluster_keys(self.documents, kind), strict=True)
         return {
@@ -50,7 +50,7 @@ class EventCorpus(Corpus[EventDocument]):
             spans[index].append(span)
         return [Request(each.document, mentions=spans[index]) for index, each in enumerate(self.documents)]
 
-    def found(self, results: Sequence[Result]) -> Labelled:
+    def found(self, results: Sequence[Result]) -> ClusterByMention:
         """Only in the annotated text can a prediction be judged."""
         return {
             (index, span): cluster["id"]
@@ -74,7 +74,7 @@ class EventCorpus(Corpus[EventDocument]):
             for offset in range(len(text))
         }
         result = events("\n\n".join(text for *_, text in stretches), singletons=True, max_characters=2**62)
-        found: Labelled = {}
+        found: ClusterByMention = {}
         for mention in (mention for cluster in result["clusters"] for mention in cluster["mentions"]):
             index, start = places[mention["start"]]
             found[index, (start, start + len(mention["text"]))] = None
@@ -98,7 +98,7 @@ class EventCorpus(Corpus[EventDocument]):
             found = self.found(entities(self.with_gold_mentions("entities"), cross_document=True, singletons=True))
             yield from self.conll("cross-document entities", "gold mentions", self.gold("entities"), found)
 
-    def conll(self, job: str, conditions: str, gold: Labelled, found: Labelled) -> Iterator[Score]:
+    def conll(self, job: str, conditions: str, gold: ClusterByMention, found: ClusterByMention) -> Iterator[Score]:
         """With singletons, and without. The corpus is scored as one document."""
         for kept in (True, False):
             value = score_clusters([_clusters(gold)], [_clusters(found)], singletons=kept)["conll"]
@@ -110,15 +110,15 @@ class EventCorpus(Corpus[EventDocument]):
         return stretches is None or any(start <= span[0] < end for start, end in stretches)
 
 
-def within(labelled: Labelled) -> Labelled:
+def within(labelled: ClusterByMention) -> ClusterByMention:
     return {mention: (mention[0], cluster) for mention, cluster in labelled.items()}
 
 
-def mention_f1(gold: Labelled, found: Labelled) -> float:
+def mention_f1(gold: ClusterByMention, found: ClusterByMention) -> float:
     return 2 * len(gold.keys() & found.keys()) / max(len(gold) + len(found), 1)
 
 
-def _clusters(labelled: Labelled) -> list[list[Hashable]]:
+def _clusters(labelled: ClusterByMention) -> list[list[Hashable]]:
     clusters: dict[Hashable, list[Hashable]] = defaultdict(list)
     for mention, cluster in labelled.items():
         clusters[cluster].append(mention)

@@ -38,7 +38,7 @@ from ..start import load_start
 from ..thresholds import set_best_value
 from .arguments import needs_arguments, with_arguments
 from .compatibility import compatible_pairs, with_clues_hidden
-from .examples import Example, cluster_keys, example_of, fitted, in_parts, labels_of, number_clusters
+from .examples import EventExample, cluster_keys, example_of, fitted, in_parts, labels_of, number_clusters
 from .scoring import EventCorpus
 
 _BATCH_TOKENS = 800
@@ -55,7 +55,7 @@ _TOPIC_THRESHOLDS = [0.5, 0.45, 0.4]
 _USED_FIELDS = {"batch_tokens", "token_masking", "lowercase_share", "compatibility"}
 
 
-class EventTask(Task[EventCorefModel, Bundle[Example]]):
+class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
     model_class = EventCorefModel
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
@@ -117,13 +117,13 @@ class EventTask(Task[EventCorefModel, Bundle[Example]]):
         numbers, shared = number_clusters(key for own in keys for key in own if key)
         return [[numbers.get(key, 0) for key in own] for own in keys], shared
 
-    def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[Example]]:
+    def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[EventExample]]:
         topics = (self.topics[index] for index in random.permutation(len(self.topics)))
         documents = (topic[index] for topic in topics for index in random.permutation(len(topic)))
         runs = bundle(documents, stage.batch_tokens or _BATCH_TOKENS)
         return [Bundle(runs[index], int(random.integers(2**31))) for index in random.permutation(len(runs))]
 
-    def collate(self, stage: Stage, examples: Sequence[Bundle[Example]]) -> dict[str, object]:
+    def collate(self, stage: Stage, examples: Sequence[Bundle[EventExample]]) -> dict[str, object]:
         documents = [document for example in examples for document in example.pieces]
         labels = labels_of(documents)
         random = np.random.default_rng(examples[0].seed)
@@ -135,7 +135,7 @@ class EventTask(Task[EventCorefModel, Bundle[Example]]):
             "labels": labels,
         }
 
-    def _noisy(self, example: Example, stage: Stage, random: np.random.Generator) -> Excerpt:
+    def _noisy(self, example: EventExample, stage: Stage, random: np.random.Generator) -> Excerpt:
         piece = with_noise(Piece(example.excerpt.words, {}, complete=False), stage, self.featurizer.plain, random)
         return replace(example.excerpt, words=piece.words)
 
