@@ -1,28 +1,39 @@
-"""`nlp.add_pipe("anaphor")`, which spaCy finds by an entry point."""
+"""`nlp.add_pipe("anaphor")`, which spaCy finds by an entry point.
+
+spaCy imports this for every pipeline that it makes, with the component or without. So torch and transformers wait.
+"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 from spacy.util import minibatch
-from transformers import pipeline
 
 from .checkpoints import DEFAULT_MODEL, locate
-from .pipelines.coreference import CoreferencePipeline
-from .pipelines.runtimes.forks import use_one_thread_in_forks
 
-_DEFAULTS = {"model": DEFAULT_MODEL, "scheme": None, "singletons": False, "prefix": "coref_clusters"}
-_DEFAULTS |= {"device": None, "runtime": None}
+if TYPE_CHECKING:
+    from .pipelines.coreference import CoreferencePipeline
+
+_DEFAULTS = {
+    "model": DEFAULT_MODEL,
+    "scheme": None,
+    "singletons": False,
+    "device": None,
+    "runtime": None,
+    "prefix": "coref_clusters",
+}
 
 
 class Coreference:
     """Fills `doc.spans["coref_clusters_1"]` and so on. A mention is widened to spaCy's tokens."""
 
     def __init__(self, model: str, prefix: str, options: dict[str, Any]) -> None:
+        from .pipelines.runtimes.forks import use_one_thread_in_forks
+
         self.model = model
         self.prefix = prefix
         self.options = options
@@ -58,12 +69,14 @@ class Coreference:
                 Path(folder, Path(name).name).write_bytes(content)
             return self.from_disk(folder)
 
-    def _loaded(self) -> CoreferencePipeline:
+    def _loaded(self) -> "CoreferencePipeline":
         if self._pipeline is None:
             self._pipeline = self._load(self.model)
         return self._pipeline
 
-    def _load(self, model: str) -> CoreferencePipeline:
+    def _load(self, model: str) -> "CoreferencePipeline":
+        from transformers import pipeline
+
         return pipeline("coreference", model=locate(model), **self.options)  # type: ignore[call-overload]
 
     def _fill(self, doc: Doc, result: dict[str, Any]) -> Doc:
@@ -89,6 +102,21 @@ def make_component(
     runtime: str | None,
     prefix: str,
 ) -> Coreference:
-    return Coreference(
-        model, prefix, {"scheme": scheme, "singletons": singletons, "device": device, "runtime": runtime}
-    )
+    """Makes the component. All arguments but the first two, which spaCy gives, are the keys of its `config`.
+
+    Args:
+        model: a shipped model's name, a folder or a repo id.
+        scheme: whose idea of a mention, such as `"litbank"`; by default, the model's first.
+        singletons: whether to keep mentions that join no cluster.
+        device: such as `"cpu"` or `"cuda:0"`; by default, an accelerator if there is one.
+        runtime: `"onnx"` or `"torch"`; by default ONNX Runtime, where it is installed and fits.
+        prefix: of the keys in `doc.spans`, which go on with `_1`, `_2` and so on.
+
+    Example:
+        >>> nlp = spacy.blank("en")
+        >>> nlp.add_pipe("anaphor", config={"device": "cpu"})
+        >>> nlp("Marta lost her key.").spans["coref_clusters_1"]
+        [Marta, her]
+    """
+    options = {"scheme": scheme, "singletons": singletons, "device": device, "runtime": runtime}
+    return Coreference(model, prefix, options)

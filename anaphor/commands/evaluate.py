@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import cast
 
 from tqdm import tqdm
 
@@ -25,7 +25,7 @@ from ..training.metrics.replacements import format_replacement_scores, score_rep
 from ..training.metrics.table import format_named_scores
 from ..training.recipe import Source
 from ..views.terminal import harmless
-from .loading import load_config, load_model, load_pipeline
+from .loading import load_config, load_model, load_pipeline, refuse_runtime
 
 CORPUS_TASKS = {
     **dict.fromkeys(CORPUS_NAMES, "coreference"),
@@ -36,15 +36,16 @@ CORPUS_TASKS = {
 
 def evaluate(arguments: Namespace) -> None:
     arguments.model = arguments.model or DEFAULT_MODELS[CORPUS_TASKS.get(arguments.corpus, "coreference")]
-    if isinstance(config := load_config(arguments), EventCorefConfig):
-        return _evaluate_events(arguments)
-    if isinstance(config, EricaConfig):
-        from ..training.tasks.registry import TASKS, tasks_for  # training is slow to import
+    config = load_config(arguments)
+    if isinstance(config, EventCorefConfig):
+        _evaluate_events(arguments)
+    elif isinstance(config, EricaConfig):
+        _evaluate_erica(config, arguments)
+    else:
+        _evaluate_entities(arguments)
 
-        _refuse_entity_options(arguments)
-        if arguments.batch_size is not None or arguments.runtime == "onnx":
-            raise AnaphorError("--batch-size and --runtime onnx are for coreference models")
-        return _evaluate_task(TASKS[tasks_for(config)[0]], arguments, partial(load_model, arguments))
+
+def _evaluate_entities(arguments: Namespace) -> None:
     corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     if (arguments.errors or arguments.gold_mentions) and not corpus.marks_all_mentions:
         raise AnaphorError(f"{corpus.name} marks only some mentions, so --errors and --gold-mentions do not apply")
@@ -90,14 +91,22 @@ def _evaluate_events(arguments: Namespace) -> None:
     print(json.dumps(scores) if arguments.json else format_named_scores(scores))
 
 
-def _evaluate_task(task: Any, arguments: Namespace, load: Any) -> None:
-    """`load` takes a model class, and gives the model and its tokenizer."""
+def _evaluate_erica(config: EricaConfig, arguments: Namespace) -> None:
+    from ..training.tasks.erica.base import EricaTask  # training is slow to import
+    from ..training.tasks.registry import TASKS, tasks_for
+
+    _refuse_entity_options(arguments)
+    refuse_runtime(arguments)
+    if arguments.batch_size is not None:
+        raise AnaphorError("--batch-size is for coreference models")
+    task = cast(type[EricaTask], TASKS[tasks_for(config)[0]])
     read = partial(task.corpus, data_dir=arguments.data_dir, encoding=arguments.encoding)
     corpus = read(Source(corpus=arguments.corpus), arguments.split)
     seen = arguments.train_corpus or (arguments.corpus if arguments.corpus in RELATION_CORPORA else None)
     train = read(Source(corpus=seen), "train").documents if seen else []
-    model, tokenizer = load(task.model_class)
+    model, tokenizer = load_model(arguments, task.model_class)
     task.check_fit(model.config, corpus)
-    scores = task.score(model.config, corpus.documents, task.predict(model, tokenizer, corpus.documents), train)
+    predictions = task.predict(model, tokenizer, corpus.documents)
+    scores = task.score(model.config, corpus.documents, predictions, train)
     print(f"{corpus.name}, {len(corpus.documents):,} records: {task.conditions}", file=sys.stderr)
     print(json.dumps(scores) if arguments.json else format_named_scores(scores))

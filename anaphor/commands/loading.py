@@ -4,17 +4,19 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import torch
-from transformers import AutoTokenizer, pipeline
+from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, pipeline
 from transformers.utils import CONFIG_NAME, cached_file
 
 from ..checkpoints import locate
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..configuration.events import EventCorefConfig
+from ..pipelines.base import ClusterPipeline
 
+Model = TypeVar("Model", bound=PreTrainedModel)
 TASKS = {"entities": "coreference", "events": "event-coreference"}
 
 
@@ -29,20 +31,25 @@ def load_config(arguments: Namespace) -> AnaphorConfig:
     return AnaphorConfig.of_checkpoint(str(config_file))
 
 
-def load_pipeline(arguments: Namespace, task: str | None = None) -> Any:
+def load_pipeline(arguments: Namespace, task: str | None = None) -> ClusterPipeline:
     is_for_events = isinstance(load_config(arguments), EventCorefConfig)
     model = locate(arguments.model)
     name = TASKS[task or ("events" if is_for_events else "entities")]
-    options = {name: getattr(arguments, name) for name in ("batch_size", "device", "dtype", "revision")}
+    options = {option: getattr(arguments, option) for option in ("batch_size", "device", "dtype", "revision")}
     if name == TASKS["entities"]:
         options["runtime"] = arguments.runtime
-    elif arguments.runtime == "onnx":
-        raise AnaphorError("--runtime onnx is for models of entity coreference")
+    else:
+        refuse_runtime(arguments)
     with _loading(arguments):
         return pipeline(name, model=model, **options)  # type: ignore[call-overload]
 
 
-def load_model(arguments: Namespace, model_class: Any) -> tuple[Any, Any]:
+def refuse_runtime(arguments: Namespace) -> None:
+    if arguments.runtime not in (None, "torch"):
+        raise AnaphorError(f"--runtime {arguments.runtime} is for models of entity coreference")
+
+
+def load_model(arguments: Namespace, model_class: type[Model]) -> tuple[Model, PreTrainedTokenizerBase]:
     folder = locate(arguments.model)
     with _loading(arguments):
         device = arguments.device or _default_device()

@@ -63,7 +63,9 @@ class _MarkedOutput(Output):
 def resumable(path: str, job: str, finish: Finish | None) -> Iterator[Output]:
     """Writes to `PATH.partial`, which takes the place of `path` at the end, or from which `finish` makes it."""
     target = Path(path).resolve()
-    partial, mark, lock = (Path(f"{target}.{suffix}") for suffix in ("partial", "progress", "lock"))
+    partial = Path(f"{target}.partial")
+    mark = Path(f"{target}.progress")
+    lock = Path(f"{target}.lock")
     file = open_for(path, partial, "a+b")
     try:
         with file, FileLock(lock, blocking=False):

@@ -14,22 +14,27 @@ class Mark(NamedTuple):
 
 
 def marked(result: Mapping[str, Any]) -> Iterator[str | Mark]:
-    opening = defaultdict(list)
+    """The pieces of the text, with the marks between them."""
+    opening: dict[int, list[Mark]] = defaultdict(list)
     for cluster in result["clusters"]:
         for mention in cluster["mentions"]:
-            opening[mention["start"]].append((cluster, mention))
-    ends = {mention["end"] for each in opening.values() for _, mention in each}
-    inside: list[tuple[Any, Any]] = []
+            opening[mention["start"]].append(Mark("open", cluster, mention))
+    ends = {mark.mention["end"] for marks in opening.values() for mark in marks}
+    inside: list[Mark] = []  # outermost first
     done = 0
     for offset in sorted({*opening, *ends}):
         yield result["text"][done:offset]
-        done, paused = offset, []
-        while any(mention["end"] == offset for _, mention in inside):
-            if (each := inside.pop())[1]["end"] != offset:
-                paused.append(each)
-            yield Mark("close" if each[1]["end"] == offset else "pause", *each)
-        starting = sorted(opening.get(offset, []), key=lambda each: -each[1]["end"])
-        yield from (Mark("resume", *each) for each in reversed(paused))
-        yield from (Mark("open", *each) for each in starting)
-        inside += [*reversed(paused), *starting]
+        done = offset
+        paused: list[Mark] = []
+        while any(mark.mention["end"] == offset for mark in inside):
+            innermost = inside.pop()
+            if innermost.mention["end"] == offset:
+                yield innermost._replace(kind="close")
+            else:
+                paused.insert(0, innermost)
+                yield innermost._replace(kind="pause")
+        yield from (mark._replace(kind="resume") for mark in paused)
+        starting = sorted(opening.get(offset, []), key=lambda mark: -mark.mention["end"])
+        yield from starting
+        inside += paused + starting
     yield result["text"][done:]

@@ -28,7 +28,19 @@ class Page:
 
 
 def show(results: Mapping[str, Any] | Iterable[Mapping[str, Any]], cross_document: bool = False) -> Page:
-    """A page of one result of a coreference or event pipeline, or of several, which may be one collection's."""
+    """Draws clusters on their text, as a page that needs no other file.
+
+    Args:
+        results: one result of a coreference or event pipeline, or several. An `"id"` in one is its title.
+        cross_document: whether the results come from one call with `cross_document=True`, and so share their ids.
+
+    Returns:
+        A page that a notebook shows. Its `html` is the page as a string.
+
+    Example:
+        >>> page = anaphor.show(coref("Marta lost her key."))
+        >>> Path("clusters.html").write_text(page.html, encoding="utf-8")
+    """
     results = [results] if isinstance(results, Mapping) else list(results)
     return Page(format_page(results, [str(result.get("id", "")) for result in results], cross_document))
 

@@ -16,7 +16,8 @@ def format_terminal(result: Mapping[str, Any], name: str = "") -> str:
         code = _COLOURS[clusters[-1] % len(_COLOURS)] if clusters else 0
         return "" if os.environ.get("NO_COLOR") else f"\x1b[{code}m"
 
-    parts, inside = [f"{harmless(name)}:\n" if name else ""], []
+    parts = [f"{harmless(name)}:\n" if name else ""]
+    inside: list[int] = []  # the clusters of the mentions that are open
     for piece in marked(result):
         if isinstance(piece, str):
             parts.append(harmless(piece))
@@ -24,7 +25,8 @@ def format_terminal(result: Mapping[str, Any], name: str = "") -> str:
             inside.append(piece.cluster["id"])
             parts.append(f"{colour(inside)}[")
         elif piece.kind == "close":
-            inside.remove(number := piece.cluster["id"])
+            number = piece.cluster["id"]
+            inside.remove(number)
             parts.append(f"{colour([number])}]{number}{colour(inside)}")
     if "resolved_text" in result:
         parts.append(f"\n\n{harmless(result['resolved_text'])}")

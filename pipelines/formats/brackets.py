@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..text.document import Document
-from ..text.spans import Span
+from ..text.spans import Span, WordRange
 from .alignment import unwritable
 from .files import error_at
 
@@ -28,11 +28,11 @@ class BracketReader:
         """`cluster_of` takes a bracket's label and whether it opens a mention, and gives the cluster's name."""
         self._path = path
         self._cluster_of = cluster_of
-        self._clusters: dict[str, list[Span]] = {}
+        self._clusters: dict[str, list[WordRange]] = {}
         self._open: dict[str, list[tuple[int, int]]] = defaultdict(list)  # label -> first word and line
         self._unfinished: dict[str, list[tuple[int, int]]] = defaultdict(list)  # the same, awaiting parts
 
-    def read(self, column: str, words: Span, line: int) -> None:
+    def read(self, column: str, words: WordRange, line: int) -> None:
         """Takes the brackets of a row that covers `words`: one word, or none if it is an empty node."""
         brackets = split_brackets(column)
         if brackets is None:
@@ -63,7 +63,7 @@ class BracketReader:
             raise error_at(self._path, opening[1], f"{part[0]!r} continues a mention that has no first part")
         return unfinished.pop()[0] if part[2] == part[3] else None
 
-    def clusters(self) -> list[list[Span]]:
+    def clusters(self) -> list[list[WordRange]]:
         """The clusters in order of first appearance, each in text order."""
         for pending, problem in (self._open, "is never closed"), (self._unfinished, "lacks its last part"):
             if left := [(line, label) for label, openings in pending.items() for _, line in openings]:
@@ -73,7 +73,7 @@ class BracketReader:
 
 
 def write_brackets(
-    document: Document, prefix: str = "", attributes_of: Callable[[Span], str] = lambda words: ""
+    document: Document, prefix: str = "", attributes_of: Callable[[WordRange], str] = lambda words: ""
 ) -> list[list[str]]:
     """The brackets of each word of an aligned document. A mention's attributes follow the label where it opens."""
     opening: list[list[str]] = [[] for _ in document.words]

@@ -10,7 +10,7 @@ from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, pa
 
 from ..languages.table import language_of
 from ..text.document import Document
-from ..text.spans import Span
+from ..text.spans import WordRange
 from .brackets import BracketReader
 from .files import error_at, numbered_lines
 from .located import LocatedDocument
@@ -79,7 +79,7 @@ class _DocumentReader:
         self.gaps: list[str | None] = [""]  # before each word and after the last; None where unsaid
         self.sentence_starts: list[int] = []
         self.speakers: list[str] = []
-        self.multiwords: list[tuple[Span, str, _Misc, int]] = []  # word range, form, attributes and line
+        self.multiwords: list[tuple[WordRange, str, _Misc, int]] = []  # word range, form, attributes and line
         self.brackets = BracketReader(path, self._entity_id)
 
     def read_comments(self, comments: list[tuple[int, str]]) -> None:
@@ -144,7 +144,7 @@ class _DocumentReader:
         elif word_id != expected:
             raise error_at(self.path, number, f"expected word {expected} of the sentence, found {word_id}")
 
-    def _set_gaps(self, words: Span, misc: _Misc) -> None:
+    def _set_gaps(self, words: WordRange, misc: _Misc) -> None:
         if before := misc.get("SpacesBefore"):
             self.gaps[words[0]] = (self.gaps[words[0]] or "") + _unescape(before)
         if after := misc.get("SpacesAfter"):
@@ -161,7 +161,9 @@ class _DocumentReader:
             if "".join(self.forms[start:end]) == form:
                 self.gaps[start + 1 : end] = [""] * (end - start - 1)
             self._set_gaps((start, end), misc)
-        pieces, words, offset = [], [], 0
+        pieces = []
+        words = []
+        offset = 0
         for gap, form in zip(self.gaps, self.forms, strict=False):
             pieces.append((" " if gap is None else gap) + form)
             offset += len(pieces[-1])

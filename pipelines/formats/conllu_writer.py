@@ -5,7 +5,7 @@ import zlib
 from dataclasses import replace
 
 from ..text.document import Document
-from ..text.spans import Span
+from ..text.spans import WordRange
 from .alignment import align_words, check_alignment, one_line, sentence_speakers, unwritable
 from .brackets import write_brackets
 from .conllu_reader import ENTITY_FIELDS_KEY, NEW_DOCUMENT_KEYS, ConlluRows, escape, parse_comment, split_row
@@ -60,7 +60,7 @@ def _brackets(document: Document, source: ConlluRows) -> list[list[str]]:
     places = [(tree, index) for tree in sentences for index, node in enumerate(tree) if node.id.isdigit()]
     check_alignment(document, len(places))
 
-    def attributes_of(words: Span) -> str:
+    def attributes_of(words: WordRange) -> str:
         tree, first = places[words[0]]
         last_tree, last = places[words[1] - 1]
         if last_tree is not tree:
@@ -122,7 +122,8 @@ def _join_crossed_sentences(document: Document) -> Document:
 
 def _spacing(document: Document, index: int) -> list[str]:
     """The attributes that record what surrounds a word, where that is not the default."""
-    text, (start, end) = document.text, document.words[index]
+    text = document.text
+    start, end = document.words[index]
     is_last = index == len(document.words) - 1
     after = text[end:] if is_last else text[end : document.words[index + 1][0]]
     attributes = []

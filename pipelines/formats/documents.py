@@ -27,7 +27,19 @@ def read_documents(
 ) -> list[Document]:
     """The documents of a file, or of the corpus files anywhere under a folder.
 
-    With `annotated=False`, JSON records may lack `clusters`.
+    Args:
+        path: a CoNLL, CoNLL-U or JSON lines file, which may be compressed, or a folder.
+        format: `"conll"`, `"conllu"` or `"jsonl"`. By default a file's suffix tells, or else its content.
+        encoding: that of the files.
+        annotated: with False, JSON records may lack `clusters`.
+
+    Raises:
+        AnaphorError: for a malformed file, as `FILE:LINE: cause`.
+
+    Example:
+        >>> [document] = read_documents("story.conll")
+        >>> [document.text[start:end] for start, end in document.clusters[0]]
+        ['Marta', 'her']
     """
     return [found.document for found in read_located(path, format=format, encoding=encoding, annotated=annotated)]
 
@@ -40,9 +52,15 @@ def read_located(
     annotated: bool = True,
     predicted: bool = False,
 ) -> list[LocatedDocument]:
-    """As `read_documents`, with the place of each document.
+    """As `read_documents`, but each `document` comes with its `path`, `line` and `source` rows.
 
-    With `predicted`, JSON records that hold a system's clusters beside the gold ones give the system's.
+    Args:
+        path, format, encoding, annotated: as for `read_documents`.
+        predicted: whether JSON records that hold a system's clusters beside the gold ones give the system's.
+
+    Example:
+        >>> [(found.document.id, found.line) for found in read_located("story.conll")]
+        [('story', 1)]
     """
     path = Path(path)
     if format is not None:
@@ -59,13 +77,17 @@ def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
         file
         for file in files_under(folder, lambda file: format_of(file) in ([format] if format else SUFFIXES))
         # OntoNotes has each document twice, with gold and with automatic parses.
-        if not (file.name.endswith("auto_conll") and file.with_name(f"{file.name[:-10]}gold_conll").exists())
+        if not (file.name.endswith("auto_conll") and _gold_twin(file).exists())
         and not (is_compressed(file) and uncompressed_name(file).exists())  # an archive that was unpacked
     ]
     if not files:
         suffixes = ", ".join(SUFFIXES[format]) if format else ALL_SUFFIXES
         raise AnaphorError(f"{folder}: no file in this folder ends in {suffixes}")
     return files
+
+
+def _gold_twin(file: Path) -> Path:
+    return file.with_name(file.name.removesuffix("auto_conll") + "gold_conll")
 
 
 def read_files(
@@ -98,8 +120,16 @@ def _read_file(
 def format_document(document: Document, format: str, source: object = None, is_first: bool = True) -> str:
     """One document as text. The strings of several documents, joined, make a valid file.
 
-    If `source` is that of a `LocatedDocument` in this format, its rows are kept and only the coreference is replaced.
-    `is_first` says that no other document comes before this one in the file.
+    Args:
+        document: with the clusters to be written.
+        format: `"conll"`, `"conllu"`, `"jsonl"` or `"e2e"`.
+        source: from `read_located`. If it is in this format, its rows are kept and only the coreference is replaced.
+        is_first: whether no other document comes before this one in the file.
+
+    Example:
+        >>> [found] = read_located("story.conll")
+        >>> unlabelled = dataclasses.replace(found.document, clusters=[])
+        >>> print(format_document(unlabelled, "conll", found.source))
     """
     _check_format(format)
     if format == "conll":
@@ -110,7 +140,19 @@ def format_document(document: Document, format: str, source: object = None, is_f
 
 
 def write_documents(documents: Iterable[Document], path: str | Path, format: str | None = None) -> None:
-    """Writes a file in the format that its suffix names. After an error, any earlier file is as it was."""
+    """Writes documents to one file, in UTF-8. After an error, any earlier file is as it was.
+
+    Args:
+        documents: as `read_documents` and `from_dataset` give them.
+        path: the file. A last suffix of `.gz`, `.bz2` or `.xz` compresses it.
+        format: `"conll"`, `"conllu"`, `"jsonl"` or `"e2e"`. By default the suffix tells.
+
+    Raises:
+        AnaphorError: if the format cannot hold a mention as it is. `"jsonl"` holds any.
+
+    Example:
+        >>> write_documents(read_documents("story.conll"), "story.conllu")
+    """
     format = format or format_of(path)
     if format is None:
         raise AnaphorError(f"{path}: name a format, or use a file name that ends in {ALL_SUFFIXES}")

@@ -18,11 +18,7 @@ LINE_BREAK = re.compile(r"\r\r\n|\r\n|\r|\n")  # not `splitlines`, which also br
 def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
     """A file's text. Newlines are not translated, so offsets in it are offsets in the file."""
     with reading(path, encoding), open_bytes(path) as stream:
-        return decode(stream.read(), path, encoding)
-
-
-def decode(content: bytes, path: str | Path, encoding: str) -> str:
-    with reading(path, encoding):
+        content = stream.read()
         _check_head(content[:HEAD_BYTES], path, encoding)
         return content.decode(encoding)
 

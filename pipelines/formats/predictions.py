@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from ...configuration.errors import AnaphorError
 
@@ -32,10 +31,12 @@ def _is_predicted(name: str, value: object) -> bool:
 
 
 def are_pipeline_clusters(clusters: object) -> bool:
-    return isinstance(clusters, list) and any(isinstance(c, Mapping) and "representative" in c for c in clusters)
+    if not isinstance(clusters, list):
+        return False
+    return any(isinstance(cluster, Mapping) and "representative" in cluster for cluster in clusters)
 
 
-def with_clusters_from(record: Any, field: str) -> Any:
+def with_clusters_from(record: object, field: str) -> object:
     """The record with that field as its `clusters`."""
     if field == "clusters" or not isinstance(record, Mapping):
         return record

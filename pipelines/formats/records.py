@@ -16,7 +16,7 @@ from ..text.spans import Span
 from .predictions import are_pipeline_clusters
 from .word_pieces import PieceRecord, holds_pieces, join_pieces
 
-_Pair = tuple[StrictInt, StrictInt]
+_Offsets = tuple[StrictInt, StrictInt]
 
 
 class _Mention(BaseModel):
@@ -27,7 +27,7 @@ class _Mention(BaseModel):
     word_end: StrictInt | None = None
 
 
-def _name_offsets(mention: Any) -> Any:
+def _name_offsets(mention: object) -> object:
     if isinstance(mention, list | tuple) and len(mention) == 2:
         return {"start": mention[0], "end": mention[1]}
     if not isinstance(mention, Mapping):
@@ -46,7 +46,7 @@ class _TextRecord(BaseModel):
 
     text: StrictStr
     clusters: list[_Cluster] = []
-    words: list[_Pair] | None = None
+    words: list[_Offsets] | None = None
     sentence_starts: list[StrictInt] | None = None
     speakers: list[StrictStr] = []
 
@@ -55,7 +55,7 @@ class _SentenceRecord(BaseModel):
     """Mentions in words, ends inclusive, as e2e-coref has them."""
 
     sentences: list[list[StrictStr]]
-    clusters: list[list[_Pair]] = []
+    clusters: list[list[_Offsets]] = []
     speakers: list[Any] = []
 
 
@@ -169,7 +169,7 @@ def _words_given_to_pipeline(text: str, mentions: list[_Mention]) -> list[Span] 
     if not mentions or mentions[0].word_start is None:
         return None
     spaced = Document(text, [word.span() for word in re.finditer("[^ ]+", text)], [])
-    agree = all(spaced.word_range((m.start, m.end)) == (m.word_start, m.word_end) for m in mentions)
+    agree = all(spaced.word_range((each.start, each.end)) == (each.word_start, each.word_end) for each in mentions)
     return spaced.words if agree else None
 
 
@@ -185,12 +185,13 @@ def _from_sentences(fields: dict[str, Any]) -> Document:
         if not 0 <= first <= last < len(document.words):
             cause = f"mention {[first, last]} is not a range of the {len(document.words)} words"
             raise AnaphorError(f"{cause}; indices run over the document and ends are inclusive")
-    return document.with_word_clusters([(first, last + 1) for first, last in c] for c in record.clusters)
+    return document.with_word_clusters([(first, last + 1) for first, last in bounds] for bounds in record.clusters)
 
 
 def _speakers_by_sentence(record: _SentenceRecord) -> list[str]:
     """Speakers come per sentence or per word, and those per word in one list or in one for each sentence."""
-    speakers, lengths = record.speakers, [len(sentence) for sentence in record.sentences]
+    speakers = record.speakers
+    lengths = [len(sentence) for sentence in record.sentences]
     if len(speakers) not in (0, len(lengths)):
         if len(speakers) != sum(lengths):
             counts = f"{len(lengths)} sentences of {sum(lengths)} words"

@@ -19,8 +19,8 @@ class PieceRecord(BaseModel):
     sentences: list[list[StrictStr]]
     subtoken_map: list[StrictInt] | None = None  # each piece's word
     sentence_map: list[StrictInt] | None = None  # each piece's sentence
-    tokens: Any = None  # some versions keep the words as they were
-    speakers: list[list[Any]] = []
+    tokens: object = None  # some versions keep the words as they were
+    speakers: list[list[object]] = []
     clusters: list[list[tuple[StrictInt, StrictInt]]] = []
 
 

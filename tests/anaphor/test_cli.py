@@ -7,6 +7,7 @@ import pytest
 from anaphor import AnaphorError
 from anaphor.cli import main
 from anaphor.commands import loading
+from anaphor.commands.evaluate import CORPUS_TASKS
 from tests import toy
 from tests.results import assert_well_formed, phrases
 
@@ -107,6 +108,13 @@ def test_evaluate_picks_the_default_model_by_the_corpus(corpus, model, monkeypat
     assert capsys.readouterr().err == f"anaphor: error: {model}\n"
 
 
+def test_the_help_of_evaluate_lists_every_named_corpus(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "1000")
+    with pytest.raises(SystemExit):
+        main(["evaluate", "--help"])
+    assert f" {', '.join(CORPUS_TASKS)}, or a file" in capsys.readouterr().out
+
+
 def test_words_that_only_differ_get_a_warning(run):
     Path("key.conll").write_text("Al (1)\nhe (1)\n")
     Path("response.conll").write_text("Bo (1)\nhe (1)\n")
@@ -128,6 +136,7 @@ def test_words_that_only_differ_get_a_warning(run):
         ("predict good.conll --output kept.json --scheme ace", "the valid ones are: custom"),
         ("predict good.conll --output kept.json --model ./gone", "no such folder"),
         ("predict good.conll --model .", "cannot load the model"),
+        ("predict good.conll --output kept.json --runtime onyx", "did you mean 'onnx'"),
         ("predict good.conll --device abacus", "abacus"),
         ("evaluate --corpus litbank --data-dir .", "git clone"),
         ("evaluate --corpus good.conll --split all", "the splits are train, dev"),

@@ -97,3 +97,49 @@ from transformers import pipeline
 assert type(pipeline("coreference", model=sys.argv[1], device="cpu")) is type(coref)
 """
     run_python(code, tmp_path, toy_model)
+
+
+def modules_after(commands, folder):
+    """Those that a fresh process holds after these command lines, which must all succeed."""
+    code = """
+import sys
+from anaphor.cli import main
+for command in sys.argv[1:]:
+    try:
+        status = main(command.split())
+    except SystemExit as stop:
+        status = stop.code
+    assert status == 0, command
+print(*sys.modules, file=open("modules.txt", "w"))
+"""
+    assert run_python(code, folder, *commands).stderr == ""
+    return set((folder / "modules.txt").read_text().split())
+
+
+def test_help_imports_nothing_heavy(tmp_path):
+    helps = [f"{command} --help" for command in ("", "predict", "score", "evaluate", "push", "label")]
+    assert modules_after([*helps, "--version"], tmp_path) & {*HEAVY, "pyarrow", "anaphor.training"} == set()
+
+
+def test_scoring_imports_only_scipy(tmp_path):
+    (tmp_path / "key.conll").write_text("Al (1)\nhe (1)\n")
+    assert modules_after(["score key.conll key.conll"], tmp_path) & HEAVY == {"scipy"}
+
+
+def test_predicting_imports_nothing_from_training_and_prints_no_library_s_notes(toy_model, tmp_path):
+    (tmp_path / "key.conll").write_text("Marta (1)\nleft -\n")
+    (tmp_path / "model").symlink_to(toy_model)
+    command = "predict key.conll --model ./model --runtime torch --output out.conll"
+    assert "anaphor.training" not in modules_after([command], tmp_path)
+
+
+def test_spacy_finds_the_component_without_importing_transformers(tmp_path):
+    pytest.importorskip("spacy")
+    code = """
+import sys
+sys.modules["torch"] = None  # spaCy does without it, and starts sooner
+import spacy
+assert spacy.blank("en").has_factory("anaphor")
+assert "transformers" not in sys.modules
+"""
+    run_python(code, tmp_path)

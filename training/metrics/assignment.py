@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from math import fsum
 
 import numpy as np
-from scipy.optimize import linprog
-from scipy.sparse import coo_array, vstack
 
 
 def best_assignment_total(similarities: Mapping[tuple[int, int], float]) -> float:
@@ -16,6 +14,9 @@ def best_assignment_total(similarities: Mapping[tuple[int, int], float]) -> floa
     """
     if not similarities:
         return 0.0
+    from scipy.optimize import linprog  # slow to import, and a bad file should be refused at once
+    from scipy.sparse import coo_array, vstack
+
     gains = np.array(list(similarities.values()), dtype=float)
     pairs = np.arange(len(gains))
     # [key clusters + response clusters, pairs]

@@ -42,10 +42,12 @@ def fit_score_weights(documents: Sequence[Document], results: Sequence[dict[str,
     """A logistic regression on `results`, which have the model's own probabilities."""
     if not (clusters := [cluster for result in results for cluster in scores_of(result)]):
         return list(UNCHANGED)
-    inputs, belongs = calibration_inputs(clusters), belonging(documents, results)
+    inputs = calibration_inputs(clusters)
+    belongs = belonging(documents, results)
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits, change = inputs @ weights, weights - UNCHANGED
+        logits = inputs @ weights
+        change = weights - UNCHANGED
         loss = (np.logaddexp(0, logits) - belongs * logits).sum() + _PULL / 2 * change @ change
         return loss, inputs.T @ (expit(logits) - belongs) + _PULL * change
 

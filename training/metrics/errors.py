@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
@@ -13,6 +13,8 @@ from .scores import PARTS, Score, score_clusters, score_of
 from .table import format_rows
 
 Clusters = Sequence[Sequence[Span]]
+_Judge = Callable[[Document, Clusters, Clusters], Iterator[tuple[str, bool]]]  # each case's group, and if it is shared
+_ErrorFinder = Callable[[Document, Clusters, Clusters], Iterator[str]]
 _KINDS = ("name", "noun phrase", "pronoun")
 _DISTANCES = {"0": 0, "1": 1, "2-3": 2, "4-9": 4, "10+": 10}  # the least, in sentences
 _GENRE = re.compile(r"GUM_([a-z]+)_|([a-z]{2})/")  # in the ids of GUM and of OntoNotes
@@ -20,43 +22,56 @@ _EXAMPLES = 5
 _CONTEXT = 30  # characters on each side
 
 
-def analyse_errors(documents: Sequence[Document], predictions: Sequence[Clusters], singletons: bool) -> dict[str, Any]:
-    keys = [_kept(document.clusters, singletons) for document in documents]
-    responses = [_kept(clusters, singletons) for clusters in predictions]
-    sides = {"recall": (keys, responses), "precision": (responses, keys)}
+class _Comparison(NamedTuple):
+    """One side's clusters, held against the other's. With the key as `own` that gives recall, else precision."""
 
-    def by(groups: Sequence[str], judge: Callable[..., Iterator[tuple[str, bool]]]) -> dict[str, Score]:
-        recall, precision = (
-            Counter(verdict for each in zip(documents, *side, strict=True) for verdict in judge(*each))
-            for side in sides.values()
-        )
+    document: Document
+    own: Clusters
+    other: Clusters
+
+
+def analyse_errors(documents: Sequence[Document], predictions: Sequence[Clusters], singletons: bool) -> dict[str, Any]:
+    of_keys = [
+        _Comparison(document, _as_scored(document.clusters, singletons), _as_scored(clusters, singletons))
+        for document, clusters in zip(documents, predictions, strict=True)
+    ]
+    of_responses = [_Comparison(document, response, key) for document, key, response in of_keys]
+
+    def scores_by(groups: Sequence[str], judge: _Judge) -> dict[str, Score]:
+        recall = Counter(verdict for each in of_keys for verdict in judge(*each))
+        precision = Counter(verdict for each in of_responses for verdict in judge(*each))
         present = [group for group in groups if any(name == group for name, _ in recall + precision)]
         return {group: score_of(_share(recall, group), _share(precision, group)) for group in present}
 
-    def errors(find: Callable[..., Iterator[str]], side: str) -> dict[str, Any]:
-        found = [
-            f"{document.id}: {example}".removeprefix(": ")
-            for document, *clusters in zip(documents, *sides[side], strict=True)
-            for example in find(document, *clusters)
-        ]
-        return {"count": len(found), "examples": found[:: max(1, len(found) // _EXAMPLES)][:_EXAMPLES]}
-
-    genres = defaultdict(list)
-    for document, *clusters in zip(documents, keys, responses, strict=True):
-        if genre := _GENRE.match(document.id):
-            genres[genre[1] or genre[2]].append(clusters)
     return {
-        "genres": {name: score_clusters(*zip(*pairs, strict=True))["conll"] for name, pairs in sorted(genres.items())},
-        "mentions_by_kind": by(_KINDS, _mentions_by_kind),
-        "links_by_kind": by(_KINDS, _links_by_kind),
-        "links_by_sentences": by(list(_DISTANCES), _links_by_distance),
+        "genres": _conll_by_genre(of_keys),
+        "mentions_by_kind": scores_by(_KINDS, _mentions_by_kind),
+        "links_by_kind": scores_by(_KINDS, _links_by_kind),
+        "links_by_sentences": scores_by(list(_DISTANCES), _links_by_distance),
         "errors": {
-            "missed_mentions": errors(_unmatched, "recall"),
-            "spurious_mentions": errors(_unmatched, "precision"),
-            "split_entities": errors(_divided, "recall"),
-            "merged_entities": errors(_divided, "precision"),
+            "missed_mentions": _count_and_examples(_unmatched, of_keys),
+            "spurious_mentions": _count_and_examples(_unmatched, of_responses),
+            "split_entities": _count_and_examples(_divided, of_keys),
+            "merged_entities": _count_and_examples(_divided, of_responses),
         },
     }
+
+
+def _conll_by_genre(of_keys: list[_Comparison]) -> dict[str, float]:
+    keys = defaultdict(list)
+    responses = defaultdict(list)
+    for document, key, response in of_keys:
+        if found := _GENRE.match(document.id):
+            genre = found[1] or found[2]
+            keys[genre].append(key)
+            responses[genre].append(response)
+    return {genre: score_clusters(keys[genre], responses[genre])["conll"] for genre in sorted(keys)}
+
+
+def _count_and_examples(find: _ErrorFinder, comparisons: list[_Comparison]) -> dict[str, Any]:
+    found = [f"{each.document.id}: {example}".removeprefix(": ") for each in comparisons for example in find(*each)]
+    step = max(1, len(found) // _EXAMPLES)
+    return {"count": len(found), "examples": found[::step][:_EXAMPLES]}
 
 
 def format_errors(analysis: Mapping[str, Any]) -> str:
@@ -74,7 +89,7 @@ def _title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def _kept(clusters: Clusters, singletons: bool) -> Clusters:
+def _as_scored(clusters: Clusters, singletons: bool) -> Clusters:
     """As the scorer sees them: a repeated mention stays in its first cluster."""
     owners = {span: number for number, cluster in reversed(list(enumerate(clusters))) for span in cluster}
     own = (sorted({span for span in cluster if owners[span] == number}) for number, cluster in enumerate(clusters))

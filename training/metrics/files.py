@@ -32,7 +32,20 @@ def score_files(
     singletons: bool = True,
     encoding: str = DEFAULT_ENCODING,
 ) -> dict[str, Any]:
-    """The result of `score_clusters` for two files of the same documents, each in any format that we read."""
+    """The result of `score_clusters` for two files of the same documents, as `anaphor score` gives it.
+
+    Args:
+        key_path: the right clusters, as CoNLL, CoNLL-U or JSON lines; or a folder of such files.
+        response_path: the predicted clusters, in any of those formats.
+        singletons: False drops one-mention clusters from both sides.
+        encoding: that of both files.
+
+    Raises:
+        AnaphorError: if a file is malformed, or the two do not hold the same documents.
+
+    Example:
+        >>> score_files("dev.conll", "predicted.jsonl", singletons=False)["conll"]
+    """
     keys, responses = read_clusters(key_path, response_path, singletons, encoding)
     return score_clusters(keys, responses, singletons=singletons)
 
@@ -47,8 +60,10 @@ def read_clusters(
     for key, response in read_pairs(key_path, response_path, encoding):
         # One text is compared by its characters, which do not depend on how each side cut it into words.
         by_words = key.has_words and response.has_words and without_spaces(key) != without_spaces(response)
-        unit, to_units = ("word", _words) if by_words else ("non-space character", _non_space_characters)
-        expected, found = to_units(key.document), to_units(response.document)
+        unit = "word" if by_words else "non-space character"
+        to_units = _words if by_words else _non_space_characters
+        expected = to_units(key.document)
+        found = to_units(response.document)
         if len(found.forms) != len(expected.forms):
             lengths = f"{len(found.forms)} {unit}s, but {len(expected.forms)}"
             raise AnaphorError(f"{describe(response)} has {lengths} in {place(key)}")

@@ -4,16 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...pipelines.text.spans import Span
+from ..corpora.gap import GapDocument
 from .scores import Score, score_of
 from .table import format_table
 
 _GENDERS = ("masculine", "feminine")
 
 
-def score_gap(documents: Sequence[Any], clusters: Sequence[Sequence[Span]]) -> dict[str, Any]:
+def score_gap(documents: Sequence[GapDocument], clusters: Sequence[Sequence[Span]]) -> dict[str, Any]:
     """`clusters` has the pronoun's for each document. `bias` is feminine F1 over masculine, or None without both."""
     pairs = [
-        (document.gender, is_meant, any(_names(mention, name) for mention in cluster if mention != document.pronoun))
+        (
+            document.gender,
+            is_meant,
+            any(_matches_name(mention, name) for mention in cluster if mention != document.pronoun),
+        )
         for document, cluster in zip(documents, clusters, strict=True)
         for name, is_meant in document.names
     ]
@@ -21,15 +26,17 @@ def score_gap(documents: Sequence[Any], clusters: Sequence[Sequence[Span]]) -> d
     def score(*genders: str) -> Score:
         outcomes = [(is_meant, is_chosen) for gender, is_meant, is_chosen in pairs if gender in genders]
         right = outcomes.count((True, True))
-        meant, chosen = right + outcomes.count((True, False)), right + outcomes.count((False, True))
+        meant = right + outcomes.count((True, False))
+        chosen = right + outcomes.count((False, True))
         return score_of(right / max(meant, 1), right / max(chosen, 1))
 
     scores = {"overall": score(*_GENDERS)} | {gender: score(gender) for gender in _GENDERS}
-    masculine, feminine = (scores[gender]["f1"] for gender in _GENDERS)
+    masculine = scores["masculine"]["f1"]
+    feminine = scores["feminine"]["f1"]
     return {**scores, "bias": feminine / masculine if masculine and feminine else None}
 
 
-def _names(mention: Span, name: Span) -> bool:
+def _matches_name(mention: Span, name: Span) -> bool:
     """GAP's names leave out titles and appositions, so one span need only hold the other."""
     return (min(mention[0], name[0]), max(mention[1], name[1])) in (tuple(mention), name)
 

@@ -19,7 +19,8 @@ class Overlaps:
 
     @classmethod
     def between(cls, key: Clusters, response: Clusters, *, singletons: bool) -> Self:
-        in_key, in_response = (_cluster_of_each_mention(side, singletons) for side in (key, response))
+        in_key = _cluster_of_each_mention(key, singletons)
+        in_response = _cluster_of_each_mention(response, singletons)
         shared = Counter(
             (cluster, in_response[mention]) for mention, cluster in in_key.items() if mention in in_response
         )

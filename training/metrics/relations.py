@@ -19,7 +19,8 @@ def fact_f1(gold: Set[Hashable], found: Set[Hashable], seen: Set[Hashable] = fro
 
 def best_threshold(scored: Sequence[tuple[float, bool]], gold: int) -> float | None:
     """The one with the highest F1, given each prediction's score and whether it is right."""
-    f1_by_score, right = {}, 0
+    f1_by_score = {}
+    right = 0
     for found, (score, is_right) in enumerate(sorted(scored, reverse=True), 1):
         right += is_right
         f1_by_score[score] = 2 * right / (found + gold)
@@ -33,7 +34,9 @@ def classification_f1(gold: Sequence[str], found: Sequence[str]) -> dict[str, fl
     """
 
     def f1(counted: Set[str]) -> float:
-        return fact_f1(*({each for each in enumerate(labels) if each[1] in counted} for labels in (gold, found)))
+        gold_facts = {(index, label) for index, label in enumerate(gold) if label in counted}
+        found_facts = {(index, label) for index, label in enumerate(found) if label in counted}
+        return fact_f1(gold_facts, found_facts)
 
     labels = {*gold, *found} - NO_RELATION
     if relations := {_DIRECTION.sub("", label) for label in gold if _DIRECTION.search(label)}:

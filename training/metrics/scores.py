@@ -19,8 +19,20 @@ def score_clusters(
 ) -> dict[str, Any]:
     """Recall, precision and F1 of each metric, and the CoNLL F1, from 0 to 1.
 
-    `keys` and `responses` hold the same documents in the same order. A document is a list of clusters, and
-    a cluster a list of mentions, such as `(start, end)`. `singletons=False` drops one-mention clusters.
+    Args:
+        keys: each document's right clusters. A cluster is a list of mentions, such as `(start, end)`.
+        responses: the predicted clusters of the same documents, in the same order.
+        singletons: False drops one-mention clusters from both sides.
+
+    Returns:
+        A dict of `recall`, `precision` and `f1` for each of `muc`, `b_cubed`, `ceaf_m`, `ceaf_e`, `blanc`, `lea` and
+        `mentions`; and `conll`, the mean F1 of MUC, B-cubed and CEAF-e.
+
+    Example:
+        >>> keys = [[[(0, 5), (11, 14), (20, 23)]]]
+        >>> responses = [[[(0, 5), (11, 14)]]]
+        >>> score_clusters(keys, responses)["muc"]["recall"]
+        0.5
     """
     if len(keys) != len(responses):
         raise AnaphorError(f"keys and responses differ in number of documents: {len(keys)} and {len(responses)}")
@@ -39,7 +51,8 @@ def score_clusters(
 
 def _score(count: Count, corpus: list[Overlaps]) -> Score:
     recall = _pooled([count(document) for document in corpus])
-    return score_of(recall, _pooled([count(document.swapped()) for document in corpus]))
+    precision = _pooled([count(document.swapped()) for document in corpus])
+    return score_of(recall, precision)
 
 
 def score_of(recall: float, precision: float) -> Score:

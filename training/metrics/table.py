@@ -17,7 +17,14 @@ _LABELS = {
 
 
 def format_scores(scores: Mapping[str, Any]) -> str:
-    """The result of `score_clusters` in percent, one metric a line."""
+    """The table that `anaphor score` prints: in percent, one metric a line.
+
+    Args:
+        scores: a result of `score_clusters` or `score_files`.
+
+    Example:
+        >>> print(format_scores(score_files("dev.conll", "predicted.jsonl")))
+    """
     rows = {label: scores[name] for name, label in _LABELS.items()}
     return format_table(rows, "CoNLL", f"{100 * scores['conll']:.2f}")
 

@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..corpora.winobias import SIDES, TYPES
+from ..corpora.winobias import SIDES, TYPES, WinoDocument
 from .overlaps import Clusters
 from .scores import score_clusters
 from .table import format_rows
 
 
-def score_winobias(documents: Sequence[Any], predictions: Sequence[Clusters]) -> dict[str, Any]:
+def score_winobias(documents: Sequence[WinoDocument], predictions: Sequence[Clusters]) -> dict[str, Any]:
     def compare(*types: str) -> dict[str, float]:
         scores = {}
         for side in SIDES:
             chosen = [index for index, each in enumerate(documents) if each.side == side and each.type in types]
-            keys, responses = [documents[index].clusters for index in chosen], [predictions[index] for index in chosen]
+            keys = [documents[index].clusters for index in chosen]
+            responses = [predictions[index] for index in chosen]
             scores[side] = score_clusters(keys, responses, singletons=False)["conll"]
         return scores | {"difference": scores["pro"] - scores["anti"]}
 

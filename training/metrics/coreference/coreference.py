@@ -9,6 +9,9 @@ import evaluate
 # Absolute, because `evaluate` runs a copy of this file from its own cache.
 from anaphor.pipelines.formats.predictions import predicted_field, with_clusters_from
 from anaphor.training.metrics import score_clusters
+from anaphor.training.metrics.overlaps import Clusters
+
+_Document = Mapping[str, Any] | Clusters  # a result of the pipeline, or bare clusters
 
 _INPUTS = """
 Args:
@@ -33,22 +36,24 @@ class Coreference(evaluate.Metric):
             features=datasets.Features({"predictions": clusters, "references": clusters}),
         )
 
-    def add(self, *, prediction: Any, reference: Any) -> None:
+    def add(self, *, prediction: _Document, reference: _Document) -> None:
         """Adds one document."""
         self.add_batch(predictions=[prediction], references=[reference])
 
-    def add_batch(self, *, predictions: Iterable[Any], references: Iterable[Any]) -> None:
+    def add_batch(self, *, predictions: Iterable[_Document], references: Iterable[_Document]) -> None:
         """Adds several documents."""
         predictions = list(predictions)
         field = predicted_field(predictions)
         responses = [_spans(with_clusters_from(document, field)) for document in predictions]
         super().add_batch(predictions=responses, references=list(map(_spans, references)))
 
-    def _compute(self, predictions: list[Any], references: list[Any], singletons: bool = True) -> dict[str, Any]:
+    def _compute(
+        self, predictions: list[Clusters], references: list[Clusters], singletons: bool = True
+    ) -> dict[str, Any]:
         return score_clusters(references, predictions, singletons=singletons)
 
 
-def _spans(document: Any) -> list[list[Any]]:
+def _spans(document: Any) -> list[list[list[int]]]:
     """Plain lists, which is all that `evaluate` can store between batches."""
     return [
         [[mention["start"], mention["end"]] for mention in cluster["mentions"]]
