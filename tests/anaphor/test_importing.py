@@ -1,4 +1,7 @@
-"""What importing does, seen from fresh processes. Those that reach torch cost seconds each, so they are few."""
+"""What importing does, seen from fresh processes. Those that reach torch cost seconds each, so they are few.
+
+All other tests import transformers before anaphor, and so cover that order.
+"""
 
 import os
 import pickle
@@ -73,17 +76,6 @@ def test_whatever_brings_transformers_it_registers_once_and_in_time(code, tmp_pa
     assert run_python(f"{USE_STAND_INS}\n{code}", tmp_path).stdout.split() == ["registered", "ready"]
 
 
-def test_the_auto_classes_know_our_models_when_transformers_came_first(toy_model, tmp_path):
-    code = """
-import sys
-from transformers import AutoConfig, AutoModel
-import anaphor
-print(type(AutoConfig.from_pretrained(sys.argv[1])).__module__, type(AutoModel.from_pretrained(sys.argv[1])).__module__)
-"""
-    modules = run_python(code, tmp_path, toy_model).stdout.split()
-    assert modules == [anaphor.SpanCorefConfig.__module__, anaphor.SpanCorefModel.__module__]
-
-
 def test_a_worker_that_only_unpickles_a_pipeline_can_run_it_and_make_another(toy_model, tmp_path):
     """As a spawned worker does. Unpickling imports a submodule first, and that is what imports transformers."""
     text = "Marta met Ravi. She lost her key."
@@ -93,7 +85,9 @@ def test_a_worker_that_only_unpickles_a_pipeline_can_run_it_and_make_another(toy
 import pickle, sys
 coref, text, result = pickle.load(open("job.pickle", "rb"))
 assert coref(text) == result
-from transformers import pipeline
+from transformers import AutoConfig, AutoModel, pipeline
+assert type(AutoConfig.from_pretrained(sys.argv[1])) is type(coref.model.config)
+assert type(AutoModel.from_pretrained(sys.argv[1])) is type(coref.model)
 assert type(pipeline("coreference", model=sys.argv[1], device="cpu")) is type(coref)
 """
     run_python(code, tmp_path, toy_model)
