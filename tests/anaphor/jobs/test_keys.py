@@ -30,7 +30,9 @@ def test_predicting_then_scoring_gives_the_figure_of_evaluate(run, toy_model, ca
     last = json.loads(Path("response.jsonl").read_text(encoding="utf-8").splitlines()[-1])
     assert any(len(cluster["mentions"]) == 1 for cluster in last["clusters"]) == singletons
     assert evaluate(toy_model, key) == 0
-    assert json.loads(capsys.readouterr().out) == score_files(key, "response.jsonl")
+    evaluated = json.loads(capsys.readouterr().out)
+    del evaluated["replacements"]  # only a model has these
+    assert evaluated == score_files(key, "response.jsonl")
 
 
 @pytest.mark.parametrize(("format", "kept"), [("conll", "); part 0\n"), ("conllu", "# sent_id = own-")])
