@@ -61,9 +61,7 @@ class LabelledCorpus(Corpus[AnyDocument]):
         """The clusters that a pipeline finds in some of the documents."""
         return list(map(spans_of, self.results(coref, documents)))
 
-    def results(
-        self, coref: "CoreferencePipeline", documents: Iterable[AnyDocument], **options: object
-    ) -> list[Result]:
+    def results(self, coref: "CoreferencePipeline", documents: Iterable[AnyDocument], **options: Any) -> list[Result]:
         return list(coref(map(self._input, documents), scheme=self.scheme, singletons=self.singletons, **options))
 
     def _input(self, document: AnyDocument) -> Request | dict[str, object]:

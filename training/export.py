@@ -11,6 +11,7 @@ from pathlib import Path
 
 import torch
 from accelerate import Accelerator
+from peft import PeftModel
 
 from ..checkpoints import stored_folder
 from ..checkpoints.adapters import encoder_of, merge_adapter, save_adapter
@@ -78,7 +79,7 @@ class Exporter:
             save_adapter(model, self.encoder, self.staging / ADAPTER_FOLDER)
             model = merge_adapter(self.staging / ADAPTER_FOLDER)
         state = model.state_dict()
-        if hasattr(model.encoder, "merge_and_unload"):
+        if isinstance(model.encoder, PeftModel):
             merged = deepcopy(model.encoder).merge_and_unload().state_dict(prefix="encoder.")
             state = {name: tensor for name, tensor in state.items() if not name.startswith("encoder.")} | merged
         model.save_pretrained(self.staging, state_dict=quantize(state) if weights == "int8" else state)

@@ -59,7 +59,8 @@ class Loop:
                 self._run_stage(stage)
             # Undo this stage's wrapping: the next may train other parameters.
             self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
-            self.model._is_accelerate_prepared = False  # or `prepare` skips it, and mixed precision is lost
+            # Or `prepare` skips the model, and mixed precision is lost.
+            self.model._is_accelerate_prepared = False  # type: ignore[assignment]
             self.accelerator.free_memory()
         self.folder.load_best_weights(self.model, self.progress)
 

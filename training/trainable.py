@@ -10,7 +10,7 @@ from .recipe import Recipe, Stage
 
 def add_lora(model: AnaphorModel, rank: int) -> None:
     settings = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
-    model.encoder = get_peft_model(model.encoder, settings)
+    model.register_module("encoder", get_peft_model(model.encoder, settings))
 
 
 def build_optimizer(model: AnaphorModel, recipe: Recipe, stage: Stage) -> torch.optim.Optimizer:

@@ -1,6 +1,7 @@
 """Gives a new model what a trained one has learned, though they be of different families."""
 
 import torch
+from peft import PeftModel
 from peft.tuners.lora import LoraLayer
 from torch import nn
 from transformers import AutoModel
@@ -25,7 +26,7 @@ def warm_start(model: AnaphorModel, name: str) -> None:
     trained = AutoModel.from_pretrained(locate(name), dtype=torch.float32, trust_remote_code=False)
     if _encoder_identity(trained) != _encoder_identity(model):
         raise AnaphorError(f"{name} has another encoder, so it cannot give a warm start")
-    if hasattr(model.encoder, "peft_config"):
+    if isinstance(model.encoder, PeftModel):
         _fit_adapters(model.encoder.get_base_model(), trained.encoder)
     else:
         model.encoder.load_state_dict(trained.encoder.state_dict())

@@ -1,6 +1,6 @@
 """One split of a corpus, of any kind of document."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from operator import attrgetter
 from pathlib import Path
@@ -33,9 +33,12 @@ class Corpus(Generic[Record]):
         """That of each document."""
         return list(map(self.text_of, self.documents))
 
+    def with_documents(self, documents: Iterable[Record]) -> Self:
+        return replace(self, documents=list(documents))
+
     def without_texts(self, is_unwanted: Callable[[str], bool]) -> Self:
         unwanted = set(filter(is_unwanted, set(self.texts)))
-        return replace(self, documents=[each for each in self.documents if self.text_of(each) not in unwanted])
+        return self.with_documents(each for each in self.documents if self.text_of(each) not in unwanted)
 
     def hold_out(self, rule: HoldOutRule) -> tuple[Self, Self]:
         """The part to train on, and the part to tune on."""
@@ -44,7 +47,7 @@ class Corpus(Generic[Record]):
         if not kept:
             unit = "text" if len(self.documents) > 1 else "document"
             raise AnaphorError(f"{self.name} has one {unit}, so none can be held out; give --dev-file")
-        return replace(self, documents=kept), replace(self, documents=list(held_out.values()), split=HELD_OUT)
+        return self.with_documents(kept), replace(self.with_documents(held_out.values()), split=HELD_OUT)
 
 
 def name_and_terms(source: str, downloads: Mapping[str, Download]) -> tuple[str, Terms]:

@@ -31,7 +31,15 @@ def to_dataset(documents: Iterable[Document]) -> "Dataset":
 
 
 def from_dataset(dataset: "Dataset") -> list[Document]:
-    """Reads rows of any of the record forms."""
+    """The documents of a dataset, as `write_documents` takes them.
+
+    Args:
+        dataset: one split, whose rows have any of the forms that a JSON lines file may have.
+
+    Example:
+        >>> documents = from_dataset(load_corpus("litbank", "dev"))
+        >>> write_documents(documents, "dev.conllu")
+    """
     if isinstance(dataset, dict):
         raise AnaphorError(f"expected one split of the dataset; it has {', '.join(map(str, dataset))}")
     documents = []

@@ -64,7 +64,7 @@ def load_corpus(
         encoding: that of the corpus files.
 
     Example:
-        >>> dev = anaphor.load_corpus("litbank", "dev", data_dir="corpora")
+        >>> dev = load_corpus("litbank", "dev", data_dir="corpora")
         >>> start, end = dev[0]["clusters"][0][0]
         >>> first_mention = dev[0]["text"][start:end]
     """

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -47,10 +47,9 @@ class RelationTask(EricaTask[Model, RelationDocument, Prediction, Example]):
 class _ExtractionTask(RelationTask[_Extractor, Prediction, Example]):
     @classmethod
     def check_fit(cls, config: EricaConfig, corpus: Corpus[RelationDocument]) -> None:
-        if not any(
-            fact.relation in config.id2label.values() for document in corpus.documents for fact in document.facts
-        ):
-            raise AnaphorError(f"{corpus.name} has none of the model's relations, such as {config.id2label[0]}")
+        known = _relations_by_row(config)
+        if not any(fact.relation in known.values() for document in corpus.documents for fact in document.facts):
+            raise AnaphorError(f"{corpus.name} has none of the model's relations, such as {known[0]}")
 
     def _prepare(self, model: _Extractor) -> None:
         model.set_relations(self.names)
@@ -140,6 +139,10 @@ class DocumentRelationTask(_ExtractionTask[EricaForDocumentRelationExtraction, _
         ]
 
 
+def _relations_by_row(config: EricaConfig) -> dict[int, str]:
+    return cast(dict[int, str], config.id2label)  # transformers makes the keys numbers on loading
+
+
 def _gold(documents: Sequence[RelationDocument]) -> set[_PlacedFact]:
     return {(index, fact.head, fact.tail, fact.relation) for index, each in enumerate(documents) for fact in each.facts}
 
@@ -172,7 +175,7 @@ class SentenceRelationTask(_ExtractionTask[EricaForRelationClassification, list[
         rows = []
         for batch in in_batches(passages):
             rows += run_model(model, as_tensors(featurizer.collate(batch)))["logits"].argmax(1).tolist()
-        relations = (model.config.id2label[row] for row in rows)
+        relations = (_relations_by_row(model.config)[row] for row in rows)
         return [[next(relations) for _ in document.facts] for document in records]
 
     @classmethod

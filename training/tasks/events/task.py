@@ -156,7 +156,7 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
         def choose(setting: str, candidates: list[float], kind: str) -> None:
             corpora = [corpus for corpus in self.splits.dev if corpus.links(kind)]
             set_value = partial(setattr, config, setting)
-            set_best_value(set_value, candidates, lambda corpus: _linked(corpus, events, kind).value, corpora)
+            set_best_value(set_value, candidates, lambda corpus: _link_score(corpus, events, kind).value, corpora)
 
         more = _MORE_THRESHOLDS.get(config.pair_scorer) or _MORE_THRESHOLDS.get(config.link_loss, [])
         with reading_any_language(config):
@@ -199,11 +199,11 @@ def all_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterato
 
 
 def _quick_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterator[Score]:
-    yield from (_linked(corpus, events, kind) for kind in ("events", "entities") if corpus.links(kind))
+    yield from (_link_score(corpus, events, kind) for kind in ("events", "entities") if corpus.links(kind))
     yield Score(corpus.name, corpus.split, "raw text, exact spans", "trigger F1", corpus.trigger_f1(events))
 
 
-def _linked(corpus: EventCorpus, events: EventCoreferencePipeline, kind: str) -> Score:
+def _link_score(corpus: EventCorpus, events: EventCoreferencePipeline, kind: str) -> Score:
     requests = corpus.with_gold_mentions(kind)
     gold = corpus.gold(kind)
     if kind == "events":
@@ -224,7 +224,7 @@ def _with_derived_arguments(corpus: EventCorpus) -> EventCorpus:
     if not any(map(needs_arguments, corpus.documents)):
         return corpus
     documents = [with_arguments(each) if needs_arguments(each) else each for each in corpus.documents]
-    return replace(corpus, documents=documents, labels="given; arguments model-labelled, from a parse")
+    return replace(corpus.with_documents(documents), labels="given; arguments model-labelled, from a parse")
 
 
 def _attribute_values(documents: Sequence[EventDocument]) -> dict[str, set[str]]:

@@ -1,0 +1,14 @@
+from anaphor.training.tasks.thresholds import set_best_value
+
+
+def test_the_first_of_the_best_on_average_is_left():
+    corpora = [{0.1: 9, 0.2: 6, 0.3: 4, 0.4: 0}, {0.1: 0, 0.2: 4, 0.3: 6, 0.4: 9}]
+    values = []
+    set_best_value(values.append, [0.1, 0.2, 0.3, 0.4], lambda scores: scores[values[-1]], corpora)
+    assert values[-1] == 0.2
+
+
+def test_without_corpora_the_setting_stays():
+    values = []
+    set_best_value(values.append, [0.1], float, [])
+    assert values == []
