@@ -12,7 +12,7 @@ from .base import AnaphorModel
 from .batch import DocumentBatch, GoldMentions
 from .layers.detectors import MENTION_DETECTORS
 from .layers.mentions import MENTION_PRIORS, Mentions, gold_band, propose, within_sentences
-from .layers.windows import WindowReader
+from .layers.windows import WindowReader, embedding_size_of
 
 
 class SchemeHead(nn.Module):
@@ -34,7 +34,7 @@ class EntityCorefModel(AnaphorModel):
 
     def __init__(self, config: EntityCorefConfig) -> None:
         super().__init__(config)
-        self.reader = self.reader_class(self.encoder.get_input_embeddings().weight.shape[1])
+        self.reader = self.reader_class(embedding_size_of(self.encoder))
         self.scheme_heads = nn.ModuleList(SchemeHead(config) for _ in config.schemes)
 
     def set_schemes(self, schemes: list[str]) -> None:

@@ -30,7 +30,7 @@ class DocumentPipeline(Pipeline):
     task_name: ClassVar[str]
     usual_batch_size: ClassVar[int] = USUAL_BATCH_SIZE
     model: AnaphorModel
-    tokenizer: PreTrainedTokenizerBase
+    tokenizer: PreTrainedTokenizerBase  # type: ignore[assignment]
     _load_tokenizer: Any = True
     _load_processor: Any = False
     _load_image_processor: Any = False
@@ -52,19 +52,47 @@ class DocumentPipeline(Pipeline):
         self.model.eval()
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
-        """Writes a whole checkpoint. The stock method would push twice, the model first and without this tokenizer."""
+        """Writes a whole checkpoint: weights, config, tokenizer, code and card.
+
+        Args:
+            save_directory: The folder, which is made if need be.
+            kwargs: As for a model's `save_pretrained`, such as `push_to_hub` and `repo_id`.
+
+        Example:
+            >>> coref.save_pretrained("my-model")
+        """
+        # The stock method would push twice, the model first and without this tokenizer.
         push = pop_push(self, save_directory, kwargs)
         self.model.save_pretrained(save_directory, **kwargs)
         self.tokenizer.save_pretrained(save_directory)
         push()
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
-        """Uploads weights, tokenizer, code and card. Takes `private`, `revision`, `token` and the like."""
+        """Uploads weights, config, tokenizer, code and card.
+
+        Args:
+            repo_id: The repo, which is made if need be.
+            options: `private`, `revision`, `token` and the like.
+
+        Example:
+            >>> coref.push_to_hub("me/my-model", private=True)
+        """
         return push_saved(self, repo_id, **options)
 
     def __call__(  # type: ignore[override]
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
     ) -> Any:
+        """Runs the model over documents. The pipeline's class lists its options, and has an example.
+
+        Args:
+            inputs: One document, or any collection, table or iterable of them.
+            batch_size: Documents at a time.
+            num_workers: Taken as in other pipelines, and not used.
+            options: In the place of those that the pipeline was made with.
+
+        Returns:
+            A dict for one document, a list for a sized collection, and a lazy iterator for any other iterable.
+        """
         # The stock method takes tuples and datasets for one input, and fails on an empty list.
         for_reading, for_model, for_results = self._sanitize_parameters(**options)
         read = partial(self.preprocess, **self._preprocess_params | for_reading)

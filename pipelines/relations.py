@@ -1,7 +1,7 @@
 """`pipeline("relation-extraction")`"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -82,7 +82,7 @@ class RelationExtractionPipeline(DocumentPipeline):
         }
 
     def _as_dict(self, triple: Triple) -> dict[str, Any]:
-        relation = self.model.config.id2label[triple.row]
+        relation = cast(dict[int, str], self.model.config.id2label)[triple.row]
         return {
             "head": triple.head,
             "tail": triple.tail,

@@ -28,7 +28,7 @@ def _content_of(value: object) -> Hashable:
     if isinstance(value, np.ndarray):
         return value.shape, sha256(value.tobytes()).digest()
     if is_dataclass(value):
-        return type(value), _content_of(vars(value))
+        return type(value).__name__, _content_of(vars(value))
     if isinstance(value, dict):
         return tuple((name, _content_of(each)) for name, each in value.items())
     return tuple(value) if isinstance(value, list) else value

@@ -148,7 +148,8 @@ class Loop:
 
     def _end_epoch(self, stage: Stage, loss: float) -> None:
         progress = self.progress
-        scores = self.task.validate(self.model, stage)
+        with self.accelerator.autocast():  # Accelerate wraps only `forward`, and a pipeline calls other methods too
+            scores = self.task.validate(self.model, stage)
         mean_score = fmean(score.value for score in scores)
         figures = {"dev/mean": mean_score, **_mean_by_corpus(scores)}
         self.accelerator.log(figures, step=progress.steps)

@@ -14,7 +14,7 @@ from ..base import AnaphorModel
 from ..batch import GoldMentions
 from ..layers.losses import detection_loss
 from ..layers.mentions import Mentions
-from ..layers.windows import WindowReader
+from ..layers.windows import WindowReader, embedding_size_of
 from .arguments import partners_of, with_partner_clusters
 from .batch import UNKNOWN, EventBatch, EventLabels
 from .consistency import Consistency
@@ -92,7 +92,7 @@ class EventCorefModel(AnaphorModel):
 
     def __init__(self, config: EventCorefConfig) -> None:
         super().__init__(config)
-        self.reader = WindowReader(self.encoder.get_input_embeddings().weight.shape[1])
+        self.reader = WindowReader(embedding_size_of(self.encoder))
         self.finder = EventFinder(config)
         self.event_encoder = _EVENT_ENCODERS[config.event_encoder](config)
         self.entity_encoder = PooledEncoder(config)

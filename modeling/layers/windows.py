@@ -72,6 +72,11 @@ class WindowReader(nn.Module):
         return {}
 
 
+def embedding_size_of(encoder: Encoder) -> int:
+    """It may be below the hidden size."""
+    return encoder.get_input_embeddings().get_parameter("weight").shape[1]
+
+
 def segment_arguments(encoder: Encoder, segments: Tensor) -> dict[str, Tensor]:
     """Tells an encoder which text of a pair each token is from, if it has embeddings for that."""
     return {"token_type_ids": segments} if getattr(encoder.config, "type_vocab_size", 0) > 1 else {}

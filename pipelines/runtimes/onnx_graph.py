@@ -9,30 +9,35 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 _FUSED = "com.microsoft"
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 INPUT = "embeddings"  # [1, length, hidden]
 
 
-def can_write(encoder: Any) -> bool:
+def can_write(encoder: PreTrainedModel) -> bool:
     config = encoder.config
     is_plain = not config.is_decoder and config.hidden_act == "gelu" if config.model_type in _MODEL_TYPES else False
     return is_plain and not any(hasattr(module, "base_layer") for module in encoder.modules())  # an unmerged adapter
 
 
-def write_graph(encoder: Any) -> bytes:
-    graph, states = _Graph(), INPUT
-    for layer in encoder.encoder.layer:
+def write_graph(encoder: PreTrainedModel) -> bytes:
+    graph = _Graph()
+    states = INPUT
+    layers: Any = encoder.get_submodule("encoder.layer")  # each of _MODEL_TYPES has its own class, with the same parts
+    for layer in layers:
         attention = layer.attention.self
         parts = [graph.linear(states, each) for each in (attention.query, attention.key, attention.value)]
         attended = graph.node("MultiHeadAttention", parts, _FUSED, num_heads=encoder.config.num_attention_heads)
-        states = graph.residual(states, graph.linear(attended, layer.attention.output.dense), layer.attention.output)
+        states = graph.residual(
+            states, graph.linear(attended, layer.attention.output.dense), layer.attention.output.LayerNorm
+        )
         widened = graph.by_token(states, layer.intermediate.dense)
         widened = graph.node("BiasGelu", [widened, graph.constant(layer.intermediate.dense.bias)], _FUSED)
         narrowed = graph.by_token(widened, layer.output.dense, is_positive=True)
         states = graph.residual(
-            states, graph.node("Add", [narrowed, graph.constant(layer.output.dense.bias)]), layer.output
+            states, graph.node("Add", [narrowed, graph.constant(layer.output.dense.bias)]), layer.output.LayerNorm
         )
     return graph.serialized(states)
 
@@ -78,12 +83,13 @@ class _Graph:
         scaled = self.node("Mul", [states, self.node("Reciprocal", [sizes])])
         return self.node("Mul", [self.linear(scaled, layer, with_bias=False), sizes])
 
-    def residual(self, skipped: str, states: str, output: Any) -> str:
-        norm, total = output.LayerNorm, self.node("Add", [skipped, states])
+    def residual(self, skipped: str, states: str, norm: nn.LayerNorm) -> str:
+        total = self.node("Add", [skipped, states])
         return self.node("LayerNormalization", [total, *map(self.constant, (norm.weight, norm.bias))], epsilon=norm.eps)
 
     def serialized(self, result: str) -> bytes:
-        graph, describe = self.model.graph, self.onnx.helper.make_tensor_value_info
+        graph = self.model.graph
+        describe = self.onnx.helper.make_tensor_value_info
         graph.name = "encoder"
         graph.input.append(describe(INPUT, self.onnx.TensorProto.FLOAT, [1, None, None]))
         graph.output.append(describe(result, self.onnx.TensorProto.FLOAT, [1, None, None]))

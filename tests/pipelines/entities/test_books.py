@@ -8,35 +8,46 @@ from transformers import pipeline
 from anaphor import AnaphorError
 from anaphor.cli import main
 from anaphor.pipelines.entities.books import BookReader
+from anaphor.pipelines.entities.name_memory import NameMemory
 from anaphor.pipelines.entities.results import spans_of
 from anaphor.pipelines.runtimes.steps.links import LinkScores
 from anaphor.pipelines.runtimes.steps.span import FindMentions, ScoreLinks
+from anaphor.pipelines.runtimes.table import RUNTIMES
 from anaphor.pipelines.runtimes.torch_runtime import TorchRuntime
 from tests.results import assert_well_formed, phrases
 
-STORY = "Marta met Ravi. She lost her key. He didn’t find his boat. "
-OTHER = "Omar met Lena. Later Lena thanked him. The rain went on. "
-BOOK = STORY + OTHER * 150 + STORY
+STORY = "Ingrid Moe kept bees. She sold her honey to Paulo, and he paid her well. Paulo liked honey.\n\n"
+OTHER = "The council met on Monday, and it raised a tax. The town disliked the tax.\n\n"
+BOOK = STORY + OTHER * 70 + STORY  # three parts, and the middle one has neither of the two people
+INGRID = ["Ingrid Moe", "She", "her", "her"]
+PAULO = ["Paulo", "he", "Paulo"]
 
 
 @pytest.fixture(scope="module")
-def coref(toy_model):
-    return pipeline("coreference", model=str(toy_model), device="cpu", model_kwargs={"words_per_part": 512})
+def coref():
+    return pipeline("coreference", device="cpu", model_kwargs={"words_per_part": 512})
 
 
-def cluster_at(result, offset):
-    return next(cluster for cluster in spans_of(result) if any(start == offset for start, _ in cluster))
+def people_in(result):
+    return [cluster for cluster in phrases(result) if cluster[0] in ("Ingrid Moe", "Paulo")]
 
 
-def test_named_characters_rejoin_their_clusters_after_a_long_absence():
-    shipped = pipeline("coreference", device="cpu", model_kwargs={"words_per_part": 512})
-    story = "Ingrid Moe kept bees. She sold her honey to Paulo, and he paid her well. Paulo liked it.\n\n"
-    text = story + "The council met on Monday, and it raised a tax. The town disliked the tax.\n\n" * 70 + story
-    result = shipped(text)
-    assert_well_formed(result, text)
-    ingrid, paulo = ({start for start, _ in cluster_at(result, text.index(name))} for name in ("Ingrid Moe", "Paulo"))
-    assert {text.rindex("Ingrid Moe"), text.rindex("She")} <= ingrid
-    assert text.rindex("Paulo") in paulo - ingrid
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_named_characters_rejoin_their_clusters_after_a_long_absence(coref, runtime):
+    result = coref(BOOK, runtime=runtime)
+    assert_well_formed(result, BOOK)
+    assert people_in(result) == [INGRID * 2, PAULO * 2]
+
+
+def test_without_the_memory_of_names_they_would_not(coref, monkeypatch):
+    monkeypatch.setattr(NameMemory, "recall", lambda *_: None)
+    assert INGRID * 2 not in people_in(coref(BOOK))
+
+
+def test_pronouns_are_replaced_in_the_last_part_as_in_the_first(coref):
+    first, *_, last = coref(BOOK, resolve=True)["resolved_text"].strip().split("\n\n")
+    assert first == last
+    assert first.startswith("Ingrid Moe kept bees. Ingrid Moe sold Ingrid Moe's honey to Paulo, and Paulo paid")
 
 
 def test_one_who_returns_is_taken_out_of_a_strangers_cluster():
@@ -51,8 +62,11 @@ def test_one_who_returns_is_taken_out_of_a_strangers_cluster():
 
 
 def test_links_cross_the_cuts_between_parts(coref):
-    text = "Marta met Ravi. " + "She lost her key. " * 300
-    assert max(map(len, phrases(coref(text)))) == 601
+    result = coref("Marta met Ravi. He waved. " + "She lost her key. " * 220)
+    assert [cluster for cluster in phrases(result) if cluster[0] in ("Marta", "Ravi")] == [
+        ["Marta", *["She", "her"] * 220],
+        ["Ravi", "He"],
+    ]
 
 
 def test_the_memory_stays_within_its_size(coref):
@@ -65,29 +79,37 @@ def test_the_memory_stays_within_its_size(coref):
 
     assert_well_formed(coref(BOOK, runtime=Recording(coref.model)), BOOK)
     words = [len(step.batch.sentences) for step in steps if isinstance(step, FindMentions)]
-    assert len(words) == 5 and max(words) <= 512
-    assert [step.settled for step in steps if isinstance(step, ScoreLinks)] == [0, 128, 128, 128, 128]
+    assert len(words) == 3 and max(words) <= 512
+    assert [step.settled for step in steps if isinstance(step, ScoreLinks)] == [0, 128, 128]
 
 
 def test_a_book_in_a_batch_changes_no_result(coref):
-    texts = [STORY, BOOK, BOOK, OTHER]
-    assert list(map(spans_of, coref(texts))) == [spans_of(coref(text)) for text in texts]
+    texts = [STORY, BOOK, BOOK, STORY]
+    results = coref(texts)
+    assert list(map(spans_of, results)) == [spans_of(coref(text)) for text in texts]
+    assert [people_in(result)[0] for result in results] == [INGRID, INGRID * 2, INGRID * 2, INGRID]
 
 
 def test_given_mentions_all_come_back_though_one_lies_across_a_cut(coref):
-    mentions = [(0, 5), (100, 3000), (len(BOOK) - len(STORY), len(BOOK) - len(STORY) + 5)]
-    found = spans_of(coref({"text": BOOK, "mentions": mentions}, singletons=True))
-    assert sorted(span for cluster in found for span in cluster) == mentions
-    assert coref({"text": BOOK, "mentions": [[0, 5]]})["clusters"] == []
+    last_story = len(BOOK) - len(STORY)
+    first_name, long_one, last_name = (0, 10), (len(STORY), 3000), (last_story, last_story + 10)
+    her = (BOOK.index("She"), BOOK.index("She") + 3)
+    found = coref({"text": BOOK, "mentions": [first_name, her, long_one, last_name]}, singletons=True)
+    assert spans_of(found) == [[first_name, her, last_name], [long_one]]
+    assert coref({"text": BOOK, "mentions": [first_name]})["clusters"] == []
 
 
-def test_a_query_gives_its_cluster(coref):
-    assert spans_of(coref({"text": BOOK, "query": [0, 5]})) == [cluster_at(coref(BOOK), 0)]
+def test_a_query_in_the_last_part_gives_its_cluster_in_all(coref):
+    start = BOOK.rindex("he paid")
+    assert phrases(coref({"text": BOOK, "query": [start, start + 2]})) == [PAULO * 2]
 
 
-@pytest.mark.parametrize("text", ["rain " * 2000, "雨" * 2000, ". " * 2000], ids=["one word", "no spaces", "stops"])
-def test_a_book_without_sentences_or_mentions(coref, text):
-    assert_well_formed(coref(text, singletons=True), text)
+@pytest.mark.parametrize("filler", ["rain " * 1100, "雨" * 1100, ". " * 1100], ids=["one word", "no spaces", "stops"])
+def test_parts_without_sentences_or_mentions_lose_no_one(coref, filler):
+    text = f"{STORY}{filler}\n\n{STORY}"
+    result = coref(text, singletons=True, language="en")
+    assert_well_formed(result, text)
+    assert people_in(result) == [INGRID * 2, PAULO * 2]
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
@@ -111,4 +133,4 @@ def test_a_document_past_the_limit_is_refused_before_it_is_read(coref, monkeypat
         coref({"sentences": [["Marta"]]}, max_characters=3)
     (tmp_path / "book.txt").write_text(STORY, encoding="utf-8")
     assert main(["predict", str(tmp_path / "book.txt"), "--max-characters", "9"]) == 1
-    assert "book.txt: it has 59 characters" in capsys.readouterr().err
+    assert "book.txt: it has 93 characters" in capsys.readouterr().err
