@@ -15,12 +15,12 @@ from argparse import ArgumentParser
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
 import torch
-from common import add_model_options, describe_peak_memory, load_pipeline, seconds, short_texts
+from common import CountedText, add_model_options, describe_peak_memory, load_coreference, seconds, short_texts
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
 
+from anaphor import CoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODEL
 from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
 from anaphor.training.corpora.sources import read_corpus
@@ -28,7 +28,8 @@ from anaphor.training.corpora.sources import read_corpus
 
 def fcoref_python(folder: Path) -> Path:
     """fastcoref needs an older transformers, so it gets an environment of its own, with the same torch."""
-    python, done = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python", folder / "installed"
+    python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    done = folder / "installed"
     if not done.exists():
         venv.create(folder, with_pip=True)
         packages = [f"torch=={torch.__version__.partition('+')[0]}", "fastcoref", "transformers<5"]
@@ -37,16 +38,18 @@ def fcoref_python(folder: Path) -> Path:
     return python
 
 
-def timed(coref: Any, texts: list[str]) -> tuple[float, float]:
+def time_pipeline(coref: CoreferencePipeline, texts: list[str]) -> tuple[float, float]:
     """Seconds in all, and in the encoder."""
-    marks: list[float] = []
+    marks: list[float] = []  # in turn, when the encoder starts and when it ends
 
-    def mark(module: Any, *_: Any) -> None:
+    def mark(module: torch.nn.Module, *_: object) -> None:
         if module is coref.model.encoder or isinstance(module, OnnxEncoder):
             marks.append(time.perf_counter())
 
     with register_module_forward_pre_hook(mark), register_module_forward_hook(mark):
-        return seconds(partial(coref, texts)), sum(marks[1::2]) - sum(marks[::2])
+        total = seconds(partial(coref, texts))
+    in_encoder = sum(marks[1::2]) - sum(marks[::2])
+    return total, in_encoder
 
 
 def main() -> None:
@@ -57,22 +60,27 @@ def main() -> None:
     arguments = parser.parse_args()
 
     documents = read_corpus("ontogum", "test", data_dir=arguments.data_dir)
-    whole, short = [(each.text, len(each.words)) for each in documents], short_texts(arguments.data_dir)
+    whole = [CountedText(each.text, len(each.words)) for each in documents]
+    short = short_texts(arguments.data_dir)
     jobs = {"OntoGUM test": whole, "texts of about 50 words": list(islice(cycle(short), 1000))}
     script = Path(__file__).with_name("fcoref_worker.py")
     command = [str(each) for each in (fcoref_python(arguments.venv), script, arguments.fcoref, arguments.threads)]
-    coref = load_pipeline(arguments)
+    coref = load_coreference(arguments)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
 
-        def fcoref(texts: list[str]) -> float:
+        def time_fcoref(texts: list[str]) -> float:
             assert worker.stdin and worker.stdout
             print(json.dumps(texts), file=worker.stdin, flush=True)
             return float(worker.stdout.readline() or sys.exit("F-Coref stopped"))
 
-        fcoref([short[0][0]]), coref(short[0][0])
+        time_fcoref([short[0].text])  # a first call sets things up
+        coref(short[0].text)
         for name, job in jobs.items():
-            texts, words = [text for text, _ in job[:: arguments.every]], sum(n for _, n in job[:: arguments.every])
-            theirs, (ours, encoder) = fcoref(texts), timed(coref, texts)
+            sample = job[:: arguments.every]
+            texts = [each.text for each in sample]
+            words = sum(each.words for each in sample)
+            theirs = time_fcoref(texts)
+            ours, encoder = time_pipeline(coref, texts)
             print(
                 f"{name}, {len(texts):,} documents: {words / ours:,.0f} words/s against {words / theirs:,.0f}, "
                 f"{theirs / ours:.1f} times; {1 - encoder / ours:.0%} outside the encoder"

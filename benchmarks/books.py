@@ -7,10 +7,10 @@ python benchmarks/books.py --split dev --data-dir corpora
 
 from argparse import ArgumentParser, Namespace
 from itertools import cycle, islice
-from typing import Any
 
-from common import add_model_options, describe_peak_memory, load_pipeline, seconds
+from common import add_model_options, describe_peak_memory, load_coreference, timed
 
+from anaphor import CoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODEL
 from anaphor.configuration.span import SMALLEST_PART
 from anaphor.training.corpora.sources import read_corpus
@@ -25,25 +25,30 @@ def main() -> None:
     job.add_argument("--texts", type=int, help="joins so many")
     job.add_argument("--split", choices=SPLITS, help="scores it whole, and in the smallest parts")
     arguments = parser.parse_args()
-    (measure if arguments.texts else compare)(load_pipeline(arguments), arguments)
+    coref = load_coreference(arguments)
+    if arguments.texts:
+        measure(coref, arguments)
+    else:
+        compare(coref, arguments)
 
 
-def measure(coref: Any, arguments: Namespace) -> None:
+def measure(coref: CoreferencePipeline, arguments: Namespace) -> None:
     documents = [each for split in SPLITS for each in read_corpus("litbank", split, data_dir=arguments.data_dir)]
     documents = list(islice(cycle(documents), arguments.texts))
-    text, words = "\n\n".join(each.text for each in documents), sum(len(each.words) for each in documents)
+    text = "\n\n".join(each.text for each in documents)
+    words = sum(len(each.words) for each in documents)
     coref("A first call sets things up.")
-    result: dict[str, Any] = {}
-    time = seconds(lambda: result.update(coref(text)))
+    result, time = timed(lambda: coref(text))
     last = max(cluster["mentions"][-1]["end"] for cluster in result["clusters"])
     print(f"{words:,} words: {time:.1f} s; {describe_peak_memory()}")
     print(f"the last mention ends {len(text) - last:,} characters before the text does")
 
 
-def compare(coref: Any, arguments: Namespace) -> None:
+def compare(coref: CoreferencePipeline, arguments: Namespace) -> None:
     corpus = read_labelled("litbank", arguments.split, arguments.data_dir, "utf-8")
-    for size in (max(len(each.words) for each in corpus.documents), SMALLEST_PART):
-        coref.model.config.words_per_part = size
+    longest = max(len(each.words) for each in corpus.documents)
+    for size in (longest, SMALLEST_PART):
+        coref.model.config.update({"words_per_part": size})
         scores = corpus.score(corpus.predict(coref, corpus.documents))
         print(f"parts of {size:,} words: CoNLL F1 {100 * scores['conll']:.1f} ({corpus.conditions})")
 

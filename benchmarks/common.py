@@ -8,15 +8,24 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import torch
 from transformers import pipeline
 
+from anaphor import CoreferencePipeline, EventCoreferencePipeline, RelationExtractionPipeline
 from anaphor.checkpoints import locate
 from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.pipelines.runtimes.table import RUNTIMES
 from anaphor.training.corpora.sources import read_corpus
+
+Loaded = TypeVar("Loaded", CoreferencePipeline, EventCoreferencePipeline, RelationExtractionPipeline)
+Result = TypeVar("Result")
+
+
+class CountedText(NamedTuple):
+    text: str
+    words: int
 
 
 def add_model_options(parser: ArgumentParser, model: str) -> None:
@@ -28,23 +37,33 @@ def add_model_options(parser: ArgumentParser, model: str) -> None:
     add_data_dir_option(parser)
 
 
-def load_pipeline(arguments: Namespace, task: str = "coreference") -> Any:
-    torch.set_num_threads(arguments.threads)
-    options = {"model": locate(arguments.model), "device": "cpu", "dtype": arguments.dtype}
-    if task == "coreference":
-        options["runtime"] = getattr(arguments, "runtime", "torch")
-    return pipeline(task, **options)  # type: ignore[call-overload]
+def load_pipeline(
+    pipeline_class: type[Loaded], model: str, dtype: str = "float32", threads: int = 2, **options: str
+) -> Loaded:
+    """On the CPU, and through `pipeline()`, as a user gets it."""
+    torch.set_num_threads(threads)
+    return pipeline(pipeline_class.task_name, model=locate(model), device="cpu", dtype=dtype, **options)  # type: ignore[call-overload]
 
 
-def short_texts(data_dir: str | None) -> list[tuple[str, int]]:
-    """OntoGUM's test and dev texts, cut between sentences into about 50 words, each with its count of words."""
+def load_coreference(arguments: Namespace) -> CoreferencePipeline:
+    """From the options that `add_model_options` adds."""
+    return load_pipeline(
+        CoreferencePipeline, arguments.model, arguments.dtype, arguments.threads, runtime=arguments.runtime
+    )
+
+
+def short_texts(data_dir: str | None) -> list[CountedText]:
+    """OntoGUM's test and dev texts, cut between sentences into about 50 words."""
+    documents = [each for split in ("test", "dev") for each in read_corpus("ontogum", split, data_dir=data_dir)]
     texts = []
-    for document in (each for split in ("test", "dev") for each in read_corpus("ontogum", split, data_dir=data_dir)):
-        start = 0
-        for _, end in document.sentence_ranges:
-            if end - start >= 40:
-                texts.append((document.text[slice(*document.character_span((start, end)))], end - start))
-                start = end
+    for document in documents:
+        first_word = 0
+        for _, sentence_end in document.sentence_ranges:
+            words = sentence_end - first_word
+            if words >= 40:
+                start, end = document.character_span((first_word, sentence_end))
+                texts.append(CountedText(document.text[start:end], words))
+                first_word = sentence_end
     return texts
 
 
@@ -59,7 +78,7 @@ def trained(recipe: str, arguments: Namespace, *options: str) -> str:
     return folder
 
 
-def alone(function: Callable[..., Any], *arguments: Any) -> Any:
+def alone(function: Callable[..., Result], *arguments: object) -> Result:
     """In a process of its own, so that no peak of memory counts for another job."""
     # A spawned process would inherit its parent's peak.
     with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
@@ -67,14 +86,21 @@ def alone(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def peak_gigabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    unit = 1 if sys.platform == "darwin" else 1024  # bytes
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def describe_peak_memory() -> str:
     return f"peak memory of this process: {peak_gigabytes():.2f} GB"
 
 
-def seconds(work: Callable[[], Any]) -> float:
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    """What it gives, and the seconds that it takes."""
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    result = work()
+    return result, time.perf_counter() - start
+
+
+def seconds(work: Callable[[], object]) -> float:
+    _, taken = timed(work)
+    return taken

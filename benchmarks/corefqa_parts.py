@@ -4,16 +4,16 @@ python benchmarks/corefqa_parts.py --data-dir corpora
 """
 
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
-from common import add_model_options, load_pipeline
+from common import add_model_options, load_coreference
 
 from anaphor.training.encoder_cache import cached_encoder
 from anaphor.training.evaluation import read_labelled
 
 FEW = {"mentions_per_word": 0.05}
-VARIANTS: dict[str, dict[str, Any]] = {
+VARIANTS: dict[str, Mapping[str, float | bool]] = {
     "as shipped": {},
     "no backward score": {"bidirectional": False},
     "few proposals": FEW,
@@ -26,7 +26,8 @@ def main() -> None:
     add_model_options(parser, "corefqa-small-en")
     arguments = parser.parse_args()
 
-    coref, corpus = load_pipeline(arguments), read_labelled("litbank", "dev", arguments.data_dir, "utf-8")
+    coref = load_coreference(arguments)
+    corpus = read_labelled("litbank", "dev", arguments.data_dir, "utf-8")
     corpus = replace(corpus, documents=corpus.documents[:: arguments.every], singletons=False)
     config = coref.model.config
     shipped = {name: getattr(config, name) for changes in VARIANTS.values() for name in changes}
@@ -34,7 +35,7 @@ def main() -> None:
     print(f"{len(corpus.documents)} documents, {gold:,} gold mentions: {corpus.conditions}")
     with cached_encoder(coref.model):  # the variants share most of their queries
         for name, changes in VARIANTS.items():
-            config.update(shipped | changes)
+            config.update({**shipped, **changes})
             scores = corpus.score(corpus.predict(coref, corpus.documents))
             found = round(scores["mentions"]["recall"] * gold)
             print(f"{name}: CoNLL F1 {100 * scores['conll']:.1f}, {found:,} gold mentions found", flush=True)

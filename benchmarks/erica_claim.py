@@ -40,17 +40,17 @@ def main() -> None:
     def macro_f1(model: str, percent: int, seed: int) -> float:
         passes, batch_size = SCHEDULES[percent]
         sample = arguments.output_dir / f"{percent}-{seed}.jsonl"
-        sample.write_text("".join(random.Random(seed).sample(usable, len(sentences) * percent // 100) * passes))
+        chosen = random.Random(seed).sample(usable, len(sentences) * percent // 100)
+        sample.write_text("".join(chosen * passes))
         folder = arguments.output_dir / f"{Path(model).name}-{percent}-{seed}"
-        options = f"--recipe erica-semeval --epochs 1 --batch-size {batch_size} --seed {seed} --train-file".split()
-        options += [str(sample), "--model", model, "--output-dir", str(folder)]
-        options += [
-            "--dev",
-            "{corpus: semeval, documents: 32}",
-            "--test",
-            f"{{corpus: semeval, split: {arguments.split}}}",
-        ]
-        if train.main(options + (["--data-dir", arguments.data_dir] if arguments.data_dir else [])):
+        options = ["--recipe", "erica-semeval", "--model", model, "--output-dir", str(folder)]
+        options += ["--epochs", "1", "--batch-size", str(batch_size), "--seed", str(seed)]
+        options += ["--train-file", str(sample)]
+        options += ["--dev", "{corpus: semeval, documents: 32}"]
+        options += ["--test", f"{{corpus: semeval, split: {arguments.split}}}"]
+        if arguments.data_dir:
+            options += ["--data-dir", arguments.data_dir]
+        if train.main(options):
             raise SystemExit(1)
         return ModelCard.load(folder / "README.md").data.eval_results[-1].metric_value
 

@@ -20,10 +20,13 @@ def main() -> None:
     add_data_dir_option(parser)
     arguments = parser.parse_args()
 
-    model = PreTrainingTask.model_class.from_encoder(arguments.encoder).eval().to(getattr(torch, arguments.dtype))
+    model = PreTrainingTask.model_class.from_encoder(arguments.encoder)
+    model.eval().to(getattr(torch, arguments.dtype))
+    tokenizer = AutoTokenizer.from_pretrained(arguments.encoder)
     documents = read_relations("redocred", "dev", arguments.data_dir)
-    predictions = PreTrainingTask.predict(model, AutoTokenizer.from_pretrained(arguments.encoder), documents)
-    print(f"accuracy: {100 * PreTrainingTask.score(model.config, documents, predictions, [])['accuracy']:.1f}")
+    predictions = PreTrainingTask.predict(model, tokenizer, documents)
+    scores = PreTrainingTask.score(model.config, documents, predictions, [])
+    print(f"accuracy: {100 * scores['accuracy']:.1f}")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,12 @@ python benchmarks/event_methods.py event-small-en --split test --data-dir corpor
 Finished runs are kept in the output folder, so the command resumes. It needs spaCy.
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
 from common import load_pipeline, trained
 
+from anaphor import EventCoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODELS, shipped_names
 from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.training.encoder_cache import cached_encoder, sharing_cache
@@ -37,34 +37,35 @@ def main() -> None:
     corpus = EventCorpus.read(Source(corpus="ecbplus"), arguments.split, arguments.data_dir, "utf-8")
     inputs = [each.text for each in corpus.documents] if arguments.raw else corpus.with_gold_mentions("events")
 
-    def load(model: str) -> Any:
-        return load_pipeline(Namespace(model=model, dtype="float32", threads=2), TASK)
-
-    def row(name: str, across: ClusterByMention, inside: ClusterByMention) -> None:
+    def print_row(name: str, across: ClusterByMention, inside: ClusterByMention) -> None:
         gold = corpus.gold("events")
         scores = [*corpus.conll("", "", gold, across), *corpus.conll("", "", within(gold), within(inside))]
         print(f"| {name} | {' | '.join(f'{100 * each.value:.1f}' for each in scores)} |", flush=True)
 
     print("| method | across documents | without singletons | within a document | without singletons |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    shipped = load(DEFAULT_MODELS[TASK])
+    shipped = load_pipeline(EventCoreferencePipeline, DEFAULT_MODELS[TASK])
     triggers = corpus.found(shipped(inputs, singletons=True)) if arguments.raw else corpus.gold("events")
-    row("same lemma", *[same_lemma(corpus, triggers, shipped)] * 2)
+    baseline = same_lemma(corpus, triggers, shipped)
+    print_row("same lemma", baseline, baseline)
     for recipe in arguments.recipes:
-        events = load(recipe if recipe in shipped_names() else trained(recipe, arguments))
+        model = recipe if recipe in shipped_names() else trained(recipe, arguments)
+        events = load_pipeline(EventCoreferencePipeline, model)
         with cached_encoder(events.model):
-            found = [corpus.found(events(inputs, cross_document=each, singletons=True)) for each in (True, False)]
-        row(f"`{recipe}`", *found)
+            across = corpus.found(events(inputs, cross_document=True, singletons=True))
+            inside = corpus.found(events(inputs, cross_document=False, singletons=True))
+        print_row(f"`{recipe}`", across, inside)
 
 
-def same_lemma(corpus: EventCorpus, triggers: ClusterByMention, events: Any) -> ClusterByMention:
+def same_lemma(corpus: EventCorpus, triggers: ClusterByMention, events: EventCoreferencePipeline) -> ClusterByMention:
     """Triggers corefer if their heads have one lemma, and the model puts their documents in one topic."""
     documents = [with_parse(each, "the same-lemma baseline") for each in corpus.documents]
     topics = events.linker.topics([each.document for each in documents])
     topic_of = {index: number for number, topic in enumerate(topics) for index in topic}
     found: ClusterByMention = {}
     for index, span in triggers:
-        document, parse = documents[index].document, documents[index].parse
+        document = documents[index].document
+        parse = documents[index].parse
         assert parse
         found[index, span] = topic_of[index], parse.lemmas[head_of(span, document, parse)]
     return found

@@ -8,6 +8,7 @@ from argparse import ArgumentParser
 
 from common import add_model_options, describe_peak_memory, load_pipeline, seconds
 
+from anaphor import EventCoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODELS
 from anaphor.training.corpora.events import read_events
 from anaphor.training.recipe import SPLITS
@@ -21,7 +22,7 @@ def main() -> None:
 
     documents = [each.document for split in SPLITS for each in read_events("ecbplus", split, arguments.data_dir)]
     documents = documents[: arguments.documents : arguments.every]
-    events = load_pipeline(arguments, "event-coreference")
+    events = load_pipeline(EventCoreferencePipeline, arguments.model, arguments.dtype, arguments.threads)
     events("A first call sets things up.")
     time = seconds(lambda: events([each.text for each in documents], cross_document=True))
     words = sum(len(each.words) for each in documents)

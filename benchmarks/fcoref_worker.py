@@ -4,7 +4,6 @@ import json
 import sys
 import time
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import datasets
 import spacy
@@ -16,12 +15,12 @@ ENCODER = "distilbert/distilroberta-base"
 HEAD = {"max_span_length": 30, "top_lambda": 0.25, "ffnn_size": 1024, "dropout_prob": 0.3, "max_segment_len": 512}
 
 
-def load(model: str) -> Any:
+def load(model: str) -> FCoref:
     # Only spaCy's tokenizer, which is all that F-Coref uses of it.
     return FCoref(model, device="cpu", nlp=spacy.blank("en"), enable_progress_bar=False)
 
 
-def with_untrained_head() -> Any:
+def with_untrained_head() -> FCoref:
     with TemporaryDirectory() as folder:
         encoder = AutoModel.from_pretrained(ENCODER, attn_implementation="eager")
         encoder.config.coref_head = HEAD
@@ -36,7 +35,8 @@ def main() -> None:
     datasets.disable_progress_bars()
     fcoref = with_untrained_head() if model == "untrained" else load(model)
     for line in sys.stdin:
-        texts, start = json.loads(line), time.perf_counter()
+        texts = json.loads(line)
+        start = time.perf_counter()
         fcoref.predict(texts)
         print(time.perf_counter() - start, flush=True)
 

@@ -6,7 +6,7 @@ python benchmarks/many_documents.py --runtime onnx --data-dir corpora
 from argparse import ArgumentParser
 from itertools import cycle, islice
 
-from common import add_model_options, describe_peak_memory, load_pipeline, short_texts
+from common import add_model_options, describe_peak_memory, load_coreference, short_texts
 
 from anaphor.checkpoints import DEFAULT_MODEL
 
@@ -17,8 +17,10 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=10_000)
     arguments = parser.parse_args()
 
-    texts = (text for text, _ in islice(cycle(short_texts(arguments.data_dir)), arguments.documents))
-    for done, _ in enumerate(load_pipeline(arguments)(texts), 1):
+    endless = cycle([each.text for each in short_texts(arguments.data_dir)])
+    coref = load_coreference(arguments)
+    results = coref(islice(endless, arguments.documents))
+    for done, _ in enumerate(results, 1):
         if done % 1000 == 0:
             print(f"{done:,} documents; {describe_peak_memory()}", flush=True)
 

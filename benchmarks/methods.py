@@ -5,12 +5,13 @@ python benchmarks/methods.py --data-dir corpora --output-dir methods
 Finished runs are kept in the output folder, so the command resumes.
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
-from common import alone, load_pipeline, peak_gigabytes, seconds, trained
+from common import alone, load_pipeline, peak_gigabytes, timed, trained
 
+from anaphor import CoreferencePipeline
 from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.training.encoder_cache import sharing_cache
 from anaphor.training.evaluation import read_labelled
@@ -36,13 +37,14 @@ def main() -> None:
 
 
 def measure(folder: str, data_dir: str | None) -> str:
-    coref = load_pipeline(Namespace(model=folder, dtype="float32", threads=2))
-    corpus, found = read_labelled("litbank", "dev", data_dir, "utf-8"), []
+    coref = load_pipeline(CoreferencePipeline, folder, runtime="torch")
+    corpus = read_labelled("litbank", "dev", data_dir, "utf-8")
     coref("A first call sets things up.")
-    time = seconds(lambda: found.extend(corpus.predict(coref, corpus.documents)))
-    scores = [100 * replace(corpus, singletons=kept).score(found)["conll"] for kept in (True, False)]
+    found, time = timed(lambda: list(corpus.predict(coref, corpus.documents)))
+    with_singletons = 100 * replace(corpus, singletons=True).score(found)["conll"]
+    without = 100 * replace(corpus, singletons=False).score(found)["conll"]
     words = sum(len(document.words) for document in corpus.documents)
-    return f"{scores[0]:.1f} | {scores[1]:.1f} | {words / time:,.0f} | {peak_gigabytes():.2f} GB"
+    return f"{with_singletons:.1f} | {without:.1f} | {words / time:,.0f} | {peak_gigabytes():.2f} GB"
 
 
 if __name__ == "__main__":

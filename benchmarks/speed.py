@@ -6,31 +6,34 @@ python benchmarks/speed.py --data-dir corpora
 from argparse import ArgumentParser
 from functools import partial
 from statistics import median
-from typing import Any
 
 import torch
-from common import add_model_options, describe_peak_memory, load_pipeline, seconds
+from common import add_model_options, describe_peak_memory, load_coreference, seconds
+from transformers import BatchEncoding, PreTrainedModel
 
+from anaphor import CoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODEL
 from anaphor.training.corpora.sources import read_corpus
 
 WINDOWS_PER_PASS = (1, 4, 8, 16)
 
 
-def encoder_inputs(coref: Any, texts: list[str], windows_per_pass: int) -> list[dict[str, torch.Tensor]]:
+def encoder_inputs(coref: CoreferencePipeline, texts: list[str], windows_per_pass: int) -> list[BatchEncoding]:
     """The encoder's best case: tokenised beforehand, in full windows sorted by length."""
-    windows = coref.tokenizer(
+    tokenizer = coref.tokenizer
+    encoded = tokenizer(
         texts, max_length=coref.model.config.window_size, truncation=True, return_overflowing_tokens=True
-    )["input_ids"]
+    )
+    windows = encoded["input_ids"]
     windows.sort(key=len)
     return [
-        coref.tokenizer.pad({"input_ids": windows[first : first + windows_per_pass]}, return_tensors="pt")
+        tokenizer.pad({"input_ids": windows[first : first + windows_per_pass]}, return_tensors="pt")
         for first in range(0, len(windows), windows_per_pass)
     ]
 
 
 @torch.inference_mode()
-def encode(encoder: Any, passes: list[dict[str, torch.Tensor]]) -> None:
+def encode(encoder: PreTrainedModel, passes: list[BatchEncoding]) -> None:
     for inputs in passes:
         encoder(**inputs)
 
@@ -42,8 +45,9 @@ def main() -> None:
     arguments = parser.parse_args()
 
     documents = read_corpus("ontogum", "test", data_dir=arguments.data_dir)[:: arguments.every]
-    texts, words = [document.text for document in documents], sum(len(document.words) for document in documents)
-    coref = load_pipeline(arguments)
+    texts = [document.text for document in documents]
+    words = sum(len(document.words) for document in documents)
+    coref = load_coreference(arguments)
     coref(texts[0])
     bare = [partial(encode, coref.model.encoder, encoder_inputs(coref, texts, size)) for size in WINDOWS_PER_PASS]
     jobs = {"pipeline": partial(coref, texts), "bare encoder": min(bare, key=seconds)}

@@ -1,9 +1,10 @@
 """The encoder that all of ERICA's classes share, and the vectors that it gives."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from transformers.utils import ModelOutput
 
@@ -25,6 +26,9 @@ class EricaBase(AnaphorModel):
 
     config: EricaConfig
     main_input_name = "input_ids"
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return cast(nn.Embedding, super().get_input_embeddings())
 
     def _encode(
         self,

@@ -102,8 +102,8 @@ class EricaForQuestionAnswering(EricaBase):
         super().__init__(config)
         self.qa_outputs = nn.Linear(config.encoder_config.hidden_size, 2)
         if config.mark_shared_tokens:
-            embeddings = self.get_input_embeddings()
-            self.token_marks = nn.Embedding(4, embeddings.embedding_dim)
+            # A mark for each segment, and for whether the other has the token too.
+            self.token_marks = nn.Embedding(2 * 2, self.get_input_embeddings().embedding_dim)
         self.post_init()
 
     def forward(

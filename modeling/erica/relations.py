@@ -21,6 +21,10 @@ _PRIOR_LOGIT = -5.0  # few pairs have any one relation
 class _RelationModel(EricaBase):
     output_name: ClassVar[str]  # of the layer with a row for each label; it differs, so one may start from the other
 
+    @property
+    def _label_count(self) -> int:
+        return len(self.config.id2label or {})
+
     @torch.no_grad()
     def set_relations(self, names: dict[str, str]) -> None:
         """`names` has each label's name in words. A label that the model knows keeps its weights."""
@@ -60,7 +64,7 @@ class EricaForDocumentRelationExtraction(_RelationModel):
         self.distances = nn.Embedding(2 * DISTANCE_BUCKETS - 1, _DISTANCE_SIZE)
         self.dropout = nn.Dropout(config.head_dropout)
         # A matrix product is many times faster than `nn.Bilinear` on a CPU.
-        self.bilinear = nn.Linear((config.head_size + _DISTANCE_SIZE) ** 2, self.config.num_labels)
+        self.bilinear = nn.Linear((config.head_size + _DISTANCE_SIZE) ** 2, self._label_count)
         self.post_init()
 
     def forward(
@@ -150,7 +154,7 @@ class EricaForRelationClassification(_RelationModel):
     def __init__(self, config: EricaConfig) -> None:
         super().__init__(config)
         self.dropout = nn.Dropout(config.head_dropout)
-        self.classifier = nn.Linear(2 * config.encoder_config.hidden_size, self.config.num_labels)
+        self.classifier = nn.Linear(2 * config.encoder_config.hidden_size, self._label_count)
         self.post_init()
 
     def forward(

@@ -1,6 +1,6 @@
 """All that a scorer knows of a topic's triggers, or of its entity mentions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from torch import Tensor
 from torch.nn import functional
@@ -35,12 +35,18 @@ class TopicTable:
         return len(self.vectors)
 
     def __getitem__(self, part: slice) -> "TopicTable":
-        columns = {
-            name: [each[part] for each in column] if isinstance(column, list) else column[part]
-            for name, column in vars(self).items()
-            if column is not None
-        }
-        return replace(self, **columns)
+        return TopicTable(
+            vectors=self.vectors[part],
+            contexts=self.contexts[part],
+            views=[view[part] for view in self.views],
+            keys=self.keys[part],
+            traits=self.traits[part],
+            partners=self.partners[part],
+            around=self.around[part],
+            attributes=[logits[part] for logits in self.attributes],
+            slots=None if self.slots is None else self.slots[part],
+            partner_clusters=None if self.partner_clusters is None else self.partner_clusters[part],
+        )
 
 
 def partner_sums(vectors: Tensor, partners: Tensor) -> Tensor:
