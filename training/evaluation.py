@@ -24,7 +24,7 @@ from .metrics.gap import format_gap_scores, score_gap
 from .metrics.winobias import format_winobias_scores, score_winobias
 
 if TYPE_CHECKING:
-    from ..pipelines.coreference import CoreferencePipeline
+    from ..pipelines.base import ClusterPipeline
 
 AnyDocument = TypeVar("AnyDocument", bound=Document)
 Result = dict[str, Any]  # what a pipeline gives for a document
@@ -57,11 +57,11 @@ class LabelledCorpus(Corpus[AnyDocument]):
             documents.append(replace(document, clusters=document.clusters + extra))
         return replace(self, documents=documents, singletons=True)
 
-    def predict(self, coref: "CoreferencePipeline", documents: Iterable[AnyDocument]) -> list[Clusters]:
+    def predict(self, coref: "ClusterPipeline", documents: Iterable[AnyDocument]) -> list[Clusters]:
         """The clusters that a pipeline finds in some of the documents."""
         return list(map(spans_of, self.results(coref, documents)))
 
-    def results(self, coref: "CoreferencePipeline", documents: Iterable[AnyDocument], **options: Any) -> list[Result]:
+    def results(self, coref: "ClusterPipeline", documents: Iterable[AnyDocument], **options: Any) -> list[Result]:
         return list(coref(map(self._input, documents), scheme=self.scheme, singletons=self.singletons, **options))
 
     def _input(self, document: AnyDocument) -> Request | dict[str, object]:

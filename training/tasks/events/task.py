@@ -14,6 +14,7 @@ from ....configuration.errors import AnaphorError
 from ....model_cards.card import Score, TrainingData
 from ....model_cards.uses import use_of
 from ....modeling.events.model import EventCorefModel
+from ....pipelines.base import ClusterPipeline
 from ....pipelines.entities.results import build_result
 from ....pipelines.entities.topics import find_topics, terms_of
 from ....pipelines.events import EventCoreferencePipeline
@@ -189,7 +190,7 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
         return EventCoreferencePipeline(model, self.tokenizer, device=model.device)
 
 
-def all_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterator[Score]:
+def all_scores(corpus: EventCorpus, events: ClusterPipeline) -> Iterator[Score]:
     """Within each document, the default model clusters the entities first."""
     options = {"model": locate(DEFAULT_MODEL), "device": events.device, "runtime": "torch"}
     coref = pipeline("coreference", cross_document_model=events, **options)  # type: ignore[call-overload]
