@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import field, fields
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
 from huggingface_hub import CommitInfo
 from transformers import CONFIG_MAPPING, AutoConfig, PreTrainedConfig
@@ -15,13 +15,22 @@ from .storage import storage
 
 FORMAT_VERSION = 1
 CODE_MODULE = "modeling_anaphor"  # the one file of code that a checkpoint carries
-Need = tuple[str, list, str, list, str]  # a field and its values, another field and the values that it then needs, why
+
+
+class Need(NamedTuple):
+    """Where the field `name` has one of `values`, the field `other` must have one of `other_values`."""
+
+    name: str
+    values: Sequence[object]
+    other: str
+    other_values: Sequence[object]
+    reason: str
 
 
 class AnaphorConfig(PreTrainedConfig):
     """Wraps the config of any `AutoModel` encoder."""
 
-    sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
+    sub_configs: ClassVar[dict[str, type]] = {"encoder_config": AutoConfig}
     # A family names its classes, which `pipelines/families.py` must import.
     model_classes: ClassVar[dict[str, str]] = {}  # by Auto class
     pipeline_classes: ClassVar[dict[str, str]] = {}  # by task
@@ -30,7 +39,7 @@ class AnaphorConfig(PreTrainedConfig):
     serves_as_encoder: ClassVar[bool] = False  # whether other models may start from this one's
     needs: ClassVar[list[Need]] = []
 
-    encoder_config: Any = None
+    encoder_config: PreTrainedConfig = None  # type: ignore[assignment]  # None, or a dict, is made into a config
     encoder_name: str | None = None  # on the Hub, if it came from there
     format_version: int = FORMAT_VERSION
     languages: list[str] = field(default_factory=list)  # the ISO 639 codes of those that it reads; with none, any
@@ -100,7 +109,7 @@ class AnaphorConfig(PreTrainedConfig):
                 raise AnaphorError(f'languages must be ISO 639 codes in quotes, such as "en" or "no", not {code!r}')
 
     @classmethod
-    def _field_types(cls) -> dict[str, Any]:
+    def _field_types(cls) -> dict[str, object]:
         stock = {each.name for each in fields(PreTrainedConfig)}
         return {each.name: each.type for each in fields(cls) if each.name not in stock}
 

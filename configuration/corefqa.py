@@ -10,7 +10,13 @@ _SHORTEST_PART = 4
 
 
 class CorefQAConfig(EntityCorefConfig):
-    """Picks the method for each step of `CorefQAModel`. A limit of None gives the paper's full form."""
+    """Picks the method for each step of `CorefQAModel`. A limit of None gives the paper's full form.
+
+    Its arguments are the fields below and those of its base classes, by keyword.
+
+    Example:
+        >>> model = CorefQAModel(CorefQAConfig(max_query_windows=None, hints=False))
+    """
 
     model_type = "anaphor-corefqa"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "CorefQAModel"}

@@ -8,7 +8,13 @@ from .errors import AnaphorError
 
 
 class EricaConfig(AnaphorConfig):
-    """Serves `EricaModel` and its task classes. The relations that one tells apart are in `id2label`."""
+    """Serves `EricaModel` and its task classes. The relations that one tells apart are in `id2label`.
+
+    Its arguments are the fields below and those of its base classes, by keyword.
+
+    Example:
+        >>> model = EricaModel(EricaConfig(window_size=256, window_overlap=64))
+    """
 
     model_type = "anaphor-erica"
     model_classes: ClassVar[dict[str, str]] = {

@@ -12,24 +12,30 @@ _METRIC_LOSSES = ["pairwise_attraction", "cosent"]
 
 
 class EventCorefConfig(AnaphorConfig):
-    """Picks the method for each step of `EventCorefModel`, and holds its sizes and thresholds."""
+    """Picks the method for each step of `EventCorefModel`, and holds its sizes and thresholds.
+
+    Its arguments are the fields below and those of its base classes, by keyword.
+
+    Example:
+        >>> model = EventCorefModel(EventCorefConfig(pair_scorer="cosine", link_loss="cosent"))
+    """
 
     model_type = "anaphor-event"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "EventCorefModel"}
     pipeline_classes: ClassVar[dict[str, str]] = {"event-coreference": "EventCoreferencePipeline"}
     needs: ClassVar[list[Need]] = [
-        ("link_loss", _METRIC_LOSSES, "pair_scorer", ["cosine"], "it trains only the angles between vectors"),
-        ("link_loss", ["centroid_attraction"], "pair_scorer", ["distance"], "it trains only their distances"),
-        ("cluster_decoder", ["ward"], "pair_scorer", ["distance"], "Ward's linkage needs Euclidean distances"),
-        ("pair_scorer", ["distance", "cosine"], "consistency", [False], "its scores are not on a penalty's scale"),
-        (
+        Need("link_loss", _METRIC_LOSSES, "pair_scorer", ["cosine"], "it trains only the angles between vectors"),
+        Need("link_loss", ["centroid_attraction"], "pair_scorer", ["distance"], "it trains only their distances"),
+        Need("cluster_decoder", ["ward"], "pair_scorer", ["distance"], "Ward's linkage needs Euclidean distances"),
+        Need("pair_scorer", ["distance", "cosine"], "consistency", [False], "its scores are not on a penalty's scale"),
+        Need(
             "argument_use",
             ["features", "slots"],
             "pair_scorer",
             ["similarities", "feed_forward"],
             "no other scorer takes features",
         ),
-        (
+        Need(
             "entities_alike",
             [True],
             "pair_scorer",

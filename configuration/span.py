@@ -10,22 +10,24 @@ from .errors import AnaphorError
 SMALLEST_PART = 512
 
 _NEEDS: list[Need] = [
-    ("end_to_end", [True], "mention_prior", ["logit"], "links reach the detector only through its logits"),
-    ("end_to_end", [True], "proposal_threshold", [0], "no span would pass a threshold at first"),
-    (
+    Need("end_to_end", [True], "mention_prior", ["logit"], "links reach the detector only through its logits"),
+    Need("end_to_end", [True], "proposal_threshold", [0], "no span would pass a threshold at first"),
+    Need(
         "end_to_end",
         [True],
         "mention_detector",
         ["start_end", "feed_forward", "enumeration"],
         "a tagger learns from tags, not from links",
     ),
-    ("linker", ["entities"], "pair_scorer", ["feed_forward"], "nothing else scores an entity"),
-    ("linker", ["entities"], "higher_order", ["none"], "it scores each mention once"),
-    ("linker", ["entities"], "link_loss", ["latest_entity", "marginal_likelihood"], "it has no pairs of mentions"),
-    ("linker", ["entities"], "cluster_decoder", ["cluster_sum", "best_antecedent"], "it has no pairs of mentions"),
-    ("pair_scorer", ["none"], "antecedent_pruner", ["bilinear", "coarse_to_fine"], "nothing else would score a pair"),
-    ("pair_scorer", ["none"], "higher_order", ["none"], "only the pair scorer reads the refined vectors"),
-    (
+    Need("linker", ["entities"], "pair_scorer", ["feed_forward"], "nothing else scores an entity"),
+    Need("linker", ["entities"], "higher_order", ["none"], "it scores each mention once"),
+    Need("linker", ["entities"], "link_loss", ["latest_entity", "marginal_likelihood"], "it has no pairs of mentions"),
+    Need("linker", ["entities"], "cluster_decoder", ["cluster_sum", "best_antecedent"], "it has no pairs of mentions"),
+    Need(
+        "pair_scorer", ["none"], "antecedent_pruner", ["bilinear", "coarse_to_fine"], "nothing else would score a pair"
+    ),
+    Need("pair_scorer", ["none"], "higher_order", ["none"], "only the pair scorer reads the refined vectors"),
+    Need(
         "cluster_decoder",
         ["greedy_grouping"],
         "link_loss",
@@ -36,7 +38,13 @@ _NEEDS: list[Need] = [
 
 
 class SpanCorefConfig(EntityCorefConfig):
-    """Picks the method for each step of `SpanCorefModel`, and holds its sizes and thresholds."""
+    """Picks the method for each step of `SpanCorefModel`, and holds its sizes and thresholds.
+
+    Its arguments are the fields below and those of its base classes, by keyword.
+
+    Example:
+        >>> model = SpanCorefModel(SpanCorefConfig(mention_detector="bio", head_size=128))
+    """
 
     model_type = "anaphor-span"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "SpanCorefModel"}

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from jinja2 import Environment, StrictUndefined
@@ -43,8 +42,8 @@ class RunReport:
     data: list[TrainingData]
     scores: list[Score]
     limits: list[str]
-    settings: dict[str, Any]
-    stages: list[dict[str, Any]]
+    settings: dict[str, object]
+    stages: list[dict[str, object]]
     compute: str
     versions: dict[str, str]
     use: Use = COREFERENCE

@@ -4,7 +4,7 @@ import math
 import os
 import zlib
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self, overload
 
 import torch
 from huggingface_hub import CommitInfo
@@ -18,6 +18,7 @@ from ..configuration.storage import Files, storage
 from .damage import reading_weights, refuse_missing, refuse_resized
 from .int8 import register_int8
 
+Source = str | os.PathLike  # a folder or a repo id
 _COMPILED = "_orig_mod."  # what `torch.compile` adds to the names of a part's tensors
 _CLASSES: dict[str, type["AnaphorModel"]] = {}  # by the name that a config's `architectures` gives
 
@@ -50,7 +51,7 @@ class AnaphorModel(PreTrainedModel):
         self._checksum_when_loaded: int | None = None
 
     @classmethod
-    def from_encoder(cls, name_or_path: str | os.PathLike, **settings: Any) -> Self:
+    def from_encoder(cls, name_or_path: Source, **settings: Any) -> Self:
         """A pretrained encoder under untrained heads.
 
         Args:
@@ -74,7 +75,7 @@ class AnaphorModel(PreTrainedModel):
         model.load_encoder(name_or_path)
         return model
 
-    def load_encoder(self, name_or_path: str | os.PathLike, revision: str | None = None) -> None:
+    def load_encoder(self, name_or_path: Source, revision: str | None = None) -> None:
         """Replaces the encoder's weights, and the tokenizer that will be saved, by those of a pretrained one."""
         with reading_weights(name_or_path):
             encoder, loading = AutoModel.from_pretrained(
@@ -86,8 +87,20 @@ class AnaphorModel(PreTrainedModel):
         self.encoder.load_state_dict({name: tensor for name, tensor in encoder.state_dict().items() if name in own})
         self.tokenizer_and_card = storage().read_encoder_tokenizer(name_or_path, revision)
 
+    @overload
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+    def from_pretrained(
+        cls, pretrained_model_name_or_path: Source | None, *args: Any, output_loading_info: Literal[True], **kwargs: Any
+    ) -> tuple[Self, dict[str, Any]]: ...
+
+    @overload
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Source | None, *args: Any, **kwargs: Any) -> Self: ...
+
+    @classmethod
+    def from_pretrained(
+        cls, pretrained_model_name_or_path: Source | None, *args: Any, **kwargs: Any
+    ) -> PreTrainedModel | tuple[Self, dict[str, Any]]:
         """Refuses a checkpoint that is damaged or incomplete. Only a head that it never had starts untrained.
 
         Args:
@@ -104,9 +117,7 @@ class AnaphorModel(PreTrainedModel):
         return (model, loading) if kwargs.get("output_loading_info") else model
 
     @classmethod
-    def _load_checked(
-        cls, source: str | os.PathLike | None, args: tuple, kwargs: dict[str, Any]
-    ) -> tuple[Self, dict[str, Any]]:
+    def _load_checked(cls, source: Source | None, args: tuple, kwargs: dict[str, Any]) -> tuple[Self, dict[str, Any]]:
         # Asked to raise for a size, transformers would only point to a report that may not be shown.
         options: dict[str, Any] = kwargs | {"ignore_mismatched_sizes": True, "output_loading_info": True}
         with reading_weights(source):
@@ -123,7 +134,7 @@ class AnaphorModel(PreTrainedModel):
         return model, loading
 
     @classmethod
-    def _saved_names(cls, source: str | os.PathLike, kwargs: dict[str, Any]) -> set[str]:
+    def _saved_names(cls, source: Source, kwargs: dict[str, Any]) -> set[str]:
         """The tensors of the model that was saved. Another class, or other settings, may have more."""
         config = storage().read_saved_config(cls.config_class, source, kwargs)
         saved_class = next((_CLASSES[name] for name in config.architectures or [] if name in _CLASSES), cls)

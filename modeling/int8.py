@@ -27,14 +27,14 @@ def quantize(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
 class _Dequantize(ConversionOps):
     def convert(
         self,
-        input_dict: dict[str, Any],
+        input_dict: dict[str, list[Tensor]],
         source_patterns: list[str],
         target_patterns: list[str],
         **kwargs: Any,
     ) -> dict[str, Any]:
         if not all(input_dict.get(pattern) for pattern in source_patterns):
             return {}  # the matrix is then reported as missing
-        (integers,), (scale,) = (input_dict[pattern] for pattern in source_patterns)
+        integers, scale = (input_dict[pattern][0] for pattern in source_patterns)
         return {target_patterns[0]: integers.to(scale.dtype) * scale}
 
 

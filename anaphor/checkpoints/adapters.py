@@ -3,24 +3,28 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
+from ..modeling.base import AnaphorModel
 from ..modeling.damage import reading_weights, refuse_missing, refuse_resized, refuse_unplaced
 from ..pipelines.families import class_named
 from . import HEADS, LORA
 from .pins import PinnedEncoder
 
+if TYPE_CHECKING:
+    from peft import LoraConfig, PeftModel
 
-def save_adapter(model: Any, encoder: PinnedEncoder, folder: Path) -> None:
+
+def save_adapter(model: AnaphorModel, encoder: PinnedEncoder, folder: Path) -> None:
     """`model.encoder` is a PEFT model over `encoder`."""
     from peft import get_peft_model_state_dict  # slow to import, and inference does not need it
 
-    settings = deepcopy(model.encoder.peft_config["default"])
+    settings = deepcopy(cast("PeftModel", model.encoder).peft_config["default"])
     settings.base_model_name_or_path = encoder.name
     settings.revision = encoder.revision
     settings.save_pretrained(str(folder))
@@ -31,23 +35,23 @@ def save_adapter(model: Any, encoder: PinnedEncoder, folder: Path) -> None:
     model.config.to_json_file(folder / "config.json")
 
 
-def merge_adapter(folder: Path) -> Any:
+def merge_adapter(folder: Path) -> AnaphorModel:
     """A normal model, in float32."""
     config = AnaphorConfig.of_checkpoint(str(folder))
     model = class_of(config)._from_config(config)
     model.load_state_dict(_read_whole(folder / HEADS, _heads(model)), strict=False)
     attach_adapter(model, folder)
-    model.encoder = model.encoder.merge_and_unload()
+    model.encoder = cast("PeftModel", model.encoder).merge_and_unload()
     return model.eval()
 
 
-def class_of(config: AnaphorConfig) -> Any:
+def class_of(config: AnaphorConfig) -> type[AnaphorModel]:
     """The class that a checkpoint was saved from."""
     names = [name for name in config.architectures or [] if name in config.model_classes.values()]
     return class_named(names[0] if names else config.model_classes["AutoModel"])
 
 
-def lora_config(folder: Path) -> Any:
+def lora_config(folder: Path) -> "LoraConfig":
     from peft import LoraConfig
 
     for name in ("adapter_config.json", LORA):  # PEFT would look for a missing one on the Hub
@@ -64,7 +68,7 @@ def encoder_of(folder: Path) -> PinnedEncoder:
     return PinnedEncoder(str(settings.base_model_name_or_path), settings.revision)
 
 
-def attach_adapter(model: Any, folder: Path) -> None:
+def attach_adapter(model: AnaphorModel, folder: Path) -> None:
     """Makes the model's encoder a PEFT model: the adapter over its own encoder."""
     from peft import get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 

@@ -12,7 +12,6 @@ from ...configuration.storage import Files, Saveable
 from .code_files import write_code_file
 from .hub import pop_push, push_saved
 from .tokenizer_and_card import (
-    check_tokenizer_files,
     location_options,
     read_encoder_tokenizer,
     read_tokenizer_and_card,
@@ -49,9 +48,7 @@ class CheckpointStorage:
         return config_class.from_pretrained(source, **location_options(load_options))
 
     def read_tokenizer_and_card(self, source: str | os.PathLike, load_options: Mapping[str, Any]) -> Files:
-        files = read_tokenizer_and_card(source, load_options)
-        check_tokenizer_files(source, files, required=is_loading_for_pipeline())
-        return files
+        return read_tokenizer_and_card(source, load_options, needs_tokenizer=is_loading_for_pipeline())
 
     def read_encoder_tokenizer(self, encoder: str | os.PathLike, revision: str | None = None) -> Files:
         return read_encoder_tokenizer(encoder, revision)

@@ -24,23 +24,27 @@ def location_options(load_options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: load_options[name] for name in _LOCATION_OPTIONS if name in load_options}
 
 
-def read_tokenizer_and_card(source: str | os.PathLike, load_options: Mapping[str, Any]) -> Files:
+def read_tokenizer_and_card(source: str | os.PathLike, load_options: Mapping[str, Any], needs_tokenizer: bool) -> Files:
     """Those that a folder or repo has. They are read at once, as the source may be gone by the next save."""
-    arguments = location_options(load_options) | {
-        "_raise_exceptions_for_missing_entries": False,
-        "_raise_exceptions_for_connection_errors": False,
-    }
-    paths = {name: cached_file(source, name, **arguments) for name in (*TOKENIZER_FILES, CARD)}
-    return {name: Path(path).read_bytes() for name, path in paths.items() if path}
+    files = {}
+    for name in (*TOKENIZER_FILES, CARD):
+        path = cached_file(
+            source,
+            name,
+            **location_options(load_options),
+            _raise_exceptions_for_missing_entries=False,
+            # A request that failed must not be reported as a file that is missing.
+            _raise_exceptions_for_connection_errors=needs_tokenizer and name != CARD,
+        )
+        if path:
+            files[name] = Path(path).read_bytes()
+    if needs_tokenizer or not files.keys().isdisjoint(TOKENIZER_FILES):  # a model made from a bare config has none
+        _check_tokenizer_files(source, files)
+    return files
 
 
-def check_tokenizer_files(source: str | os.PathLike, files: Files, required: bool) -> None:
-    """From one of its two files, transformers would make up a tokenizer that knows no word, or no special token.
-
-    A model that was made from a bare config has neither, and may still be loaded where none is `required`.
-    """
-    if not required and files.keys().isdisjoint(TOKENIZER_FILES):
-        return
+def _check_tokenizer_files(source: str | os.PathLike, files: Files) -> None:
+    """From one of its two files, transformers would make up a tokenizer that knows no word, or no special token."""
     for name in TOKENIZER_FILES:
         if name not in files:
             raise AnaphorError(f"{source}: the checkpoint has no {name}")

@@ -179,3 +179,11 @@ def test_an_incomplete_folder_makes_no_repo(missing, hub, copy, capfd):
 def test_a_malformed_repo_id_is_refused(hub, toy_model, capfd):
     assert push(toy_model, "a/b/c") == 1
     assert "namespace/repo_name" in capfd.readouterr().err and not hub.repos
+
+
+def test_a_failed_request_is_not_taken_for_a_missing_tokenizer(hub, toy_model):
+    assert push(toy_model, REPO) == 0
+    hub.fail_once.add(("GET", REPO, "tokenizer.json"))
+    with pytest.raises(OSError, match="403"):
+        results_of(REPO)
+    assert results_of(REPO) == results_of(str(toy_model))
