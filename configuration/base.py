@@ -102,8 +102,9 @@ class AnaphorConfig(PreTrainedConfig):
                 raise AnaphorError(f"{name} must be true or false, not {value!r}")
             if kind is float and not (isinstance(value, int | float) and value >= 0):
                 raise AnaphorError(f"{name} must be a number from 0, not {value!r}")
-            if get_origin(kind) in (list, dict) and not isinstance(value, get_origin(kind)):
-                raise AnaphorError(f"{name} must be a {get_origin(kind).__name__}, not {value!r}")
+            for container in (list, dict):
+                if get_origin(kind) is container and not isinstance(value, container):
+                    raise AnaphorError(f"{name} must be a {container.__name__}, not {value!r}")
         for code in settings.get("languages", []):
             if not (isinstance(code, str) and re.fullmatch("[a-z]{2,3}", code)):
                 raise AnaphorError(f'languages must be ISO 639 codes in quotes, such as "en" or "no", not {code!r}')
@@ -132,7 +133,7 @@ class AnaphorConfig(PreTrainedConfig):
         storage().write_code(self, Path(save_directory))
         push()
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> CommitInfo:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **options: Any) -> CommitInfo:
         """Uploads `config.json` and the code. Takes the options of a model's `push_to_hub`."""
         return storage().push(self, repo_id, **options)
 

@@ -8,11 +8,12 @@ are handed one: by `anaphor.registration.register` in the package, and by the la
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from huggingface_hub import CommitInfo
 from transformers import PreTrainedConfig, PreTrainedModel
 
+Config = TypeVar("Config", bound=PreTrainedConfig)
 Files = dict[str, bytes]  # by name
 
 
@@ -32,8 +33,8 @@ class Storage(Protocol):
         """What a config holds under this name, which tells `pipeline()` whether to run the checkpoint's code."""
 
     def read_saved_config(
-        self, config_class: type[PreTrainedConfig], source: str | os.PathLike, load_options: Mapping[str, Any]
-    ) -> PreTrainedConfig:
+        self, config_class: type[Config], source: str | os.PathLike, load_options: Mapping[str, Any]
+    ) -> Config:
         """The config as it is stored, without the settings that `from_pretrained`'s options change."""
 
     def read_tokenizer_and_card(self, source: str | os.PathLike, load_options: Mapping[str, Any]) -> Files:

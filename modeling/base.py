@@ -167,7 +167,7 @@ class AnaphorModel(PreTrainedModel):
         storage().write_tokenizer_and_card(folder, self.tokenizer_and_card, keep_scores=same_weights)
         push()
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> CommitInfo:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **options: Any) -> CommitInfo:
         """Uploads the weights, config, code, tokenizer and card, in one commit.
 
         Args:

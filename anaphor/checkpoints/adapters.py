@@ -78,7 +78,7 @@ def attach_adapter(model: AnaphorModel, folder: Path) -> None:
     encoder = encoder_of(folder)
     try:
         encoder.load_into(model)
-        model.encoder = get_peft_model(model.encoder, settings)
+        model.encoder = get_peft_model(model.encoder, settings)  # type: ignore[assignment]
     except (RuntimeError, ValueError) as error:
         raise AnaphorError(f"{folder}: cannot merge the adapter: {first_line(error)}") from None
     needed = get_peft_model_state_dict(model.encoder, save_embedding_layers=False)

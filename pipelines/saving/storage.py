@@ -8,7 +8,7 @@ from typing import Any, cast
 from huggingface_hub import CommitInfo
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from ...configuration.storage import Files, Saveable
+from ...configuration.storage import Config, Files, Saveable
 from .code_files import write_code_file
 from .hub import pop_push, push_saved
 from .tokenizer_and_card import (
@@ -29,9 +29,7 @@ class CheckpointStorage:
         is_remote_code: Whether this is itself the code of a checkpoint.
     """
 
-    def __init__(
-        self, code_of: Callable[[type[PreTrainedConfig]], str], plain_cards: Mapping[str, str], is_remote_code: bool
-    ) -> None:
+    def __init__(self, code_of: Callable[[type], str], plain_cards: Mapping[str, str], is_remote_code: bool) -> None:
         self.code_of = code_of
         self.plain_cards = plain_cards
         self.is_remote_code = is_remote_code
@@ -43,8 +41,8 @@ class CheckpointStorage:
         return PipelinesByAlias(entries) if self.is_remote_code else PipelinesNotToRun(entries)
 
     def read_saved_config(
-        self, config_class: type[PreTrainedConfig], source: str | os.PathLike, load_options: Mapping[str, Any]
-    ) -> PreTrainedConfig:
+        self, config_class: type[Config], source: str | os.PathLike, load_options: Mapping[str, Any]
+    ) -> Config:
         return config_class.from_pretrained(source, **location_options(load_options))
 
     def read_tokenizer_and_card(self, source: str | os.PathLike, load_options: Mapping[str, Any]) -> Files:
