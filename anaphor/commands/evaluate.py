@@ -14,7 +14,9 @@ from ..configuration.erica import EricaConfig
 from ..configuration.errors import AnaphorError
 from ..configuration.events import EventCorefConfig
 from ..pipelines.command_line import printable
+from ..pipelines.coreference import CoreferencePipeline
 from ..pipelines.entities.results import spans_of
+from ..pipelines.events import EventCoreferencePipeline
 from ..training.corpora.events import EVENT_CORPORA
 from ..training.corpora.relations import RELATION_CORPORA
 from ..training.evaluation import CORPUS_NAMES, read_labelled
@@ -51,7 +53,7 @@ def _evaluate_entities(arguments: Namespace) -> None:
         raise AnaphorError(f"{corpus.name} marks only some mentions, so --errors and --gold-mentions do not apply")
     if corpus.marks_all_mentions:
         check_key([document.clusters for document in corpus.documents], arguments.corpus, not arguments.no_singletons)
-    coref = load_pipeline(arguments)
+    coref = cast(CoreferencePipeline, load_pipeline(arguments))
     corpus = replace(
         corpus,
         scheme=arguments.scheme or corpus.scheme or coref.model.config.schemes[0],
@@ -86,7 +88,8 @@ def _evaluate_events(arguments: Namespace) -> None:
 
     _refuse_entity_options(arguments)
     corpus = EventCorpus.read(Source(corpus=arguments.corpus), arguments.split, arguments.data_dir, arguments.encoding)
-    scores = {f"{each.metric} ({each.conditions})": each.value for each in all_scores(corpus, load_pipeline(arguments))}
+    events = cast(EventCoreferencePipeline, load_pipeline(arguments))
+    scores = {f"{each.metric} ({each.conditions})": each.value for each in all_scores(corpus, events)}
     print(f"{printable(corpus.name)}, {len(corpus.documents)} documents", file=sys.stderr)
     print(json.dumps(scores) if arguments.json else format_named_scores(scores))
 
