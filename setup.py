@@ -61,6 +61,7 @@ setup(
         "safetensors>=0.8",
         "scipy>=1.9.2",
         "tqdm>=4.66.3",
+        "typing-extensions>=4.8",
         "wrapt>=1.16",  # under older ones, `python -m` cannot run our modules
     ],
     extras_require={
