@@ -29,8 +29,8 @@ def load_start(
         settings = settings | {"encoder_config": depth | changes}
     if recipe.model:
         # Asked to raise, transformers would only point to a report that is not shown.
-        options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, "output_loading_info": True}
-        model, loading = model_class.from_pretrained(start, **options, **settings)
+        options = {"dtype": torch.float32, "ignore_mismatched_sizes": True}
+        model, loading = model_class.from_pretrained(start, output_loading_info=True, **options, **settings)
         if resized := sorted(name for name, *_ in loading["mismatched_keys"]):
             raise AnaphorError(f"`config` changes the size of {recipe.model}'s trained weights, such as {resized[0]}")
         return model, AutoTokenizer.from_pretrained(start, trust_remote_code=False)

@@ -17,18 +17,17 @@ pytestmark = pytest.mark.filterwarnings("ignore:Use 'content=:DeprecationWarning
 def loads(format_1, tmp_path_factory):
     """Gives each step's outcomes by its name, and the Hub's requests. One Python serves all, as it is slow to start."""
     steps = {
-        "first": [{"model": "marta/first"}],
         "failed": [{"model": "marta/flaky"}],
         "retried": [{"model": "marta/flaky"}],
         "together": [{"model": "marta/shared"}] * 2,
         "old": [{"model": str(format_1 / "span")}],
         "old_events": [
-            {"model": "marta/first", "cross_document": True, "cross_document_model": str(format_1 / "events")}
+            {"model": "marta/shared", "cross_document": True, "cross_document_model": str(format_1 / "events")}
         ],
     }
     with pytest.MonkeyPatch.context() as patch, hub_server.Hub() as hub:
         hub.redirect_clients(patch, tmp_path_factory.mktemp("hf-home"))
-        for repo_id in ("marta/first", "marta/flaky", "marta/shared"):
+        for repo_id in ("marta/flaky", "marta/shared"):
             push_folder(format_1 / "span", repo_id)
         hub.requests.clear()
         hub.fail_once.add(("GET", "marta/flaky", CODE_FILE))
@@ -44,14 +43,13 @@ def phrases(format_1):
     return [[mention["text"] for mention in cluster["mentions"]] for cluster in clusters]
 
 
-def test_a_first_load_fetches_one_file_of_code_and_warns_once(loads, phrases):
-    (outcome,) = loads.first
-    assert outcome["phrases"] == phrases
+def test_a_first_load_fetches_one_file_of_code_and_warns_once(loads):
+    (outcome,) = loads.retried
     (warning,) = outcome["warnings"]  # transformers gives it for any remote code
     assert CODE_FILE in warning
     requests = [(method, str(name)) for method, repo_id, name in loads.requests if repo_id == "marta/flaky"]
     assert {name for _, name in requests if name.endswith(".py")} == {CODE_FILE}
-    assert len(requests) < 60  # of two loads
+    assert len(requests) < 30  # with those of the load that failed
 
 
 def test_a_load_works_after_one_that_a_request_failed_in(loads, phrases):
