@@ -84,7 +84,7 @@ class CollectionLinker:
             parts = [[excerpts[0][start:end]] for start, end in cuts]
         for number, part in enumerate(parts):
             for member, mention in self._link_part(kind, read, part, given) if any(part) else []:
-                if given[member] is None and proses[member].is_only_code(mention.span):
+                if given[member] is None and not proses[member].may_be_mention(read[member].word_range(mention.span)):
                     continue
                 for argument in mention.details.get("arguments", []):
                     argument["text"] = documents[member].text[argument["start"] : argument["end"]]

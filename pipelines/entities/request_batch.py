@@ -40,7 +40,7 @@ class RequestBatch:
         by_document: list[list[list[ScoredSpan]]] = [[] for _ in self.requests]
         for cluster in clusters:
             index = bisect_right(self.first_words, cluster[0].words.first) - 1
-            kept = [mention for mention in cluster if not self._is_found_in_code(mention.words, index)]
+            kept = [mention for mention in cluster if self._may_stay(mention.words, index)]
             if len(kept) > 1 or (kept and singletons):
                 by_document[index].append(
                     [(*span, mention.score) for mention in kept for span in self._spans(mention.words, index)]
@@ -50,11 +50,11 @@ class RequestBatch:
             for own, words in zip(by_document, pairwise(self.first_words), strict=True)
         ]
 
-    def _is_found_in_code(self, words: WordBounds, index: int) -> bool:
-        code = self.requests[index].prose.code
-        if not code or words in self.given_spans:
-            return False
-        return code.issuperset(range(*words.shifted(-self.first_words[index]).as_range()))
+    def _may_stay(self, words: WordBounds, index: int) -> bool:
+        prose = self.requests[index].prose
+        if not (prose.code or prose.added) or words in self.given_spans:
+            return True
+        return prose.may_be_mention(words.shifted(-self.first_words[index]).as_range())
 
     def _spans(self, words: WordBounds, index: int) -> list[Span]:
         if words in self.given_spans:

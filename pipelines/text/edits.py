@@ -7,10 +7,11 @@ import numpy as np
 
 from .spans import Span
 
-# "hide" removes characters, "space" leaves a space for them, and "break" a paragraph break.
+# "hide" removes characters, "space" leaves a space for them, "break" a paragraph break, and "stop" a full stop
+# before one.
 # "code" makes them one word, which is no mention and is never copied. "lock" only says that they must not change.
-Action = Literal["hide", "space", "break", "code", "lock"]
-_LEFT_FOR = {"hide": "", "space": " ", "break": "\n\n"}
+Action = Literal["hide", "space", "break", "stop", "code", "lock"]
+_LEFT_FOR = {"hide": "", "space": " ", "break": "\n\n", "stop": ".\n\n"}
 _CODE_LETTER = "X"  # a capital, so that code may open a sentence
 
 
@@ -30,6 +31,7 @@ class EditedText:
         self.removed: list[Span] = []
         self.code: list[Span] = []
         self.locked: list[Span] = []
+        self.stops: list[Span] = []  # the characters in whose place a full stop was added
         self._protected = np.array(sorted(protected), dtype=np.int32).reshape(-1, 2)
 
     def apply(self, edits: Iterable[Edit]) -> None:
@@ -55,6 +57,8 @@ class EditedText:
                 origins.append(self.origins[start:end])
             else:
                 self.removed.append(source)
+                if action == "stop":
+                    self.stops.append((source[0], source[0] + 1))
                 pieces.append(_LEFT_FOR[action])
                 origins.append(np.repeat(self.origins[start], len(_LEFT_FOR[action])))
             done = end

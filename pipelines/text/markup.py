@@ -15,7 +15,7 @@ _LINE_END = regex.compile(LINE_END)
 _FRONT_MATTER = regex.compile(
     rf"\ufeff?(---|\+\+\+)[ \t]*{LINE_END}[\w-]+ ?[:=].*?{LINE_END}\1[ \t]*(?={LINE_END}|\Z)", regex.DOTALL
 )
-_HEADING = regex.compile(r"(?P<opening>[^#\r\n]*#+[ \t]*).*?(?P<closing>(?:[ \t]#+)?[ \t]?)(?=[\r\n]|\Z)")
+_HEADING = regex.compile(r"(?P<opening>[^#\r\n]*#+[ \t]*)(?P<title>.*?)(?P<closing>(?:[ \t]#+)?[ \t]?)(?=[\r\n]|\Z)")
 _BULLET = regex.compile(r"[ \t]*[-*+][ \t]+(?:\[[ xX]\][ \t])?")
 _CELL_BORDER = regex.compile(r"(?:`[^`\r\n]*`|\\\|)(*SKIP)(*FAIL)|\||[\r\n]+")
 _SIGN_OF_CODE = regex.compile(
@@ -56,7 +56,7 @@ def underlines(text: str) -> Iterator[Edit]:
     for found in _TILDES_UNDER_A_TITLE.finditer(text) if "~~~~" in text else ():
         if len(found["underline"]) >= len(found["title"].rstrip()):
             yield Edit(*found.span("title"), "lock")
-            yield Edit(*found.span("underline"), "break")
+            yield _end_of_heading(text, *found.span("underline"), title=found["title"])
 
 
 def unmarked_code(text: str) -> Iterator[Edit]:
@@ -93,13 +93,19 @@ def _block_edits(token: Token, text: str, lines: list[int]) -> Iterator[Edit]:
 def _heading_edits(token: Token, text: str, lines: list[int]) -> Iterator[Edit]:
     """Links point at a heading by its words, so they are locked."""
     if not token.markup.startswith("#"):  # underlined
-        yield Edit(lines[-2], lines[-1], "break")
+        yield _end_of_heading(text, lines[-2], lines[-1], title=text[lines[-3] : lines[-2]])
         if len(lines) == 3 and not _SENTENCE_END.search(text, lines[0], lines[1]):  # else a paragraph over a rule
             yield Edit(lines[0], lines[1], "lock")
     elif heading := _HEADING.match(text, lines[0]):
         yield Edit(*heading.span(), "lock")
         yield Edit(*heading.span("opening"), "break")
-        yield Edit(*heading.span("closing"), "break")
+        yield _end_of_heading(text, *heading.span("closing"), title=heading["title"])
+
+
+def _end_of_heading(text: str, start: int, end: int, title: str) -> Edit:
+    """An encoder sees no line breaks, and without a full stop it would read `Falcon Falcon is a parser`."""
+    needs_stop = title.rstrip()[-1:].isalnum() and start < len(text)
+    return Edit(start, max(end, start + 1), "stop") if needs_stop else Edit(start, end, "break")
 
 
 def _fences_code(token: Token, last_line: str) -> bool:

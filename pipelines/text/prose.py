@@ -14,7 +14,7 @@ from .edits import Edit, EditedText
 from .inline_markup import addresses, code_and_tags, defined_labels, emphasis, images, links, references
 from .layout import double_spacing, quotation_marks_of_mail
 from .markup import blocks, underlines, unmarked_code
-from .spans import Span
+from .spans import Span, WordRange
 from .turns import speakers_of
 
 
@@ -26,6 +26,7 @@ class Prose:
     clean: Document  # as it would have been typed without markup
     code: frozenset[int] = frozenset()  # words that are code or an address
     locked: frozenset[int] = frozenset()  # words that must not change, as a link or a program depends on them
+    added: frozenset[int] = frozenset()  # the full stops after headings, which the source does not have
 
     @classmethod
     def of(cls, document: Document, given_spans: Sequence[Span] = ()) -> Self:
@@ -42,13 +43,19 @@ class Prose:
         ends = edited.origins[bounds[:, 1] - 1] + 1
         in_place = replace(
             document,
-            text=_blanked(document.text, edited.removed),
+            text=_filled(_filled(document.text, edited.removed, " "), edited.stops, "."),
             words=list(zip(starts.tolist(), ends.tolist(), strict=True)),
             sentence_starts=clean.sentence_starts,
             speakers=speakers_of(clean),
             is_raw=False,
         )
-        return cls(in_place, clean, _words_in(in_place, edited.code), _words_in(in_place, edited.locked))
+        return cls(
+            in_place,
+            clean,
+            code=_words_in(in_place, edited.code),
+            locked=_words_in(in_place, edited.locked),
+            added=_words_in(in_place, edited.stops),
+        )
 
     def phrase(self, span: Span) -> str:
         """What a span of the source says, without its markup."""
@@ -63,8 +70,10 @@ class Prose:
             pieces.append(document.text[slice(*document.words[index])])
         return "".join(pieces)
 
-    def is_only_code(self, span: Span) -> bool:
-        return bool(self.code) and self.code.issuperset(range(*self.in_place.word_range(span)))
+    def may_be_mention(self, words: WordRange) -> bool:
+        """Code is none by itself, and a mention starts and ends with words of the source."""
+        first, end = words
+        return self.added.isdisjoint((first, end - 1)) and not self.code.issuperset(range(first, end))
 
 
 def _without_markup(source: str, protected: Sequence[Span]) -> EditedText:
@@ -92,12 +101,12 @@ def _cut_at(document: Document, offsets: list[int]) -> Document:
     return replace(document, words=words, sentence_starts=sentence_starts, is_raw=False)
 
 
-def _blanked(text: str, spans: list[Span]) -> str:
+def _filled(text: str, spans: list[Span], character: str) -> str:
     pieces = []
     done = 0
     for start, end in sorted(spans):
         if end > done:
-            pieces += [text[done:start], " " * (end - max(start, done))]
+            pieces += [text[done:start], character * (end - max(start, done))]
             done = end
     return "".join(pieces) + text[done:]
 

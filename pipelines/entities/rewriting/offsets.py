@@ -15,9 +15,14 @@ _RESOLVED = ("resolved_start", "resolved_end")
 def original_span(result: Mapping[str, Any], start: int, end: int) -> Span:
     """Takes a span of a result's `resolved_text` to its `text`. Part of an inserted name gives the whole pronoun.
 
-    >>> result = coref("The twins hid. They ran.", resolve=True)
-    >>> original_span(result, 15, 24)  # "The twins"
-    (15, 19)
+    Args:
+        result: From a call with `resolve=True`.
+        start, end: In characters of its `resolved_text`; the end is left out.
+
+    Example:
+        >>> result = coref("The twins hid. They ran.", resolve=True)
+        >>> original_span(result, 15, 24)  # "The twins"
+        (15, 19)
     """
     return _moved(result, (start, end), _RESOLVED, _ORIGINAL)
 
@@ -25,9 +30,14 @@ def original_span(result: Mapping[str, Any], start: int, end: int) -> Span:
 def resolved_span(result: Mapping[str, Any], start: int, end: int) -> Span:
     """Takes a span of a result's `text` to its `resolved_text`. Part of a replaced pronoun gives the whole name.
 
-    >>> result = coref("The twins hid. They ran.", resolve=True)
-    >>> resolved_span(result, 15, 19)  # "They"
-    (15, 24)
+    Args:
+        result: From a call with `resolve=True`.
+        start, end: In characters of its `text`; the end is left out.
+
+    Example:
+        >>> result = coref("The twins hid. They ran.", resolve=True)
+        >>> resolved_span(result, 15, 19)  # "They"
+        (15, 24)
     """
     return _moved(result, (start, end), _ORIGINAL, _RESOLVED)
 

@@ -21,14 +21,14 @@ def read(text, given_spans=()):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("\ufeff# Falcon #\r\nIt parses", "Falcon | It parses"),
-        ("Falcon\n======\nit parses", "Falcon | it parses"),
+        ("\ufeff# Falcon #\r\nIt parses", "Falcon . | It parses"),
+        ("Falcon\n======\nit parses", "Falcon . | it parses"),
         ("---\ntitle: It\n---\nAna left.", "Ana left ."),
         ("Run this:\n```sh\nrun it\n```\nand wait", "Run this : | and wait"),
         ("1. Run\n   ~~~sh\n   Run it.\n   ~~~\n2. Wait", "1 . Run | 2 . Wait"),
         ("Run:\n\n    docker run -it ubuntu\n\nWait.", "Run : | Wait ."),
         ("Try:\n>>> f(it)\n3\n\nWait.", "Try : | Wait ."),
-        ("Usage\n~~~~~\n\nUse ``f(x)``.\n\nMore\n~~~~\n\nWait.", "Usage | Use ⟨f(x)⟩ . | More | Wait ."),
+        ("Usage\n~~~~~\n\nUse ``f(x)``.\n\nMore\n~~~~\n\nWait.", "Usage . | Use ⟨f(x)⟩ . | More . | Wait ."),
         ("Note\n\n    Ana wrote `f(x)`.\n\n    y = f(x)\n", "Note | Ana wrote ⟨f(x)⟩ ."),
         ("Tom &amp; Ana", "Tom & Ana"),
         ("- one\n- [x] two\n  * three", "one | two | three"),
@@ -70,6 +70,12 @@ def test_markup_is_hidden(text, expected):
 def test_plain_text_is_read_whole(text):
     document = Document.from_text(text)
     assert Prose.of(document).in_place == document
+
+
+def test_the_full_stop_after_a_heading_is_in_no_mention():
+    prose = Prose.of(Document.from_text("# Falcon\nIt parses\n# Why?\n# End"))
+    assert prose.in_place.forms == ["Falcon", ".", "It", "parses", "Why", "?", "End"]
+    assert [prose.may_be_mention(words) for words in [(0, 1), (0, 2), (1, 3)]] == [True, False, False]
 
 
 def test_given_words_are_never_markup():
