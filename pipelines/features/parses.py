@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...configuration.errors import AnaphorError
 from ..text.document import Document
+from ..text.spans import WordRange
+
+if TYPE_CHECKING:
+    import spacy
 
 
 class Parse(NamedTuple):
@@ -17,12 +21,10 @@ class Parse(NamedTuple):
     lemmas: list[str]
 
 
-def parse(document: Document, sentences: Sequence[tuple[int, int]], purpose: str) -> Parse:
+def parse(document: Document, sentences: Sequence[WordRange], purpose: str) -> Parse:
     """Of some ranges of words. Any other word is a root. `purpose` is for the message if spaCy is missing."""
-    nlp, forms = (
-        _spacy_pipeline(document.language.spacy_model, purpose),
-        [form.encode(errors="replace").decode() for form in document.forms],
-    )
+    nlp = _spacy_pipeline(document.language.spacy_model, purpose)
+    forms = [form.encode(errors="replace").decode() for form in document.forms]
     found = Parse(list(range(len(forms))), ["ROOT"] * len(forms), list(forms))
     unparsed = (import_module("spacy.tokens").Doc(nlp.vocab, forms[start:end]) for start, end in sentences)
     for (start, end), tokens in zip(sentences, nlp.pipe(unparsed), strict=True):
@@ -33,7 +35,7 @@ def parse(document: Document, sentences: Sequence[tuple[int, int]], purpose: str
 
 
 @cache
-def _spacy_pipeline(name: str, purpose: str) -> Any:
+def _spacy_pipeline(name: str, purpose: str) -> "spacy.Language":
     try:
         return import_module("spacy").load(name, exclude=["ner"])
     except (ImportError, OSError):
