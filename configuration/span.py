@@ -57,6 +57,7 @@ class SpanCorefConfig(EntityCorefConfig):
     pair_scorer: Literal["feed_forward", "none"] = "feed_forward"
     link_loss: Literal["marginal_likelihood", "latest_entity", "pair_classification"] = "marginal_likelihood"
     cluster_decoder: Literal["cluster_sum", "best_antecedent", "greedy_grouping"] = "cluster_sum"
+    entity_memory: bool = True  # whether `cluster_sum` heeds names, genders and speakers
     words_per_part: int = 4096  # a longer document is read part by part
     word_tags: list[str] = field(default_factory=list)  # what its word tagger tells apart; none if it has no tagger
 
@@ -75,6 +76,10 @@ class SpanCorefConfig(EntityCorefConfig):
     segment_words: int = 400
     singleton_lifetime: int = 600
     entity_lifetime: int = 1200
+
+    @property
+    def decodes_by_memory(self) -> bool:
+        return self.entity_memory and self.cluster_decoder == "cluster_sum"
 
     @property
     def refinements(self) -> int:

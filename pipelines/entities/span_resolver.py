@@ -1,18 +1,29 @@
 """The entities that a span model finds: its mentions, their links, and a decoder over those."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from ..runtimes.steps.span import FindMentions, ScoreLinks
+import numpy as np
+
+from ..runtimes.steps.links import LinkScores
+from ..runtimes.steps.span import FindMentions, FoundMentions, ScoreLinks
+from ..text.document import Document
 from ..text.requests import Request
 from .books import BookReader
-from .clusters import Cluster, bounds_array, clusters_holding, gather_clusters
+from .clusters import Cluster, ScoredMention, bounds_array, bounds_in, clusters_holding, gather_clusters
 from .decoders.table import link_decoder
 from .evidence import Evidence
+from .memory.memory import EntityMemory
 from .request_batch import RequestBatch
 from .resolver import Resolver
 
 if TYPE_CHECKING:
     from ...configuration.span import SpanCorefConfig
+
+# Of a part, so that one field of the config sizes all.
+_WORDS_PER_RECENT_MENTION = 4
+_WORDS_PER_NAME_WORD = 2
 
 
 class SpanResolver(Resolver):
@@ -33,12 +44,30 @@ class SpanResolver(Resolver):
         given = None if batch.mentions is None else bounds_array(batch.mentions)
         found = self.runtime.run(FindMentions(self._arrays(batch), self.scheme, given, self.with_evidence))
         links = self.runtime.run(ScoreLinks(found.columns)).biased(self.link_bias)
-        decode = link_decoder(self.config)
-        clusters = gather_clusters(decode(links, []), found.spans, found.probabilities)
+        if self.config.decodes_by_memory:
+            clusters = list(self._remembered(batch, found, links))
+        else:
+            clusters = gather_clusters(link_decoder(self.config)(links, []), found.spans, found.probabilities)
         return clusters, Evidence.of(links, found.spans, found.word_tags) if self.with_evidence else None
 
+    def _remembered(self, batch: RequestBatch, found: FoundMentions, links: LinkScores) -> Iterator[Cluster]:
+        """Each document has a memory of its own."""
+        first_rows = np.searchsorted(found.spans[:, 0], batch.first_words).tolist()
+        for document, first_word, rows in zip(batch.documents, batch.first_words, pairwise(first_rows), strict=False):
+            own = slice(*rows)
+            memory = self._memory(document)
+            own_links = LinkScores(links.candidates[own] - own.start, links.scores[own])
+            memory.read(bounds_in(found.spans[own] - first_word), found.probabilities[own].tolist(), own_links)
+            for cluster in memory.clusters():
+                yield [ScoredMention(mention.words.shifted(first_word), mention.score) for mention in cluster]
+
     def _read_book(self, batch: RequestBatch) -> tuple[list[Cluster], Evidence | None]:
-        decoder = link_decoder(self.config)
-        words_per_part = self.config.words_per_part
-        reader = BookReader(self.runtime, decoder, self.scheme, self.link_bias, words_per_part, self.with_evidence)
-        return reader.read(self.featurizer.encode(batch.documents[0]), self.featurizer, batch.mentions)
+        (document,) = batch.documents
+        decoder = None if self.config.decodes_by_memory else link_decoder(self.config)
+        settings = (self.scheme, self.link_bias, self.config.words_per_part, self.with_evidence)
+        reader = BookReader(self.runtime, self._memory(document), decoder, *settings)
+        return reader.read(self.featurizer.encode(document), self.featurizer, batch.mentions)
+
+    def _memory(self, document: Document) -> EntityMemory:
+        size = self.config.words_per_part
+        return EntityMemory(document, size // _WORDS_PER_RECENT_MENTION, size // _WORDS_PER_NAME_WORD)

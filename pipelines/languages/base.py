@@ -12,6 +12,7 @@ import regex
 from .wording import Wording
 
 TRIGRAMS = 12  # of a word's opening, which the event model compares
+Gender = Literal["feminine", "masculine", "neuter"]
 
 
 class SentenceMarks(NamedTuple):
@@ -24,7 +25,7 @@ class SentenceMarks(NamedTuple):
 class Pronoun(NamedTuple):
     person: int
     is_plural: bool = False
-    gender: Literal["feminine", "masculine", "neuter"] | None = None
+    gender: Gender | None = None
     is_reflexive: bool = False
 
     @property
@@ -35,6 +36,23 @@ class Pronoun(NamedTuple):
     @property
     def is_for_one_person(self) -> bool:
         return self.gender in ("feminine", "masculine")
+
+
+class ProperName(NamedTuple):
+    """In lower case."""
+
+    words: tuple[str, ...]
+    title: str = ""  # only one that tells relatives apart, as Mr, Mrs and Miss do
+    needs_title: bool = False  # whether the surname alone would be someone else: Mrs Lind is not Lind
+    initials: str = ""  # the acronym that it could have
+
+
+class Traits(NamedTuple):
+    """What a mention's own words say of its entity."""
+
+    pronoun: Pronoun | None = None
+    gender: Gender | None = None  # only where a pronoun, a title or a noun states it
+    name: ProperName | None = None
 
 
 class WordFacts(NamedTuple):
@@ -99,6 +117,7 @@ class Language(ABC):
     phrase_breaks: ClassVar[frozenset[str]]  # end the core of a noun phrase, as prepositions do
     function_words: ClassVar[frozenset[str]]
     common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
+    speech_verbs: ClassVar[frozenset[str]] = frozenset()  # tie a quotation to its speaker
     spacy_model: ClassVar[str]  # for the methods that need a parse
 
     @abstractmethod
@@ -115,6 +134,13 @@ class Language(ABC):
     @abstractmethod
     def name_in(self, wording: Wording, first: int, end: int) -> Name | None:
         """None for a mention that cannot be said again."""
+
+    def traits_of(self, wording: Wording, first: int, end: int) -> Traits:
+        phrase = wording.phrase(first, end)
+        if pronoun := self.pronouns.get(phrase.lower()):
+            return Traits(pronoun, pronoun.gender)
+        name = ProperName((self.without_possessive(phrase).lower(),)) if self.looks_like_name(phrase) else None
+        return Traits(name=name)
 
     def spelling(self, word: str) -> str:
         """What the encoder reads, where people spell one word or mark in several ways."""

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import regex
 
-from .base import Language, Name, Pronoun, SentenceMarks, Slot
+from .base import Gender, Language, Name, Pronoun, ProperName, SentenceMarks, Slot, Traits
 from .word_tags import Tag
 from .wording import Wording
 
@@ -96,6 +96,14 @@ _COMMON_WORDS = _words(
     get got go last first two year time day people http https www com html news"""
 )
 
+_SPEECH_VERBS = _words(
+    """say says said ask asks asked tell tells told reply replies replied answer answers answered add adds added cry
+    cried exclaimed continued whispered muttered murmured shouted called remarked observed returned repeated began
+    explained explains declared demanded inquired enquired interrupted suggested offered protested agreed admitted
+    insisted sighed laughed screamed snapped gasped groaned retorted rejoined resumed urged pleaded responded
+    announced thought wrote writes recalled recalls yelled stammered growled roared went"""
+)
+
 _LONGEST_NAME = 6  # words
 _POSSESSIVE_ENDING = regex.compile(r"\s*['’]s?$")
 
@@ -126,6 +134,7 @@ class English(Language):
     phrase_breaks = _PHRASE_BREAKS
     function_words = _PHRASE_BREAKS | set(word_classes) | _words("the a an and or")
     common_words = _COMMON_WORDS
+    speech_verbs = _SPEECH_VERBS
     spacy_model = "en_core_web_sm"
 
     def spelling(self, word: str) -> str:
@@ -147,6 +156,18 @@ class English(Language):
 
     def without_possessive(self, phrase: str) -> str:
         return _POSSESSIVE_ENDING.sub("", phrase)
+
+    def traits_of(self, wording: Wording, first: int, end: int) -> Traits:
+        if end - first == 1 and self.is_pronoun(wording.form(first)):
+            pronoun = self.pronouns.get(wording.form(first).lower())
+            return Traits(pronoun, pronoun.gender if pronoun else None)
+        forms = _naming_words(wording, first, end)
+        if not forms or "and" in forms:
+            return Traits()
+        name_start = next((at for at, form in enumerate(forms) if _opens_name(wording, first + at, form)), len(forms))
+        if name_start == len(forms) or not forms[-1][0].isupper() or forms[0].lower() in _NOT_BEFORE_A_NAME:
+            return Traits(gender=_gender_of_noun(wording.form(_head(wording, first, first + len(forms)))))
+        return _traits_of_name(forms[name_start:])
 
     def slot_at(self, wording: Wording, word: int) -> Slot | None:
         form = wording.form(word)
@@ -171,6 +192,73 @@ class English(Language):
 
 
 _ENGLISH = English()
+
+# What a mention says of its entity. A job says nothing of gender, and neither does a first name.
+
+_MASCULINE_TITLES = _words(
+    "mr sir lord master monsieur herr signor don king prince duke earl count uncle father brother"
+)
+_FEMININE_TITLES = _words(
+    """mrs miss ms lady dame madam madame mme mademoiselle mlle frau signora queen princess duchess countess aunt
+    mother sister"""
+)
+_OTHER_TITLES = _words(
+    "dr doctor prof professor president senator judge justice captain colonel general major inspector reverend rev"
+)
+_FAMILY_TITLES = {"mr": "mr", "mrs": "mrs", "madame": "mrs", "miss": "miss", "mademoiselle": "miss"}
+_MASCULINE_NOUNS = (_MASCULINE_TITLES - _words("count master don")) | _words(
+    """man boy gentleman husband son grandson grandfather grandpa nephew dad daddy papa widower groom bridegroom
+    boyfriend lad monk emperor businessman policeman salesman"""
+)
+_FEMININE_NOUNS = _FEMININE_TITLES | _words(
+    """woman girl wife daughter granddaughter grandmother grandma niece mom mum mommy mamma mama widow bride
+    girlfriend waitress actress hostess mistress empress goddess heiress nun businesswoman policewoman saleswoman"""
+)
+_NOT_BEFORE_A_NAME = _words("a an another every each no any some one two both all other")
+_NAME_PARTICLES = _words("of the for de van von la le du da di")
+
+
+def _naming_words(wording: Wording, first: int, end: int) -> list[str]:
+    """A mention's words up to any aside or preposition, and without a possessive ending."""
+    forms = wording.forms[first : _core_end(wording, first, end)]
+    for at in range(1, len(forms)):
+        is_in_name = forms[at] in _NAME_PARTICLES and forms[at - 1][0].isupper() and forms[-1][0].isupper()
+        if _breaks_phrase(forms[at]) and not is_in_name:
+            return forms[:at]
+    return forms[:-1] if forms[-1] in _POSSESSIVE_CLITICS else forms
+
+
+def _opens_name(wording: Wording, word: int, form: str) -> bool:
+    if not form[0].isupper() or _ENGLISH.is_pronoun(form) or form.lower() == "the":
+        return False
+    if not wording.opens_clause(word) or form in wording.within_clauses:
+        return True
+    return form.lower() not in wording.within_clauses and (not form.endswith("s") or wording.form(word + 1).istitle())
+
+
+def _gender_of_noun(form: str) -> Gender | None:
+    lower = form.lower().rstrip(".")
+    return "masculine" if lower in _MASCULINE_NOUNS else "feminine" if lower in _FEMININE_NOUNS else None
+
+
+def _traits_of_name(forms: list[str]) -> Traits:
+    if not all(form[0].isupper() or form in _NAME_PARTICLES or not form.isalpha() for form in forms):
+        return Traits()  # "French and Italian food"
+    words = [form.lower().replace(".", "") for form in forms if form[0].isalnum()]
+    titles = []
+    while words and words[0] in _MASCULINE_TITLES | _FEMININE_TITLES | _OTHER_TITLES:
+        titles.append(words.pop(0))
+    gender: Gender | None = None
+    if not _FEMININE_TITLES.isdisjoint(titles):
+        gender = "feminine"
+    elif not _MASCULINE_TITLES.isdisjoint(titles):
+        gender = "masculine"
+    if not words or (titles and words[0] == "of"):  # "the Duke of York" is not York
+        return Traits(gender=gender)
+    initials = "".join(word[0] for word in words if word not in _NAME_PARTICLES) if len(words) > 1 else ""
+    title = next((_FAMILY_TITLES[each] for each in titles if each in _FAMILY_TITLES), "")
+    return Traits(gender=gender, name=ProperName(tuple(words), title, title in ("mrs", "miss"), initials))
+
 
 # Where a name can take a pronoun's place.
 

@@ -1,16 +1,13 @@
 import io
 import sys
 
-import numpy as np
 import pytest
 from transformers import pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
-from anaphor.pipelines.entities.books import BookReader
-from anaphor.pipelines.entities.name_memory import NameMemory
+from anaphor.pipelines.entities.memory.names import NameIndex
 from anaphor.pipelines.entities.results import spans_of
-from anaphor.pipelines.runtimes.steps.links import LinkScores
 from anaphor.pipelines.runtimes.steps.span import FindMentions, ScoreLinks
 from anaphor.pipelines.runtimes.table import RUNTIMES
 from anaphor.pipelines.runtimes.torch_runtime import TorchRuntime
@@ -40,7 +37,7 @@ def test_named_characters_rejoin_their_clusters_after_a_long_absence(coref, runt
 
 
 def test_without_the_memory_of_names_they_would_not(coref, monkeypatch):
-    monkeypatch.setattr(NameMemory, "recall", lambda *_: None)
+    monkeypatch.setattr(NameIndex, "bearer", lambda *_: None)
     assert INGRID * 2 not in people_in(coref(BOOK))
 
 
@@ -50,15 +47,9 @@ def test_pronouns_are_replaced_in_the_last_part_as_in_the_first(coref):
     assert first.startswith("Ingrid Moe kept bees. Ingrid Moe sold Ingrid Moe's honey to Paulo, and Paulo paid")
 
 
-def test_one_who_returns_is_taken_out_of_a_strangers_cluster():
-    reader = BookReader(None, None, "custom", link_bias=0.0, words_per_part=512)
-    reader.recent_entities, reader.clusters = [1], [[((0, 0), 1.0)], [((9, 9), 1.0)]]
-    reader.names.add(0, [77])
-    # After the stranger come two other names for them, the one who returns, and a pronoun for each.
-    names, antecedents = [5, 6, 77, 0, 0], [0, 0, 1, 2, 3, 2]
-    links = LinkScores(np.array(antecedents)[:, None], np.ones((6, 1)))
-    groups = reader._split_off_returning_entities([0] * 6, names, links)
-    assert reader._assign_entities(groups, names) == [1, 1, 0, 0, 1]
+def test_another_decoder_reads_a_book_too():
+    settings = {"words_per_part": 512, "cluster_decoder": "best_antecedent"}
+    assert people_in(pipeline("coreference", device="cpu", model_kwargs=settings)(BOOK)) == [INGRID * 2, PAULO * 2]
 
 
 def test_links_cross_the_cuts_between_parts(coref):

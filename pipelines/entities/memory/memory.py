@@ -1,0 +1,179 @@
+"""One text's entities, which each new mention may join."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ....modeling.batch import WordBounds
+from ...languages.base import Traits
+from ...languages.wording import Wording
+from ...runtimes.steps.links import LinkScores
+from ...text.document import Document
+from ..clusters import Cluster, ScoredMention
+from .dialogue import Dialogue, Turn
+from .entity import Entity
+from .names import NameIndex
+from .speech_tags import SpeechTagFinder, quotations_in
+
+_SCORE_OF_A_RULE = 0.9  # for a mention that a name or a speaker places, and no link
+_LEAST_SHARE = 1e-6  # of a link that is looked at
+_MOST_GAIN = 10  # times its own probability, that a pronoun's link takes over from contradicted ones
+_LEAST_PROBABILITY_IN_A_TAG = 0.3
+_LARGEST_ABSORBED = 100  # mentions of a nameless entity that turns out to be a known one
+
+
+class _Mention(NamedTuple):
+    row: int  # in the links
+    words: WordBounds
+    probability: float
+    traits: Traits
+
+
+class _Choice(NamedTuple):
+    entity: Entity | None
+    score: float
+    weights: dict[Entity, float]
+
+
+class EntityMemory:
+    """Reads a text's mentions, all at once or part by part. It keeps the latest mentions' entities, and names."""
+
+    def __init__(self, document: Document, max_recent: int, max_name_words: int) -> None:
+        self.document = document
+        self.max_recent = max_recent
+        self.wording = Wording(document.text, document.words, document.sentence_starts, tags=None)
+        self.quotations = quotations_in(document)
+        self.quotations_read = 0
+        self.dialogue = Dialogue()
+        self.names = NameIndex(max_name_words)
+        self.entities: list[Entity | None] = []  # by row; None until a mention is placed
+        self._clusters: list[Cluster] = []
+
+    def clusters(self) -> list[Cluster]:
+        """Singletons included."""
+        return [sorted(cluster) for cluster in self._clusters if cluster]
+
+    def read(self, mentions: Sequence[WordBounds], probabilities: Sequence[float], links: LinkScores) -> None:
+        """The rows of `links` are the recent mentions, then these. The scores of contradicted links are lowered."""
+        first_row = len(self.entities)
+        self.entities += [None] * len(mentions)
+        shares = links.probabilities()
+        # A speaker is often named after the quotation, so its "I" and "you" wait until the rest is placed.
+        waiting: dict[int, list[_Mention]] = defaultdict(list)
+        narrated: dict[WordBounds, int] = {}
+        for row, (words, probability) in enumerate(zip(mentions, probabilities, strict=True), first_row):
+            mention = _Mention(
+                row, words, probability, self.document.language.traits_of(self.wording, *words.as_range())
+            )
+            pronoun = mention.traits.pronoun
+            is_participant = pronoun is not None and pronoun.person < 3 and not pronoun.is_plural
+            quotation = self._quotation_at(words.first)
+            if is_participant and quotation is not None:
+                waiting[quotation].append(mention)
+                continue
+            entity = self._place(mention, self._choose(mention, links, shares))
+            entity.is_narrator |= is_participant
+            if quotation is None and probability > _LEAST_PROBABILITY_IN_A_TAG:
+                narrated[words] = row
+        if mentions:
+            for number, turn in self._turns(narrated, mentions[-1].first):
+                for mention in waiting[number]:
+                    self._place_participant(mention, turn, links, shares)
+        self.entities = self.entities[-self.max_recent :]
+        self.names.trim()
+
+    def _quotation_at(self, word: int) -> int | None:
+        number = bisect_right(self.quotations, word, key=lambda each: each.first) - 1
+        return number if number >= 0 and word < self.quotations[number].end else None
+
+    def _turns(self, narrated: dict[WordBounds, int], last_word: int) -> Iterator[tuple[int, Turn]]:
+        """For each quotation of this part. The last of the part before may go on into it."""
+        end = bisect_right(self.quotations, last_word, key=lambda each: each.first)
+        numbers = range(max(0, self.quotations_read - 1), end)
+        self.quotations_read = end
+        if not numbers:
+            return
+        finder = SpeechTagFinder(self.document, self.wording, narrated)
+        tags = {number: tag for number in numbers if (tag := finder.tag_of(self.quotations[number]))}
+        tags_by_turn = {self.quotations[number].turn: tags[number] for number in reversed(tags)}
+        for number in numbers:
+            quotation = self.quotations[number]
+            tag = tags.get(number) or tags_by_turn.get(quotation.turn)
+            speaker = self.entities[narrated[tag.speaker]] if tag else None
+            listener = self.entities[narrated[tag.listener]] if tag and tag.listener else None
+            yield number, self.dialogue.turn_of(quotation, speaker, listener)
+
+    def _place_participant(self, mention: _Mention, turn: Turn, links: LinkScores, shares: np.ndarray) -> None:
+        """Where the turn does not tell who *I* or *you* is, the links do, but the two are never one."""
+        is_speaker = mention.traits.pronoun is not None and mention.traits.pronoun.person == 1
+        known = turn.speaker if is_speaker else turn.listener
+        if known is not None:
+            self._place(mention, _Choice(known, _SCORE_OF_A_RULE, {}))
+        elif is_speaker:
+            turn.speaker = self._place(mention, self._choose(mention, links, shares, barred=turn.listener))
+        else:
+            turn.listener = self._place(mention, self._choose(mention, links, shares, barred=turn.speaker))
+
+    def _choose(
+        self, mention: _Mention, links: LinkScores, shares: np.ndarray, barred: Entity | None = None
+    ) -> _Choice:
+        """The most probable entity, with the shares of its mentions summed."""
+        unlinked = float(shares[mention.row, 0])
+        if unlinked > 0.5 and mention.traits.name is None:
+            return _Choice(None, mention.probability, {})
+        weights: dict[Entity, float] = defaultdict(float)
+        fits: dict[Entity | None, float] = {None: 0.0, barred: 0.0}
+        offered = zip(links.candidates[mention.row].tolist(), shares[mention.row, 1:].tolist(), strict=True)
+        for slot, (candidate, share) in enumerate(offered):
+            if share < _LEAST_SHARE:
+                continue
+            entity = self.entities[candidate]
+            if entity is not None and entity not in fits:
+                fits[entity] = entity.fit(mention.traits)
+            if entity is not None and fits[entity]:
+                weights[entity] += share * fits[entity]
+            if fits[entity] < 1:
+                links.scores[mention.row, slot] += math.log(fits[entity]) if fits[entity] else -math.inf
+        linked = sum(weights.values())
+        # A pronoun still needs an antecedent, so what one candidate loses goes to the next.
+        gain = min(_MOST_GAIN, (1 - unlinked) / linked) if mention.traits.pronoun and linked else 1.0
+        best = max(weights, key=weights.__getitem__, default=None)
+        if best is None or gain * weights[best] <= unlinked:
+            return _Choice(None, mention.probability, weights)
+        return _Choice(best, gain * weights[best] / (gain * linked + unlinked), weights)
+
+    def _place(self, mention: _Mention, choice: _Choice) -> Entity:
+        """A known name outweighs a link."""
+        entity, score, weights = choice
+        bearer = self.names.bearer(mention.traits, mention.words.first, entity, weights)
+        if bearer is not None and bearer is not entity:
+            if entity is not None and _may_be_absorbed(entity, bearer):
+                self._absorb(entity, bearer)
+            entity = bearer
+            score = _SCORE_OF_A_RULE
+        if entity is None:
+            entity = Entity()
+            self._clusters.append(entity.mentions)
+        entity.mentions.append(ScoredMention(mention.words, score))
+        entity.learn(mention.traits)
+        if mention.traits.name:
+            self.names.add(mention.traits.name, entity)
+        self.entities[mention.row] = entity
+        return entity
+
+    def _absorb(self, nameless: Entity, bearer: Entity) -> None:
+        bearer.mentions[-1:-1] = nameless.mentions  # the bearer's latest stays last
+        bearer.vote(nameless.genders)
+        nameless.mentions.clear()
+        self.entities = [bearer if each is nameless else each for each in self.entities]
+        self.dialogue.replace(nameless, bearer)
+
+
+def _may_be_absorbed(linked: Entity, bearer: Entity) -> bool:
+    """As in *A woman came in. She sat down. It was Ana.*"""
+    is_small = len(linked.mentions) <= _LARGEST_ABSORBED
+    return is_small and not linked.names and not linked.is_narrator and linked.gender in (None, bearer.gender)

@@ -1,0 +1,77 @@
+"""Each text comes with the links that a model might give it, most of them wrong."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+
+from anaphor import Document
+from anaphor.modeling.batch import WordBounds
+from anaphor.pipelines.entities.memory.entity import Entity
+from anaphor.pipelines.entities.memory.memory import EntityMemory
+from anaphor.pipelines.entities.memory.names import NameIndex
+from anaphor.pipelines.languages.base import ProperName
+from anaphor.pipelines.runtimes.steps.links import LinkScores
+
+
+def clusters(marked):
+    """A mention is `[words]` or `[words|2 0]`, with its antecedents by number: the first is 20 times as likely."""
+    text, spans, antecedents = "", [], []
+    for plain, words, linked in re.findall(r"([^[]+)|\[([^|\]]+)\|?([\d ]*)\]", marked):
+        if words:
+            spans.append((len(text), len(text) + len(words)))
+            antecedents.append(list(map(int, linked.split())))
+        text += plain or words
+    document = Document.from_text(text)
+    candidates = np.array([[*each, 0, 0][:2] for each in antecedents])
+    scores = np.array([[*[4.0, 1.0][: len(each)], -math.inf, -math.inf][:2] for each in antecedents])
+    memory = EntityMemory(document, 64, 64)
+    mentions = [WordBounds.of_range(document.word_range(span)) for span in spans]
+    memory.read(mentions, [0.9] * len(spans), LinkScores(candidates, scores))
+    found = [[mentions.index(each.words) for each in cluster] for cluster in memory.clusters()]
+    return sorted(cluster for cluster in found if len(cluster) > 1)
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[The widow] met [a clerk]. [He|0 1] bowed.", [[1, 2]]),
+        ("[The nurse] met [a clerk]. [He|0 1] bowed.", [[0, 2]]),
+        ("[Sam] said that [they|0] were late, and [he|0] was.", [[0, 1, 2]]),
+        ("[Mr. Lind] met [Mrs. Lind|0].", []),
+        ("[Miss Lind] met [Mrs. Lind|0].", []),
+        ("[Ana] sat, and [she|0] met [Berit|1].", [[0, 1]]),
+        ("[Elizabeth] sat, and [she|0] was called [Lizzy|1].", [[0, 1, 2]]),
+        ("[Ana Lind] sat, and [she|0] ate. Then [Ana] left.", [[0, 1, 2]]),
+        ("[Mr. Lind] met [Mrs. Lind]. Then [Lind] left.", [[0, 2]]),
+        ("[Mr. Bo Lind] met [Mr. Bo Berg]. Then [Bo|1] left.", [[1, 2]]),
+        ("We left [New York] for [York].", []),
+        ("[The Fjord Ferry Company] grew, and [the FFC] hired.", [[0, 1]]),
+        ("[Mrs. Lind] left. [A woman] came, and [she|1] was [Mrs. Lind|2].", [[0, 1, 2, 3]]),
+    ],
+)
+def test_names_and_genders_part_and_unite(marked, expected):
+    assert clusters(marked) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ('"[I] won," said [Ana].\n"[I|0] lost," [Bo] said.', [[0, 1], [2, 3]]),
+        ('[Ana] said, "[I] won." [Bo] said, "[I|1] lost."', [[0, 1], [2, 3]]),
+        ('"Did [you] win?" [Ana] asked [Bo].', [[0, 2]]),
+        ('"Well," said [Ana]. "[I] won."\n\n"[You] did," said [Bo].\n\n"[I|3] did."', [[0, 1, 2, 4]]),
+        ('[I] left. "[I|0] am here," [he] said.', [[1, 2]]),
+    ],
+)
+def test_i_and_you_follow_the_speaker(marked, expected):
+    assert clusters(marked) == expected
+
+
+def test_the_latest_and_the_most_used_names_are_kept():
+    index = NameIndex(max_words=2)
+    for word, mentions in ("ana", 9), ("bo", 1), ("cy", 1):
+        index.add(ProperName((word,)), Entity(mentions=[None] * mentions))
+    index.trim()
+    assert list(index.bearers) == ["ana", "cy"]
