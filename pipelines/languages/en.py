@@ -200,19 +200,21 @@ _MASCULINE_TITLES = _words(
 )
 _FEMININE_TITLES = _words(
     """mrs miss ms lady dame madam madame mme mademoiselle mlle frau signora queen princess duchess countess aunt
-    mother sister"""
+    mother sister mistress"""
 )
 _OTHER_TITLES = _words(
-    "dr doctor prof professor president senator judge justice captain colonel general major inspector reverend rev"
+    """dr doctor prof professor president senator judge justice captain colonel general major lieutenant sergeant
+    inspector comrade reverend rev"""
 )
 _FAMILY_TITLES = {"mr": "mr", "mrs": "mrs", "madame": "mrs", "miss": "miss", "mademoiselle": "miss"}
+_FAMILY_TITLES |= {title: title for title in ("aunt", "uncle", "lady", "lord")}
 _MASCULINE_NOUNS = (_MASCULINE_TITLES - _words("count master don")) | _words(
     """man boy gentleman husband son grandson grandfather grandpa nephew dad daddy papa widower groom bridegroom
     boyfriend lad monk emperor businessman policeman salesman"""
 )
 _FEMININE_NOUNS = _FEMININE_TITLES | _words(
     """woman girl wife daughter granddaughter grandmother grandma niece mom mum mommy mamma mama widow bride
-    girlfriend waitress actress hostess mistress empress goddess heiress nun businesswoman policewoman saleswoman"""
+    girlfriend waitress actress hostess empress goddess heiress nun businesswoman policewoman saleswoman"""
 )
 _NOT_BEFORE_A_NAME = _words("a an another every each no any some one two both all other")
 _NAME_PARTICLES = _words("of the for de van von la le du da di")
@@ -257,7 +259,9 @@ def _traits_of_name(forms: list[str]) -> Traits:
         return Traits(gender=gender)
     initials = "".join(word[0] for word in words if word not in _NAME_PARTICLES) if len(words) > 1 else ""
     title = next((_FAMILY_TITLES[each] for each in titles if each in _FAMILY_TITLES), "")
-    return Traits(gender=gender, name=ProperName(tuple(words), title, title in ("mrs", "miss"), initials))
+    return Traits(
+        gender=gender, name=ProperName(tuple(words), title, title in ("mrs", "miss", "aunt", "lady"), initials)
+    )
 
 
 # Where a name can take a pronoun's place.

@@ -1,5 +1,6 @@
 """What is known of one entity, and which mentions that rules out."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -12,7 +13,8 @@ _AGAINST_A_THINGS_NAME = 0.1
 _VOTES_OF_A_TITLE = 3  # or of a noun; a pronoun has one, as it may have been linked wrongly
 _SETTLED_SHARE = 0.7  # of the votes for a gender
 _MAX_NAMES = 12
-_SHARED_LETTERS = 3  # of a nickname: Lizzy, Elizabeth
+_SHORTEST_NICKNAME = 3  # letters
+_PET_ENDING = re.compile(r"(\w)\1\w{1,2}$")  # a doubled letter and what follows it
 
 
 @dataclass(eq=False)
@@ -79,5 +81,7 @@ def _are_relatives(name: ProperName, other: ProperName) -> bool:
 
 
 def _may_be_nickname(name: ProperName, other: ProperName) -> bool:
+    """*Beth* and *Lizzy* may be *Elizabeth*, but *Mary* is not *Martha*, nor *Paul* *Paula*."""
     shorter, longer = sorted([name.words[0], other.words[0]], key=len)
-    return shorter[:_SHARED_LETTERS] in longer and len(shorter) < len(longer)
+    stem = _PET_ENDING.sub(r"\1", shorter)
+    return len(stem) >= _SHORTEST_NICKNAME and stem in longer and len(longer) > len(stem) + 1
