@@ -14,6 +14,7 @@ from ..pipelines.text.requests import Request
 from ..pipelines.text.spans import Span
 from .corpora.corpus import Corpus, public_name
 from .corpora.gap import GAP, GAP_DOWNLOAD, GapDocument, is_gap, read_gap
+from .corpora.mmc import MMC, MMC_DOWNLOAD, Scene, read_mmc
 from .corpora.named import CORPORA, Terms
 from .corpora.sources import read_corpus
 from .corpora.tne import TNE, read_tne
@@ -147,9 +148,31 @@ class LinkCorpus(LabelledCorpus[Document]):
     marks_all_mentions = False
 
 
+class SceneCorpus(LabelledCorpus[Scene]):
+    """The names that open the lines are left out of what the model finds."""
+
+    marks_all_mentions = False
+
+    def _input(self, document: Scene) -> dict[str, object]:
+        return {"text": document.text}
+
+    def score(self, predictions: Sequence[Clusters]) -> Scores:
+        spoken = []
+        for scene, clusters in zip(self.documents, predictions, strict=True):
+            labels = set(scene.labels)
+            kept = ([span for span in cluster if span not in labels] for cluster in clusters)
+            spoken.append(list(filter(None, kept)))
+        return super().score(spoken)
+
+    @property
+    def conditions(self) -> str:
+        return f"scheme {self.scheme}, raw `Name: words` lines, those names and singletons dropped"
+
+
 # By name, the corpora that mark only some mentions: their reader, and all but the split and documents.
 _PARTLY_MARKED: dict[str, tuple[Callable[..., list[Document]], Callable[..., LabelledCorpus]]] = {
     GAP: (read_gap, partial(GapCorpus, terms=GAP_DOWNLOAD.terms)),
+    MMC: (read_mmc, partial(SceneCorpus, terms=MMC_DOWNLOAD.terms)),
     "tne": (read_tne, partial(LinkCorpus, gold_mentions=True, terms=TNE.terms)),
     "winobias": (read_winobias, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
 }
