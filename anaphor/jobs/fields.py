@@ -48,7 +48,7 @@ def with_result(fields: Fields, result: Mapping[str, object]) -> Fields:
     is_earlier_result = _holds_clusters(fields.get("clusters"))
     kept: Fields = {}
     for name, value in fields.items():
-        if is_earlier_result and name in ("clusters", "resolved_text", "replacements"):
+        if is_earlier_result and name in ("clusters", "resolved_text", "replacements", "speech"):
             continue
         if is_earlier_result and name == "language" and not value:  # none could be told
             continue

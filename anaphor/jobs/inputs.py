@@ -16,6 +16,7 @@ from ..pipelines.formats.documents import read_located
 from ..pipelines.formats.files import error_at, raw_lines
 from ..pipelines.formats.records import read_record
 from ..pipelines.text.document import Document
+from ..pipelines.text.messages import from_messages
 from ..pipelines.text.requests import Request, check_length, request_for
 from .fields import Fields, our_fields
 from .folders import STANDARD_INPUT
@@ -123,6 +124,10 @@ def _of_row(row: Row, arguments: Namespace) -> Item:
     record = row.record
     if not isinstance(record, Mapping):
         raise AnaphorError(f"expected an object with 'text' or 'sentences', found {type(record).__name__}")
+    if record.get("messages") is not None and not (row.text_field or arguments.text_field or record.get("text")):
+        document = from_messages(record["messages"])
+        check_length(document.text, arguments.max_characters)
+        return Item(Request(document), dict(record), types=row.types)
     given = _given(record, row.text_field or arguments.text_field)
     if isinstance(text := given.get("text"), str):
         check_length(text, arguments.max_characters)

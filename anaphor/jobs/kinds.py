@@ -11,6 +11,8 @@ OUTPUT_FORMATS = ["json", *TABLES, "conll", "conllu", "html", "text"]
 _SUFFIXES = {
     ".txt": "plain",
     ".md": "plain",
+    ".srt": "plain",
+    ".vtt": "plain",
     ".ndjson": "jsonl",
     ".csv": "csv",
     ".tsv": "tsv",

@@ -49,8 +49,21 @@ _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "`": "'", "“": '"', "”
 # Turns: `Ana:`, with or without a time stamp.
 
 _TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?i: ?[ap]m)?[\])]?"
-_SPEAKER = r"\p{L}[\w.'’-]{0,30}(?: [\p{Lu}\d][\w.'’-]{0,30}){0,2}"
-_TURN = rf"(?<![^\r\n\ufeff])[ \t]{{0,8}}(?:{_TIME} )?(?P<name>{_SPEAKER})(?: {_TIME})?:\s"
+_SPEAKER = r"\p{L}[\w.'’-]{0,30}(?: (?:(?:de|del|da|di|la|van|von|der) ){0,2}#?[\p{Lu}\d][\w.'’-]{0,30}){0,3}"
+_ASIDE = r"\([^()\r\n]{1,40}\)"
+_TURN = rf"(?<![^\r\n\ufeff])[ \t]{{0,8}}(?:{_TIME} )?(?P<name>{_SPEAKER})(?: {_TIME}| {_ASIDE})?:\s"
+_SPEAKER_ROLES = _words(
+    """agent all assistant bot both caller chair client customer developer doctor everybody everyone function guest host
+    human interviewee interviewer man me moderator narrator operator participant patient respondent speaker student
+    system teacher tool unknown user voice woman you"""
+)
+_FIELD_LABELS = _words(
+    """abstract address agenda attachment attachments attendees author background bcc caution cc conclusion conclusions
+    cons date description directions edit email error example examples fax from hint important ingredients input
+    instructions keywords location method methods name note notes objective output phone price problem pros ps rating
+    re reply-to result results review sent solution source status subject summary tags tel time tip title to topic
+    update usage version warning"""
+)
 
 # Pronouns. Each line is a word class of the models, so their order must stay.
 
@@ -135,6 +148,8 @@ class English(Language):
     function_words = _PHRASE_BREAKS | set(word_classes) | _words("the a an and or")
     common_words = _COMMON_WORDS
     speech_verbs = _SPEECH_VERBS
+    speaker_roles = _SPEAKER_ROLES
+    field_labels = _FIELD_LABELS
     spacy_model = "en_core_web_sm"
 
     def spelling(self, word: str) -> str:

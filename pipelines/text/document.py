@@ -4,12 +4,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 from ..languages.base import Language
 from ..languages.table import DEFAULT_LANGUAGE, language_of
 from .segmentation import find_sentence_starts, find_words
 from .spans import Span, WordRange
+
+
+class Turn(NamedTuple):
+    """What one speaker of a transcript says at a time."""
+
+    speaker: str
+    label: Span | None  # where the text names the speaker
+    content: Span
+    listener: str | None = None  # where that is given
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class Document:
     clusters: list[list[Span]] = field(default_factory=list)
     id: str = ""
     is_raw: bool = field(default=False, compare=False, kw_only=True)  # no one gave its words, so it may hold markup
+    turns: list[Turn] | None = field(default=None, compare=False, kw_only=True, repr=False)  # None: not looked for yet
     language: Language = field(default=DEFAULT_LANGUAGE, compare=False, kw_only=True, repr=False)  # whose rules hold
 
     @classmethod
@@ -83,4 +93,4 @@ class Document:
 
     def as_raw_text(self) -> Self:
         """The same text and clusters, without the words, sentences and speakers that a corpus gave."""
-        return replace(self.from_text(self.text, self.language), clusters=self.clusters, id=self.id)
+        return replace(self.from_text(self.text, self.language), clusters=self.clusters, id=self.id, turns=self.turns)

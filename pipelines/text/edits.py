@@ -8,10 +8,10 @@ import numpy as np
 from .spans import Span
 
 # "hide" removes characters, "space" leaves a space for them, "break" a paragraph break, and "stop" a full stop
-# before one.
+# before one. "colon" leaves the colon of a turn.
 # "code" makes them one word, which is no mention and is never copied. "lock" only says that they must not change.
-Action = Literal["hide", "space", "break", "stop", "code", "lock"]
-_LEFT_FOR = {"hide": "", "space": " ", "break": "\n\n", "stop": ".\n\n"}
+Action = Literal["hide", "space", "break", "stop", "colon", "code", "lock"]
+_LEFT_FOR = {"hide": "", "space": " ", "break": "\n\n", "stop": ".\n\n", "colon": ": "}
 _CODE_LETTER = "X"  # a capital, so that code may open a sentence
 
 
@@ -31,7 +31,7 @@ class EditedText:
         self.removed: list[Span] = []
         self.code: list[Span] = []
         self.locked: list[Span] = []
-        self.stops: list[Span] = []  # the characters in whose place a full stop was added
+        self.added: dict[Span, str] = {}  # the characters in whose place a full stop or a colon was added
         self._protected = np.array(sorted(protected), dtype=np.int32).reshape(-1, 2)
 
     def apply(self, edits: Iterable[Edit]) -> None:
@@ -40,7 +40,7 @@ class EditedText:
         origins: list[np.ndarray] = []
         done = 0
         for start, end, action in sorted(edits):
-            source = self._source_span(start, end)
+            source = self.source_span(start, end)
             if action == "lock":
                 self.locked.append(source)
                 continue
@@ -57,8 +57,8 @@ class EditedText:
                 origins.append(self.origins[start:end])
             else:
                 self.removed.append(source)
-                if action == "stop":
-                    self.stops.append((source[0], source[0] + 1))
+                if action in ("stop", "colon"):
+                    self.added[source[0], source[0] + 1] = _LEFT_FOR[action][0]
                 pieces.append(_LEFT_FOR[action])
                 origins.append(np.repeat(self.origins[start], len(_LEFT_FOR[action])))
             done = end
@@ -66,7 +66,7 @@ class EditedText:
             self.text = "".join(pieces) + self.text[done:]
             self.origins = np.concatenate([*origins, self.origins[done:]])
 
-    def _source_span(self, start: int, end: int) -> Span:
+    def source_span(self, start: int, end: int) -> Span:
         first = int(self.origins[start])
         return first, int(self.origins[end - 1]) + 1 if start < end else first
 

@@ -1,7 +1,7 @@
 """What a model reads of a document: its prose, without markup and layout."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -9,13 +9,15 @@ from typing import Self
 
 import numpy as np
 
-from .document import Document
+from ..languages.base import Language
+from .document import Document, Turn
 from .edits import Edit, EditedText
 from .inline_markup import addresses, code_and_tags, defined_labels, emphasis, images, links, references
 from .layout import double_spacing, quotation_marks_of_mail
 from .markup import blocks, underlines, unmarked_code
 from .spans import Span, WordRange
-from .turns import speakers_of
+from .time_stamps import time_stamps
+from .turns import speakers_of, turns_of, with_turns
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,16 @@ class Prose:
     clean: Document  # as it would have been typed without markup
     code: frozenset[int] = frozenset()  # words that are code or an address
     locked: frozenset[int] = frozenset()  # words that must not change, as a link or a program depends on them
-    added: frozenset[int] = frozenset()  # the full stops after headings, which the source does not have
+    added: frozenset[int] = frozenset()  # the full stops after headings and the colons of turns, which the source does not have
 
     @classmethod
     def of(cls, document: Document, given_spans: Sequence[Span] = ()) -> Self:
         """Each given span starts and ends with a word of the prose, even within a word or a block of code."""
-        edited = _without_markup(document.text, given_spans) if document.is_raw else None
+        edited = _without_markup(document.text, document.language, given_spans) if document.is_raw else None
         offsets = sorted({offset for span in given_spans for offset in span})
         if edited is None or not (edited.removed or edited.code):
             plain = _cut_at(document, offsets)
+            plain = with_turns(plain, plain.turns) if plain.turns else plain
             return cls(plain, plain, locked=_words_in(plain, edited.locked if edited else []))
         clean = Document.from_text(edited.text, document.language)
         clean = _cut_at(clean, np.searchsorted(edited.origins, offsets).tolist())
@@ -43,18 +46,22 @@ class Prose:
         ends = edited.origins[bounds[:, 1] - 1] + 1
         in_place = replace(
             document,
-            text=_filled(_filled(document.text, edited.removed, " "), edited.stops, "."),
+            text=_filled(_filled(document.text, dict.fromkeys(edited.removed, " ")), edited.added),
             words=list(zip(starts.tolist(), ends.tolist(), strict=True)),
             sentence_starts=clean.sentence_starts,
             speakers=speakers_of(clean),
             is_raw=False,
+            turns=[_in_source(turn, edited) for turn in turns_of(clean)],
         )
+        if document.turns:
+            in_place = with_turns(in_place, document.turns)
+            clean = replace(clean, sentence_starts=in_place.sentence_starts)
         return cls(
             in_place,
             clean,
             code=_words_in(in_place, edited.code),
             locked=_words_in(in_place, edited.locked),
-            added=_words_in(in_place, edited.stops),
+            added=_words_in(in_place, list(edited.added)),
         )
 
     def phrase(self, span: Span) -> str:
@@ -76,15 +83,22 @@ class Prose:
         return self.added.isdisjoint((first, end - 1)) and not self.code.issuperset(range(first, end))
 
 
-def _without_markup(source: str, protected: Sequence[Span]) -> EditedText:
+def _without_markup(source: str, language: Language, protected: Sequence[Span]) -> EditedText:
     """Each step reads what the last one left, so markup within code is none, and a quoted mail may hold a list."""
     edited = EditedText(source, protected)
     shortcuts = partial(references, labels=defined_labels(source))
-    steps: list[Callable[[str], Iterable[Edit]]] = [quotation_marks_of_mail, double_spacing, underlines, blocks]
+    steps: list[Callable[[str], Iterable[Edit]]] = [partial(time_stamps, language=language)]
+    steps += [quotation_marks_of_mail, double_spacing, underlines, blocks]
     steps += [code_and_tags, images, links, shortcuts, addresses, emphasis, emphasis, unmarked_code]
     for find_edits in steps:
         edited.apply(find_edits(edited.text))
     return edited
+
+
+def _in_source(turn: Turn, edited: EditedText) -> Turn:
+    label = edited.source_span(*turn.label) if turn.label else None
+    start, end = turn.content
+    return turn._replace(label=label, content=(int(edited.origins[start]), int(edited.origins[end])))
 
 
 def _cut_at(document: Document, offsets: list[int]) -> Document:
@@ -101,10 +115,10 @@ def _cut_at(document: Document, offsets: list[int]) -> Document:
     return replace(document, words=words, sentence_starts=sentence_starts, is_raw=False)
 
 
-def _filled(text: str, spans: list[Span], character: str) -> str:
+def _filled(text: str, characters: Mapping[Span, str]) -> str:
     pieces = []
     done = 0
-    for start, end in sorted(spans):
+    for (start, end), character in sorted(characters.items()):
         if end > done:
             pieces += [text[done:start], character * (end - max(start, done))]
             done = end

@@ -1,9 +1,24 @@
 """Finds quoted speech, where "I" and "you" are not the narrator's."""
 
+from itertools import groupby
+
 from .document import Document
 from .segmentation import starts_paragraph
+from .spans import WordRange
 
 _LONGEST_QUOTATION = 400  # words; a mark that was never closed must not turn the rest of a book inside out
+
+
+def quotation_ranges(document: Document) -> list[WordRange]:
+    """With their marks."""
+    ranges = []
+    first = 0
+    for number, words in groupby(number_quotations(document)):
+        end = first + len(list(words))
+        if number:
+            ranges.append((first, end))
+        first = end
+    return ranges
 
 
 def number_quotations(document: Document) -> list[int]:

@@ -11,6 +11,7 @@ from typing import Any
 from ...configuration.errors import AnaphorError
 from ..languages.base import Language
 from .document import Document
+from .messages import from_messages
 from .prose import Prose
 from .spans import Span
 
@@ -108,6 +109,8 @@ def _parse(given: object, language: Language | None) -> Request:
         document = _from_sentences(sentences, speakers, language)
         if text is not None and text != document.text:
             raise AnaphorError('"text" is not the words of "sentences" joined by spaces; give only one of them')
+    elif text is None and (messages := _field(given, "messages")) is not None:
+        document = from_messages(messages, language)
     elif not isinstance(text, str):
         found = f'"text" is {type(given["text"]).__name__}' if "text" in given else f"its keys are {list(given)}"
         raise AnaphorError(f'a dict needs "text" (a str) or "sentences", but {found}')

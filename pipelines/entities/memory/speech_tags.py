@@ -1,13 +1,12 @@
 """Finds quotations, and the mentions in tags such as *said Ana* and *she asked Bo*."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from ....modeling.batch import WordBounds
 from ...languages.wording import Wording
 from ...text.document import Document
-from ...text.quotations import number_quotations
+from ...text.quotations import quotation_ranges
 from ...text.segmentation import starts_paragraph
 
 _TAG_REACH = 8  # words between a quotation and its verb
@@ -26,13 +25,7 @@ class SpeechTag(NamedTuple):
 
 
 def quotations_in(document: Document) -> list[Quotation]:
-    ranges = []
-    first = 0
-    for number, words in groupby(number_quotations(document)):
-        end = first + len(list(words))
-        if number:
-            ranges.append((first, end))
-        first = end
+    ranges = quotation_ranges(document)
     has_paragraphs = "\n" in document.text
     quotations = []
     turn = 0
