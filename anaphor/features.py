@@ -42,7 +42,13 @@ def result_features(
     if events:
         mention |= {"type": string, "arguments": List({"role": string, **span, "text": string})}
 
-    cluster = {"id": integer, "representative": string, "mentions": List(mention)}
+    cluster = {
+        "id": integer,
+        "representative": string,
+        "names": List(string),
+        "type": string,
+        "mentions": List(mention),
+    }
     result = {"text": columns.get("text", string), "language": string, "clusters": List(cluster)}
     if resolve:
         replacement = {**span, "resolved_start": integer, "resolved_end": integer, "cluster": integer, "score": score}

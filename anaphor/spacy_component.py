@@ -86,7 +86,8 @@ class Coreference:
             mentions = cluster["mentions"]
             key = f"{self.prefix}_{number}"
             spans: Any = [doc.char_span(each["start"], each["end"], alignment_mode="expand") for each in mentions]
-            attrs = {"representative": cluster["representative"], "scores": [each["score"] for each in mentions]}
+            attrs = {name: cluster[name] for name in ("representative", "names", "type")}
+            attrs["scores"] = [each["score"] for each in mentions]
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
         return doc
 

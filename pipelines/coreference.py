@@ -9,7 +9,7 @@ from ..modeling.entities import EntityCorefModel
 from .base import ClusterPipeline, check_probability
 from .entities.across_documents import resolve_collection
 from .entities.resolver import RESOLVERS
-from .entities.results import Prediction
+from .entities.results import Prediction, with_shared_names
 from .entities.rewriting.link_paths import antecedents_in
 from .entities.rewriting.rewrite import DEFAULT_MIN_SCORE, rewrite
 from .event_models import EventModels
@@ -89,7 +89,7 @@ class CoreferencePipeline(ClusterPipeline):
         if not cross_document or not requests:
             return resolver.resolve(requests, singletons)
         events = self._event_models.get(cross_document_model, like=self.model)
-        return resolve_collection(requests, resolver, events.linker, singletons)
+        return with_shared_names(requests, resolve_collection(requests, resolver, events.linker, singletons))
 
     def postprocess(  # type: ignore[override]
         self,

@@ -22,7 +22,8 @@ def assert_well_formed(result, text):
     assert {end for _, end in spans} <= {end for _, end in words}
     for index, cluster in enumerate(result["clusters"]):
         assert cluster["id"] == index
-        assert cluster["representative"] in phrases(result)[index]
+        for name in cluster["representative"], *cluster["names"]:
+            assert any(name in " ".join(phrase.split()) for phrase in phrases(result)[index])
         for mention in cluster["mentions"]:
             assert text[mention["start"] : mention["end"]] == mention["text"]
             assert 0 <= mention["score"] <= 1

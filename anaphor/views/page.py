@@ -8,8 +8,6 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from ..pipelines.entities.results import representative
-from ..pipelines.languages.table import language_named
 from .marks import marked
 
 
@@ -55,8 +53,12 @@ def format_page(results: Sequence[Mapping[str, Any]], names: Sequence[str], cros
         name = name or (f"Document {index + 1}" if len(results) > 1 else "")
         documents.append({"name": name, "scope": scope, "pieces": marked(result)})
     numbers = {key: number for number, key in enumerate(phrases, 1)}
-    language = language_named(next(filter(None, (result.get("language") for result in results)), None))
-    listed = [(numbers[key], representative(own, language), len(own)) for key, own in phrases.items()]
+    called = {
+        (index * (not cross_document), each["id"]): each["representative"]
+        for index, result in enumerate(results)
+        for each in result["clusters"]
+    }
+    listed = [(numbers[key], called[key], len(own)) for key, own in phrases.items()]
     has_events = any("type" in cluster["mentions"][0] for result in results for cluster in result["clusters"])
     environment = Environment(undefined=StrictUndefined, autoescape=True)
     page = environment.from_string(files(__package__).joinpath("page.jinja").read_text(encoding="utf-8")).render(

@@ -1,16 +1,17 @@
 """Builds the plain dict that a pipeline returns."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..languages.base import Language
 from ..text.requests import Request
 from ..text.spans import Span
 from .evidence import Evidence
+from .naming import Naming, Use, UseReader, name_entity
 
 ScoredSpan = tuple[int, int, float]
-_CLEAR_LEAD = 2  # uses
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Prediction:
     ids: list[int] | None = None  # by default they count from 0, by first mention
     details: dict[Span, dict[str, Any]] = field(default_factory=dict)  # more fields for a mention
     evidence: Evidence | None = None  # by the words of the request's prose
+    types: list[str | None] | None = None  # of each cluster, from a model that has types
+    namings: list[Naming] | None = None  # of each cluster; by default, from its mentions in this document
 
 
 def build_result(request: Request, prediction: Prediction, language: str | None = None) -> dict[str, Any]:
@@ -35,19 +38,19 @@ def build_result(request: Request, prediction: Prediction, language: str | None 
     clusters = list(map(sorted, prediction.clusters))
     order = sorted(range(len(clusters)), key=clusters.__getitem__)
     ids = range(len(order)) if prediction.ids is None else [prediction.ids[index] for index in order]
-    ordered = [[mention(*span) for span in clusters[index]] for index in order]
+    namings = _namings(request, prediction)
     return {
         "text": document.text,
         "language": language,
         "clusters": [
             {
-                "id": index,
-                "representative": representative(
-                    [request.prose.phrase((each["start"], each["end"])) for each in mentions], document.language
-                ),
-                "mentions": mentions,
+                "id": cluster_id,
+                "representative": namings[index].representative,
+                "names": list(namings[index].names),
+                "type": prediction.types[index] if prediction.types else None,
+                "mentions": [mention(*span) for span in clusters[index]],
             }
-            for index, mentions in zip(ids, ordered, strict=True)
+            for cluster_id, index in zip(ids, order, strict=True)
         ],
     }
 
@@ -61,18 +64,25 @@ def scores_of(result: dict[str, Any]) -> list[list[float]]:
     return [[mention["score"] for mention in cluster["mentions"]] for cluster in result["clusters"]]
 
 
-def representative(phrases: list[str], language: Language) -> str:
-    """The first name, else the first noun phrase, else the most frequent pronoun.
+def with_shared_names(requests: Sequence[Request], predictions: Sequence[Prediction]) -> list[Prediction]:
+    """For a collection: each id is called the same in all its documents, whatever their order."""
+    uses: dict[int, list[Use]] = defaultdict(list)
+    languages: dict[int, Language] = {}
+    for request, prediction in sorted(zip(requests, predictions, strict=True), key=lambda pair: pair[0].document.text):
+        reader = UseReader(request.prose)
+        for shared_id, cluster in zip(prediction.ids or [], prediction.clusters, strict=True):
+            uses[shared_id] += _uses_in(cluster, reader)
+            languages[shared_id] = reader.language
+    namings = {shared_id: name_entity(own, languages[shared_id]) for shared_id, own in uses.items()}
+    return [replace(each, namings=[namings[shared_id] for shared_id in each.ids or []]) for each in predictions]
 
-    One wrong link may put a stranger first, so a name or a noun phrase that is used clearly more often wins.
-    """
-    nouns = [phrase for phrase in phrases if not language.is_pronoun(phrase)]
-    if not nouns:
-        return Counter(phrases).most_common(1)[0][0]
-    # "Ravi's" names Ravi less well than any plain form does.
-    plain = [phrase for phrase in nouns if language.without_possessive(phrase) == phrase]
-    names = list(filter(language.looks_like_name, plain)) or list(filter(language.looks_like_name, nouns))
-    candidates = names or plain or nouns
-    uses = Counter(phrase.lower() for phrase in candidates)
-    most_used = max(candidates, key=lambda phrase: uses[phrase.lower()])
-    return most_used if uses[most_used.lower()] >= uses[candidates[0].lower()] + _CLEAR_LEAD else candidates[0]
+
+def _namings(request: Request, prediction: Prediction) -> list[Naming]:
+    if prediction.namings is not None or not prediction.clusters:
+        return prediction.namings or []
+    reader = UseReader(request.prose)
+    return [name_entity(_uses_in(cluster, reader), reader.language) for cluster in prediction.clusters]
+
+
+def _uses_in(cluster: list[ScoredSpan], reader: UseReader) -> list[Use]:
+    return reader.uses((start, end) for start, end, _ in sorted(cluster))

@@ -53,6 +53,7 @@ class Traits(NamedTuple):
     pronoun: Pronoun | None = None
     gender: Gender | None = None  # only where a pronoun, a title or a noun states it
     name: ProperName | None = None
+    name_words: tuple[int, int] | None = None  # where the text has its name, with any titles
 
 
 class WordFacts(NamedTuple):
@@ -142,7 +143,7 @@ class Language(ABC):
         if pronoun := self.pronouns.get(phrase.lower()):
             return Traits(pronoun, pronoun.gender)
         name = ProperName((self.without_possessive(phrase).lower(),)) if self.looks_like_name(phrase) else None
-        return Traits(name=name)
+        return Traits(name=name, name_words=(first, end) if name else None)
 
     def spelling(self, word: str) -> str:
         """What the encoder reads, where people spell one word or mark in several ways."""

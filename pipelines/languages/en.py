@@ -182,7 +182,9 @@ class English(Language):
         name_start = next((at for at, form in enumerate(forms) if _opens_name(wording, first + at, form)), len(forms))
         if name_start == len(forms) or not forms[-1][0].isupper() or forms[0].lower() in _NOT_BEFORE_A_NAME:
             return Traits(gender=_gender_of_noun(wording.form(_head(wording, first, first + len(forms)))))
-        return _traits_of_name(forms[name_start:])
+        traits = _traits_of_name(forms[name_start:])
+        is_named = traits.name or (traits.gender and "of" in forms[name_start:])  # as the Duke of York is
+        return traits._replace(name_words=(first + name_start, first + len(forms))) if is_named else traits
 
     def slot_at(self, wording: Wording, word: int) -> Slot | None:
         form = wording.form(word)

@@ -9,8 +9,7 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from anaphor import AnaphorError
-from anaphor.pipelines.entities.results import representative, spans_of
-from anaphor.pipelines.languages.en import English
+from anaphor.pipelines.entities.results import spans_of
 from tests import toy
 from tests.results import assert_well_formed, phrases
 
@@ -169,16 +168,3 @@ def test_a_bad_document_alone_is_refused_too(toy_pipeline, document):
 def test_a_bad_option_is_refused_even_without_documents(toy_pipeline, options, message):
     with pytest.raises(AnaphorError, match=message):
         toy_pipeline([], **options)
-
-
-@pytest.mark.parametrize(
-    ("cluster", "best"),
-    [
-        (["She", "the pilot", "Nadia Haddad", "Nadia"], "Nadia Haddad"),
-        (["Ravi’s", "he", "Ravi"], "Ravi"),
-        (["it", "a report", "The report"], "a report"),
-        (["my", "I", "I"], "I"),
-    ],
-)
-def test_the_representative(cluster, best):
-    assert representative(cluster, English()) == best

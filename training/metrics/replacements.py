@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
-from ...pipelines.entities.results import representative
-from ...pipelines.languages.base import Language
+from ...pipelines.entities.naming import UseReader, use_to_repeat
 from ...pipelines.text.document import Document
+from ...pipelines.text.prose import Prose
 from ...pipelines.text.spans import Span
 
 
@@ -23,7 +23,8 @@ def score_replacements(keys: Sequence[Document], results: Sequence[Mapping[str, 
     pronouns = 0
     for key, result in zip(keys, results, strict=True):
         gold = {span: cluster for cluster in key.clusters for span in cluster}
-        names = {cluster["id"]: _places_of_name(cluster["mentions"], key.language) for cluster in result["clusters"]}
+        reader = UseReader(Prose.of(Document.from_text(key.text, key.language)))
+        names = {cluster["id"]: _places_of_name(cluster["mentions"], reader) for cluster in result["clusters"]}
         for replacement in result["replacements"]:
             starts, ends = names[replacement["cluster"]]
             mentions = gold.get((replacement["start"], replacement["end"]), [])
@@ -45,11 +46,12 @@ def format_replacement_scores(scores: ReplacementScores) -> str:
     )
 
 
-def _places_of_name(mentions: Sequence[Mapping[str, Any]], language: Language) -> tuple[set[int], set[int]]:
-    """Where the mentions that are the representative start, and where they end."""
-    name = representative([mention["text"] for mention in mentions], language)
-    named = [mention for mention in mentions if mention["text"] == name]
-    return {mention["start"] for mention in named}, {mention["end"] for mention in named}
+def _places_of_name(mentions: Sequence[Mapping[str, Any]], reader: UseReader) -> tuple[set[int], set[int]]:
+    """Where the mentions with the repeated words start, and where they end."""
+    uses = reader.uses((mention["start"], mention["end"]) for mention in mentions)
+    phrase = use_to_repeat(uses, reader.language).phrase
+    spans = [use.span for use in uses if use.phrase == phrase]
+    return {start for start, _ in spans}, {end for _, end in spans}
 
 
 def _named_pronouns(key: Document, cluster: list[Span]) -> int:

@@ -9,6 +9,7 @@ from ...languages.word_tags import WordTags
 from ...languages.wording import Wording
 from ...text.prose import Prose
 from ...text.spans import WordRange
+from ..naming import Use, UseReader, name_entity, use_to_repeat
 from .guards import Guards
 from .link_paths import Antecedents, as_chain, path_scores
 
@@ -22,6 +23,11 @@ class _Replacement:
     name: Name
     cluster: int
     score: float
+    renaming: tuple[str, str] | None  # the text's name and the one to put, where that comes from elsewhere
+
+    def phrase(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
+        phrase = self.name.inflected(slot, inner)
+        return phrase.replace(*self.renaming, 1) if phrase and self.renaming else phrase
 
 
 def rewrite(
@@ -42,7 +48,7 @@ def rewrite(
     done = 0
     length = 0
     for word, found in sorted(chosen.items()):
-        if (phrase := found.name.inflected(found.slot, _inner_names(found.name, chosen))) is None:
+        if (phrase := found.phrase(found.slot, _inner_names(found.name, chosen))) is None:
             continue
         start, end = prose.in_place.words[word]
         pieces += [text[done:start], phrase]
@@ -63,13 +69,16 @@ class _ReplacementFinder:
         self.wording = Wording(prose.clean.text, prose.clean.words, prose.clean.sentence_starts, tags)
         self.guards = Guards(prose, self.wording, skip_foreign_sentences)
         self.antecedents = antecedents
+        self.reader = UseReader(prose, self.wording)
 
     def in_cluster(self, cluster: Mapping[str, Any]) -> Iterator[_Replacement]:
         spans = [(mention["start"], mention["end"]) for mention in cluster["mentions"]]
         mentions = list(map(self.prose.in_place.word_range, spans))
         if not (slots := self._slots(mentions)):
             return
-        named_by = mentions[list(map(self.prose.phrase, spans)).index(cluster["representative"])]
+        uses = self.reader.uses(spans)
+        repeated = use_to_repeat(uses, self.language)
+        named_by = self.prose.in_place.word_range(repeated.span)
         name = self.language.name_in(self.wording, *named_by)
         if name is None or not self.guards.may_repeat(name):
             return
@@ -77,9 +86,18 @@ class _ReplacementFinder:
         if antecedents is None:
             antecedents = as_chain(mentions, [mention["score"] for mention in cluster["mentions"]])
         chances = self._chances(name, named_by, mentions, antecedents)
+        renaming = self._renaming(cluster["representative"], uses, repeated)
         for slot in slots:
             if self.guards.may_put(name, slot) and self.guards.may_replace(slot.word):
-                yield _Replacement(slot, name, cluster["id"], _calibrated(chances[slot.word, slot.word + 1], slot))
+                score = _calibrated(chances[slot.word, slot.word + 1], slot)
+                yield _Replacement(slot, name, cluster["id"], score, renaming)
+
+    def _renaming(self, representative: str, uses: list[Use], repeated: Use) -> tuple[str, str] | None:
+        """The caller, or another document of a collection, may have a fuller name than this text."""
+        stands_alone = self.language.without_possessive(repeated.phrase) == repeated.name
+        if not stands_alone or representative == name_entity(uses, self.language).representative:
+            return None
+        return (repeated.name, representative) if self.language.looks_like_name(representative) else None
 
     def _slots(self, mentions: list[WordRange]) -> list[Slot]:
         """Not those within a mention of their own cluster (*a man who lost his hat*) or just after one (*Ana, she*)."""
@@ -145,5 +163,5 @@ def _calibrated(chance: float, slot: Slot) -> float:
 def _inner_names(name: Name, chosen: Mapping[int, _Replacement]) -> dict[int, str]:
     """What replaces the pronouns within a name, as in *her aunt*. Their names keep any pronouns of their own."""
     inner = (chosen[word] for word in range(name.first, name.end) if word in chosen)
-    phrases = {found.slot.word: found.name.inflected(replace(found.slot, opens_sentence=False), {}) for found in inner}
+    phrases = {found.slot.word: found.phrase(replace(found.slot, opens_sentence=False), {}) for found in inner}
     return {word: phrase for word, phrase in phrases.items() if phrase}
