@@ -12,7 +12,9 @@ from .pipelines.entities.rewriting.rewrite import DEFAULT_MIN_SCORE
 from .pipelines.text.requests import MAX_CHARACTERS
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
-_CORPORA = "litbank, gum, ontogum, gap, mmc, tne, winobias, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
+_CORPORA = (
+    "litbank, gum, ontogum, gap, mmc, tne, winobias, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -62,6 +64,7 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--resolve", action="store_true", help="add the text with names in the place of pronouns")
     parser.add_argument("--speech", action="store_true", help="add each quotation and turn, with its speaker")
+    parser.add_argument("--names", metavar="FILE", help='known entities, in JSON: {"Ana Lind": ["Annie"]}')
     parser.add_argument("--language", metavar="CODE", help="of the texts, such as en (default: told from each text)")
     parser.add_argument(
         "--text-field", metavar="NAME", help="the column or JSON field that holds the text (default: text)"

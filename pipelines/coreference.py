@@ -8,6 +8,8 @@ from ..configuration.errors import unknown_name
 from ..modeling.entities import EntityCorefModel
 from .base import ClusterPipeline, check_probability
 from .entities.across_documents import resolve_collection
+from .entities.known_clusters import with_known_entities
+from .entities.known_names import KnownNames
 from .entities.resolver import RESOLVERS
 from .entities.results import Prediction, with_shared_names
 from .entities.rewriting.link_paths import antecedents_in
@@ -31,6 +33,7 @@ class CoreferencePipeline(ClusterPipeline):
     Args:
         singletons: Keeps mentions that join no cluster.
         scheme: Whose idea of a mention holds; one of the model's `config.schemes`, by default the first.
+        names: Known entities, as `{"Ana Lind": ["Annie"]}`. Each is one cluster, which its key stands for.
         resolve: Adds the text with names in the place of pronouns.
         min_score: The score that a replacement needs.
         language: The text's language, in the place of a guess.
@@ -51,7 +54,7 @@ class CoreferencePipeline(ClusterPipeline):
     model: EntityCorefModel
     task_name = "coreference"
     usual_batch_size = 64  # short texts then share what each batch costs
-    own_options: ClassVar[list[str]] = ["cross_document_model", "min_score", "resolve", "runtime", "scheme"]
+    own_options: ClassVar[list[str]] = ["cross_document_model", "min_score", "names", "resolve", "runtime", "scheme"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -71,6 +74,10 @@ class CoreferencePipeline(ClusterPipeline):
             for_results["min_score"] = for_model.pop("min_score")
         if "resolve" in options:
             for_results["resolve"] = options["resolve"]
+        if "names" in options:
+            known = None if options["names"] is None else KnownNames(options["names"])
+            for_model["names"] = known
+            for_results["names"] = known
         return for_reading, for_model, for_results
 
     def _forward(  # type: ignore[override]
@@ -82,14 +89,20 @@ class CoreferencePipeline(ClusterPipeline):
         cross_document_model: str | Pipeline | None = None,
         runtime: str | Runtime | None = None,
         resolve: bool = False,
+        names: KnownNames | None = None,
     ) -> list[Prediction]:
         config = self.model.config
         scorer = self._runtimes.get(runtime, self.model)
-        resolver = self._resolver_class(config, self.featurizer, scorer, scheme or config.schemes[0], resolve)
+        resolver = self._resolver_class(config, self.featurizer, scorer, scheme or config.schemes[0], resolve, names)
         if not cross_document or not requests:
-            return resolver.resolve(requests, singletons)
+            predictions = resolver.resolve(requests, singletons)
+            if names is None:
+                return predictions
+            pairs = zip(requests, predictions, strict=True)
+            return [with_known_entities([request], [prediction], names)[0] for request, prediction in pairs]
         events = self._event_models.get(cross_document_model, like=self.model)
-        return with_shared_names(requests, resolve_collection(requests, resolver, events.linker, singletons))
+        predictions = resolve_collection(requests, resolver, events.linker, singletons)
+        return with_known_entities(requests, predictions, names) if names else with_shared_names(requests, predictions)
 
     def postprocess(  # type: ignore[override]
         self,
@@ -98,6 +111,7 @@ class CoreferencePipeline(ClusterPipeline):
         language: TextLanguage,
         resolve: bool = False,
         min_score: float | None = None,
+        names: KnownNames | None = None,
     ) -> dict[str, Any]:
         result = super().postprocess(request, prediction, language)
         if not resolve:
@@ -111,4 +125,5 @@ class CoreferencePipeline(ClusterPipeline):
             if evidence.word_tags.size:
                 tags = WordTags(self.model.config.word_tags, evidence.word_tags)
         min_score = DEFAULT_MIN_SCORE if min_score is None else min_score
-        return result | rewrite(result, request.prose, tags, antecedents, min_score, not language.is_given)
+        known = names.traits if names else ()
+        return result | rewrite(result, request.prose, tags, antecedents, min_score, not language.is_given, known)

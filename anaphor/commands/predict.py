@@ -19,6 +19,7 @@ from ..jobs.formatting import formatted_results, is_on_terminal, output_format
 from ..jobs.inputs import Item, read_items
 from ..jobs.keys import format_of_response, options_for_key
 from ..jobs.kinds import TABLES, suffix_of
+from ..jobs.names import read_names
 from ..jobs.output import Output, destination, scratch_file
 from ..jobs.resuming import job_digest, resumable
 from ..jobs.tables import Table
@@ -28,7 +29,7 @@ from ..pipelines.formats.compression import is_compressed
 from ..pipelines.formats.files import is_stream
 from .loading import TASKS, load_pipeline
 
-_OPTIONS = ["singletons", "max_characters", "cross_document", "scheme", "resolve", "language", "min_score"]
+_OPTIONS = ["singletons", "max_characters", "cross_document", "scheme", "resolve", "language", "min_score", "names"]
 
 
 def predict(arguments: Namespace) -> None:
@@ -39,6 +40,8 @@ def predict(arguments: Namespace) -> None:
     if not arguments.format and suffix_of(arguments.output or "") in (".key", ".response"):
         file_format = format_of_response(files, arguments)
     arguments.model = arguments.model or DEFAULT_MODELS[TASKS[arguments.task or "entities"]]
+    # In the place of the file's name, so that a job with other names is another job.
+    arguments.names = read_names(arguments.names, arguments.encoding) if arguments.names else None
     given = {name: getattr(arguments, name) for name in _OPTIONS}
     options = {name: value for name, value in given.items() if value is not None and value is not False}  # 0 is given
     run = load_pipeline(arguments, arguments.task)

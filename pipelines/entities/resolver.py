@@ -14,6 +14,7 @@ from ..text.requests import Request
 from .calibration import calibrated
 from .clusters import Cluster
 from .evidence import Evidence
+from .known_names import KnownNames
 from .request_batch import RequestBatch
 from .results import Prediction
 
@@ -39,12 +40,14 @@ class Resolver(ABC):
         runtime: Runtime,
         scheme: str,
         with_evidence: bool = False,
+        known: KnownNames | None = None,
     ) -> None:
         self.config = config
         self.featurizer = featurizer
         self.runtime = runtime
         self.scheme = scheme
         self.with_evidence = with_evidence
+        self.known = known
         self.link_bias = config.link_biases.get(scheme, 0.0)
 
     def resolve(self, requests: Sequence[Request], singletons: bool) -> list[Prediction]:

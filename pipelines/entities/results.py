@@ -1,7 +1,7 @@
 """Builds the plain dict that a pipeline returns."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -64,8 +64,10 @@ def scores_of(result: dict[str, Any]) -> list[list[float]]:
     return [[mention["score"] for mention in cluster["mentions"]] for cluster in result["clusters"]]
 
 
-def with_shared_names(requests: Sequence[Request], predictions: Sequence[Prediction]) -> list[Prediction]:
-    """For a collection: each id is called the same in all its documents, whatever their order."""
+def with_shared_names(
+    requests: Sequence[Request], predictions: Sequence[Prediction], representatives: Mapping[int, str] | None = None
+) -> list[Prediction]:
+    """Calls each id the same in all documents, whatever their order. The caller may have given `representatives`."""
     uses: dict[int, list[Use]] = defaultdict(list)
     languages: dict[int, Language] = {}
     for request, prediction in sorted(zip(requests, predictions, strict=True), key=lambda pair: pair[0].document.text):
@@ -74,6 +76,8 @@ def with_shared_names(requests: Sequence[Request], predictions: Sequence[Predict
             uses[shared_id] += _uses_in(cluster, reader)
             languages[shared_id] = reader.language
     namings = {shared_id: name_entity(own, languages[shared_id]) for shared_id, own in uses.items()}
+    for shared_id, given in (representatives or {}).items():
+        namings[shared_id] = namings[shared_id]._replace(representative=given)
     return [replace(each, namings=[namings[shared_id] for shared_id in each.ids or []]) for each in predictions]
 
 

@@ -70,4 +70,7 @@ class SpanResolver(Resolver):
 
     def _memory(self, document: Document) -> EntityMemory:
         size = self.config.words_per_part
-        return EntityMemory(document, size // _WORDS_PER_RECENT_MENTION, size // _WORDS_PER_NAME_WORD)
+        memory = EntityMemory(document, size // _WORDS_PER_RECENT_MENTION, size // _WORDS_PER_NAME_WORD)
+        if self.known:
+            memory.seed(self.known)
+        return memory

@@ -23,6 +23,7 @@ class Entity:
     genders: Counter[Gender] = field(default_factory=Counter)
     gender: Gender | None = None  # the one that has most of the votes
     names: Counter[ProperName] = field(default_factory=Counter)
+    is_given: bool = False  # whether the caller named it
     is_narrator: bool = False  # whether it has been "I" or "you" outside any quotation
 
     @property

@@ -14,9 +14,11 @@ from ...languages.wording import Wording
 from ...runtimes.steps.links import LinkScores
 from ...text.document import Document
 from ..clusters import Cluster, ScoredMention
+from ..known_names import KnownNames
 from .dialogue import Dialogue, Turn
 from .entity import Entity
 from .names import NameIndex
+from .seeds import Seeds
 from .speech_tags import SpeechTagFinder, quotations_in
 
 _SCORE_OF_A_RULE = 0.9  # for a mention that a name or a speaker places, and no link
@@ -51,7 +53,11 @@ class EntityMemory:
         self.dialogue = Dialogue()
         self.names = NameIndex(max_name_words)
         self.entities: list[Entity | None] = []  # by row; None until a mention is placed
+        self.seeds: Seeds | None = None
         self._clusters: list[Cluster] = []
+
+    def seed(self, known: KnownNames) -> None:
+        self.seeds = Seeds(known, self.names, self.wording, self.document.language)
 
     def clusters(self) -> list[Cluster]:
         """Singletons included."""
@@ -149,7 +155,10 @@ class EntityMemory:
     def _place(self, mention: _Mention, choice: _Choice) -> Entity:
         """A known name outweighs a link."""
         entity, score, weights = choice
-        bearer = self.names.bearer(mention.traits, mention.words.first, entity, weights)
+        seed = self.seeds.named_by(mention.words.as_range(), mention.traits) if self.seeds else None
+        if seed is not None and not seed.mentions:
+            self._clusters.append(seed.mentions)
+        bearer = seed or self.names.bearer(mention.traits, mention.words.first, entity, weights)
         if bearer is not None and bearer is not entity:
             if entity is not None and _may_be_absorbed(entity, bearer):
                 self._absorb(entity, bearer)
@@ -176,4 +185,10 @@ class EntityMemory:
 def _may_be_absorbed(linked: Entity, bearer: Entity) -> bool:
     """As in *A woman came in. She sat down. It was Ana.*"""
     is_small = len(linked.mentions) <= _LARGEST_ABSORBED
-    return is_small and not linked.names and not linked.is_narrator and linked.gender in (None, bearer.gender)
+    return (
+        is_small
+        and not linked.names
+        and not linked.is_narrator
+        and not linked.is_given
+        and linked.gender in (None, bearer.gender)
+    )

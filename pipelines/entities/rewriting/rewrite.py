@@ -1,6 +1,6 @@
 """Puts names in the place of pronouns. A text must never get worse by it, so in doubt the pronoun stays."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,9 +37,13 @@ def rewrite(
     antecedents: Antecedents | None,
     min_score: float = DEFAULT_MIN_SCORE,
     skip_foreign_sentences: bool = True,
+    known: Container[str] = (),
 ) -> dict[str, Any]:
-    """The `resolved_text` and `replacements` of a result. A model may give no `tags`, and no `antecedents`."""
-    finder = _ReplacementFinder(prose, tags, antecedents, skip_foreign_sentences)
+    """The `resolved_text` and `replacements` of a result. A model may give no `tags`, and no `antecedents`.
+
+    `known` has the representatives that the caller gave.
+    """
+    finder = _ReplacementFinder(prose, tags, antecedents, skip_foreign_sentences, known)
     candidates = (found for cluster in result["clusters"] for found in finder.in_cluster(cluster))
     chosen = {found.slot.word: found for found in candidates if found.score >= min_score}
     text = result["text"]
@@ -62,8 +66,14 @@ def rewrite(
 
 class _ReplacementFinder:
     def __init__(
-        self, prose: Prose, tags: WordTags | None, antecedents: Antecedents | None, skip_foreign_sentences: bool
+        self,
+        prose: Prose,
+        tags: WordTags | None,
+        antecedents: Antecedents | None,
+        skip_foreign_sentences: bool,
+        known: Container[str],
     ) -> None:
+        self.known = known
         self.prose = prose
         self.language = prose.clean.language
         self.wording = Wording(prose.clean.text, prose.clean.words, prose.clean.sentence_starts, tags)
@@ -85,7 +95,9 @@ class _ReplacementFinder:
         antecedents = self.antecedents
         if antecedents is None:
             antecedents = as_chain(mentions, [mention["score"] for mention in cluster["mentions"]])
-        chances = self._chances(name, named_by, mentions, antecedents)
+        is_known = cluster["representative"] in self.known
+        aliases = {mention for mention, use in zip(mentions, uses, strict=True) if is_known and use.name}
+        chances = self._chances(name, {named_by, *aliases}, mentions, antecedents)
         renaming = self._renaming(cluster["representative"], uses, repeated)
         for slot in slots:
             if self.guards.may_put(name, slot) and self.guards.may_replace(slot.word):
@@ -114,18 +126,18 @@ class _ReplacementFinder:
         return kept
 
     def _chances(
-        self, name: Name, named_by: WordRange, mentions: list[WordRange], antecedents: Antecedents
+        self, name: Name, named_by: set[WordRange], mentions: list[WordRange], antecedents: Antecedents
     ) -> dict[WordRange, float]:
         """A path reaches the name where that is said again or shortened, and ends at any other name."""
         own_phrase = self._phrase(name.first, name.end).lower()
         own_words = self._content_words(name.first, name.end)
-        repetitions = {named_by}
+        repetitions = set(named_by)
         other_names = set()
         for mention in mentions:
             phrase = self._phrase(*mention)
             words = self._content_words(*mention)
             is_a_name = self.language.looks_like_name(phrase) and not self.language.is_pronoun(phrase)
-            if phrase.lower() == own_phrase or (is_a_name and words and words <= own_words):
+            if mention in named_by or phrase.lower() == own_phrase or (is_a_name and words and words <= own_words):
                 repetitions.add(mention)
             elif is_a_name and own_words.isdisjoint(words):
                 other_names.add(mention)

@@ -1,0 +1,84 @@
+"""The entities that a caller names: the option `names`, and where a text uses them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from ...configuration.errors import AnaphorError
+from ..languages.base import Language, Traits
+from ..languages.wording import Wording
+from ..text.document import Document
+from ..text.spans import WordRange
+
+_EXAMPLE = '{"Ana Lind": ["Annie"]}'
+
+
+class KnownNames:
+    """Each entity goes by its key, which is one of its names."""
+
+    def __init__(self, given: object) -> None:
+        if not isinstance(given, Mapping):
+            raise AnaphorError(f"names must be a dict such as {_EXAMPLE}, not {type(given).__name__}")
+        self.traits: dict[str, list[Traits]] = {}  # of each name of a key
+        self._keys: dict[str, str] = {}  # by plain spelling
+        self._forms: dict[str, list[list[str]]] = defaultdict(list)  # the words of the names, by their first
+        for key, aliases in given.items():
+            if not isinstance(aliases, list | tuple | set | frozenset):
+                raise AnaphorError(f"names: {key!r} needs a list of its other names, as in {_EXAMPLE}")
+            self.traits[key] = [self._add(name, key) for name in [key, *sorted(aliases, key=str)]]
+
+    def _add(self, name: object, key: str) -> Traits:
+        if not isinstance(name, str) or not any(map(str.isalnum, name)):
+            raise AnaphorError(f"names: {name!r} is no name; each must be a str with a letter or a digit")
+        document = Document.from_text(name)
+        if document.language.is_pronoun(name.strip()):
+            raise AnaphorError(f"names: {name!r} is a pronoun, and no name")
+        if (bearer := self._keys.setdefault(_plain(name), key)) != key:
+            raise AnaphorError(f"names: {name!r} is given for both {bearer!r} and {key!r}; leave a shared name out")
+        self._forms[document.forms[0]].append(document.forms)
+        wording = Wording(name, document.words, [], tags=None)
+        wording.within_clauses = set(wording.forms)  # its capitals are its own
+        return document.language.traits_of(wording, 0, len(document.words))
+
+    def key_of(self, words: WordRange, traits: Traits, wording: Wording, language: Language) -> str | None:
+        """Whom a mention names. *Poor Annie* does, but not *Annie's aunt*."""
+        if traits.pronoun:
+            return None
+        for named_by in filter(None, [words, traits.name_words]):
+            phrase = wording.phrase(*named_by)
+            if key := self._keys.get(_plain(phrase)) or self._keys.get(_plain(language.without_possessive(phrase))):
+                return key
+        return None
+
+    def with_first_name(self, word: str) -> list[str]:
+        """The keys with a name that a lower-case word opens, and that goes on."""
+        return [
+            key
+            for key, own in self.traits.items()
+            if any(each.name and len(each.name.words) > 1 and each.name.words[0] == word for each in own)
+        ]
+
+    def found_in(self, wording: Wording, language: Language) -> Iterator[WordRange]:
+        """Where a text has a name as it was given, and it cannot be a common word or a part of another name."""
+        end = 0
+        for first, form in enumerate(wording.forms):
+            if first < end or form not in self._forms:
+                continue
+            lengths = [len(own) for own in self._forms[form] if wording.forms[first : first + len(own)] == own]
+            if not lengths:
+                continue
+            end = first + max(lengths)
+            neighbours = [wording.form_before(first), wording.form_after(end - 1)]
+            goes_on = any(each.istitle() and not _is_common(each, wording, language) for each in neighbours)
+            is_in_doubt = end - first == 1 and wording.opens_clause(first) and _is_common(form, wording, language)
+            if not goes_on and not is_in_doubt:
+                yield first, end
+
+
+def _plain(name: str) -> str:
+    """The same for `Mr. O’Neil` and `MR O'NEIL`."""
+    return "".join(character for character in name.casefold() if character not in ".'’" and not character.isspace())
+
+
+def _is_common(form: str, wording: Wording, language: Language) -> bool:
+    lower = form.lower()
+    return lower in language.function_words or lower in language.common_words or lower in wording.vocabulary
