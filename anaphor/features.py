@@ -11,6 +11,7 @@ def result_features(
     columns: Mapping[str, object] | None = None,
     *,
     resolve: bool = False,
+    speech: bool = False,
     events: bool = False,
     given_words: bool = False,
 ) -> "Features":
@@ -21,6 +22,7 @@ def result_features(
     Args:
         columns: the features of the columns that stay, usually `dataset.features`.
         resolve: whether the pipeline is called with `resolve=True`.
+        speech: whether it is called with `speech=True`.
         events: whether it is the event pipeline, whose mentions have a `type` and `arguments`.
         given_words: whether the pipeline is given sentences, so that mentions have `word_start` and `word_end`.
             A column named `sentences` says so too.
@@ -53,4 +55,6 @@ def result_features(
     if resolve:
         replacement = {**span, "resolved_start": integer, "resolved_end": integer, "cluster": integer, "score": score}
         result |= {"resolved_text": string, "replacements": List(replacement)}
+    if speech:
+        result["speech"] = List({**span, "speaker": integer})
     return Features({**columns, **result})

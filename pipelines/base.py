@@ -135,7 +135,7 @@ class ClusterPipeline(DocumentPipeline):
         for name, value in options.items():
             if name not in (known := ["cross_document", "language", "max_characters", "singletons", *self.own_options]):
                 raise unknown_name("option", name, sorted(["batch_size", *known]))
-            if name in ("cross_document", "resolve", "singletons") and not isinstance(value, bool):
+            if name in ("cross_document", "resolve", "singletons", "speech") and not isinstance(value, bool):
                 raise AnaphorError(f"{name} must be True or False, not {value!r}")
             if name == "max_characters" and (type(value) is not int or value < 1):
                 raise AnaphorError(f"max_characters must be a whole number above 0, not {value!r}")

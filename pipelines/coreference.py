@@ -14,6 +14,7 @@ from .entities.resolver import RESOLVERS
 from .entities.results import Prediction, with_shared_names
 from .entities.rewriting.link_paths import antecedents_in
 from .entities.rewriting.rewrite import DEFAULT_MIN_SCORE, rewrite
+from .entities.speech import name_given_speakers, speech_in, with_all_speakers
 from .event_models import EventModels
 from .languages.check import TextLanguage
 from .languages.word_tags import WordTags
@@ -25,7 +26,8 @@ from .text.requests import Request
 class CoreferencePipeline(ClusterPipeline):
     """Finds which phrases of a text name the same thing.
 
-    A document is a `str`, `{"text": str}` or `{"sentences": [[word, ...], ...], "speakers": [name, ...]}`.
+    A document is a `str`, `{"text": str}`, `{"sentences": [[word, ...], ...], "speakers": [name, ...]}` or
+    `{"messages": [{"role": str, "content": str}, ...]}`.
     A dict may hold `"mentions": [[start, end], ...]`, in characters, to cluster just those, and
     `"query": [start, end]` to get only that mention's cluster. One document gives a dict, a list of them a list, and
     any other iterable a lazy iterator. Options go to `pipeline()`, or to a single call.
@@ -36,6 +38,7 @@ class CoreferencePipeline(ClusterPipeline):
         names: Known entities, as `{"Ana Lind": ["Annie"]}`. Each is one cluster, which its key stands for.
         resolve: Adds the text with names in the place of pronouns.
         min_score: The score that a replacement needs.
+        speech: Adds each quotation and turn, with the cluster of its speaker.
         language: The text's language, in the place of a guess.
         runtime: `"onnx"`, the default where that can run, or `"torch"`.
         cross_document: Takes a list as one collection, whose results share their clusters' ids.
@@ -54,7 +57,15 @@ class CoreferencePipeline(ClusterPipeline):
     model: EntityCorefModel
     task_name = "coreference"
     usual_batch_size = 64  # short texts then share what each batch costs
-    own_options: ClassVar[list[str]] = ["cross_document_model", "min_score", "names", "resolve", "runtime", "scheme"]
+    own_options: ClassVar[list[str]] = [
+        "cross_document_model",
+        "min_score",
+        "names",
+        "resolve",
+        "runtime",
+        "scheme",
+        "speech",
+    ]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -72,8 +83,7 @@ class CoreferencePipeline(ClusterPipeline):
         for_reading, for_model, for_results = super()._sanitize_parameters(**options)
         if "min_score" in options:
             for_results["min_score"] = for_model.pop("min_score")
-        if "resolve" in options:
-            for_results["resolve"] = options["resolve"]
+        for_results |= {name: options[name] for name in ("resolve", "speech") if name in options}
         if "names" in options:
             known = None if options["names"] is None else KnownNames(options["names"])
             for_model["names"] = known
@@ -90,18 +100,21 @@ class CoreferencePipeline(ClusterPipeline):
         runtime: str | Runtime | None = None,
         resolve: bool = False,
         names: KnownNames | None = None,
+        speech: bool = False,
     ) -> list[Prediction]:
         config = self.model.config
         scorer = self._runtimes.get(runtime, self.model)
         resolver = self._resolver_class(config, self.featurizer, scorer, scheme or config.schemes[0], resolve, names)
         if not cross_document or not requests:
             predictions = resolver.resolve(requests, singletons)
+            predictions = with_all_speakers(predictions) if speech else predictions
             if names is None:
                 return predictions
             pairs = zip(requests, predictions, strict=True)
             return [with_known_entities([request], [prediction], names)[0] for request, prediction in pairs]
         events = self._event_models.get(cross_document_model, like=self.model)
         predictions = resolve_collection(requests, resolver, events.linker, singletons)
+        predictions = with_all_speakers(predictions) if speech else predictions
         return with_known_entities(requests, predictions, names) if names else with_shared_names(requests, predictions)
 
     def postprocess(  # type: ignore[override]
@@ -112,10 +125,25 @@ class CoreferencePipeline(ClusterPipeline):
         resolve: bool = False,
         min_score: float | None = None,
         names: KnownNames | None = None,
+        speech: bool = False,
     ) -> dict[str, Any]:
         result = super().postprocess(request, prediction, language)
-        if not resolve:
-            return result
+        if resolve:
+            result = self._resolved(result, request, prediction, language, min_score, names)
+        name_given_speakers(result, request, prediction or Prediction([]))
+        if speech:
+            result["speech"] = speech_in(result, request, prediction or Prediction([]))
+        return result
+
+    def _resolved(
+        self,
+        result: dict[str, Any],
+        request: Request,
+        prediction: Prediction | None,
+        language: TextLanguage,
+        min_score: float | None,
+        names: KnownNames | None,
+    ) -> dict[str, Any]:
         if prediction is None or language.code not in (None, request.document.language.code):  # it has no rules
             return result | {"resolved_text": result["text"], "replacements": []}
         antecedents = None

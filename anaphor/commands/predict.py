@@ -29,7 +29,17 @@ from ..pipelines.formats.compression import is_compressed
 from ..pipelines.formats.files import is_stream
 from .loading import TASKS, load_pipeline
 
-_OPTIONS = ["singletons", "max_characters", "cross_document", "scheme", "resolve", "language", "min_score", "names"]
+_OPTIONS = [
+    "singletons",
+    "max_characters",
+    "cross_document",
+    "scheme",
+    "resolve",
+    "language",
+    "min_score",
+    "names",
+    "speech",
+]
 
 
 def predict(arguments: Namespace) -> None:

@@ -29,9 +29,9 @@ def output_format(arguments: Namespace) -> str:
         chosen = arguments.format or "text"
         if chosen in TABLES:
             raise AnaphorError(f"--format {chosen} needs --output, or a pipe")
-    if chosen in ("conll", "conllu") and (arguments.cross_document or arguments.resolve):
-        option = "--cross-document" if arguments.cross_document else "--resolve"
-        raise AnaphorError(f"{option} needs --format json: {chosen} has no place for it")
+    for option in ("cross_document", "resolve", "speech") if chosen in ("conll", "conllu") else ():
+        if getattr(arguments, option):
+            raise AnaphorError(f"--{option.replace('_', '-')} needs --format json: {chosen} has no place for it")
     return chosen
 
 

@@ -41,4 +41,4 @@ def _with_own_scores(merged: Prediction, within: Prediction) -> Prediction:
     """The scores within a document are the calibrated ones."""
     scores = {(start, end): score for cluster in within.clusters for start, end, score in cluster}
     clusters = [[(start, end, scores[start, end]) for start, end, _ in cluster] for cluster in merged.clusters]
-    return replace(merged, clusters=clusters, evidence=within.evidence)
+    return replace(merged, clusters=clusters, evidence=within.evidence, speakers=within.speakers)

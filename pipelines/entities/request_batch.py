@@ -7,10 +7,12 @@ from itertools import accumulate, pairwise
 
 from ...modeling.batch import WordBounds
 from ..text.requests import Request
-from ..text.spans import Span
-from .clusters import Cluster
+from ..text.spans import Span, WordRange
+from .clusters import Cluster, ScoredMention
 from .evidence import Evidence
 from .results import Prediction, ScoredSpan
+
+_SCORE_OF_A_LONE_SPEAKER = 0.5
 
 
 class RequestBatch:
@@ -30,6 +32,8 @@ class RequestBatch:
                 if span == request.query:
                     self.queries.append(words)
         self.mentions = None if requests[0].mentions is None else sorted(self.given_spans)
+        # For each document's turns and quotations, a mention of the speaker. Both count its own words.
+        self.speakers: list[dict[WordRange, WordBounds]] = [{} for _ in requests]
 
     @property
     def has_words(self) -> bool:
@@ -45,12 +49,25 @@ class RequestBatch:
                 by_document[index].append(
                     [(*span, mention.score) for mention in kept for span in self._spans(mention.words, index)]
                 )
+        clusters_of = {mention.words: cluster for cluster in clusters for mention in cluster}
         return [
-            Prediction(own, evidence=None if evidence is None else evidence.within(*words))
-            for own, words in zip(by_document, pairwise(self.first_words), strict=True)
+            Prediction(own, evidence=evidence and evidence.within(*words), speakers=self._speakers(index, clusters_of))
+            for index, (own, words) in enumerate(zip(by_document, pairwise(self.first_words), strict=True))
         ]
 
+    def _speakers(self, index: int, clusters_of: dict[WordBounds, Cluster]) -> dict[WordRange, ScoredSpan]:
+        """Each by the first of its mentions that may stay."""
+        speakers = {}
+        for spoken, words in self.speakers[index].items():
+            words = words.shifted(self.first_words[index])
+            cluster = clusters_of.get(words, [ScoredMention(words, _SCORE_OF_A_LONE_SPEAKER)])
+            if mention := next((each for each in cluster if self._may_stay(each.words, index)), None):
+                speakers[spoken] = (*self._spans(mention.words, index)[0], mention.score)
+        return speakers
+
     def _may_stay(self, words: WordBounds, index: int) -> bool:
+        if self.mentions is not None and words not in self.given_spans:  # the name that opens a turn
+            return False
         prose = self.requests[index].prose
         if not (prose.code or prose.added) or words in self.given_spans:
             return True

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..languages.base import Language
 from ..text.requests import Request
-from ..text.spans import Span
+from ..text.spans import Span, WordRange
 from .evidence import Evidence
 from .naming import Naming, Use, UseReader, name_entity
 
@@ -24,6 +24,7 @@ class Prediction:
     evidence: Evidence | None = None  # by the words of the request's prose
     types: list[str | None] | None = None  # of each cluster, from a model that has types
     namings: list[Naming] | None = None  # of each cluster; by default, from its mentions in this document
+    speakers: dict[WordRange, ScoredSpan] = field(default_factory=dict)  # a mention, for each turn and quotation
 
 
 def build_result(request: Request, prediction: Prediction, language: str | None = None) -> dict[str, Any]:

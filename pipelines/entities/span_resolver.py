@@ -53,11 +53,13 @@ class SpanResolver(Resolver):
     def _remembered(self, batch: RequestBatch, found: FoundMentions, links: LinkScores) -> Iterator[Cluster]:
         """Each document has a memory of its own."""
         first_rows = np.searchsorted(found.spans[:, 0], batch.first_words).tolist()
-        for document, first_word, rows in zip(batch.documents, batch.first_words, pairwise(first_rows), strict=False):
+        for index, rows in enumerate(pairwise(first_rows)):
+            first_word = batch.first_words[index]
             own = slice(*rows)
-            memory = self._memory(document)
+            memory = self._memory(batch.documents[index])
             own_links = LinkScores(links.candidates[own] - own.start, links.scores[own])
             memory.read(bounds_in(found.spans[own] - first_word), found.probabilities[own].tolist(), own_links)
+            batch.speakers[index] = memory.speakers()
             for cluster in memory.clusters():
                 yield [ScoredMention(mention.words.shifted(first_word), mention.score) for mention in cluster]
 
@@ -66,7 +68,9 @@ class SpanResolver(Resolver):
         decoder = None if self.config.decodes_by_memory else link_decoder(self.config)
         settings = (self.scheme, self.link_bias, self.config.words_per_part, self.with_evidence)
         reader = BookReader(self.runtime, self._memory(document), decoder, *settings)
-        return reader.read(self.featurizer.encode(document), self.featurizer, batch.mentions)
+        found = reader.read(self.featurizer.encode(document), self.featurizer, batch.mentions)
+        batch.speakers[0] = reader.memory.speakers()
+        return found
 
     def _memory(self, document: Document) -> EntityMemory:
         size = self.config.words_per_part

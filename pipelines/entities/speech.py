@@ -43,17 +43,18 @@ def speech_in(result: dict[str, Any], request: Request, prediction: Prediction) 
 def name_given_speakers(result: dict[str, Any], request: Request, prediction: Prediction) -> None:
     """Their names are not in the text. Where the text has another name for one, as for `Speaker 1`, that stays."""
     document = request.document_for_model()
-    language = document.language
     unlabelled = [turn for turn in turns_of(document) if turn.label is None]
     clusters = _clusters_by_mention(result) if unlabelled else {}
     for turn in unlabelled:
         mention = prediction.speakers.get(document.word_range(turn.content))
         if mention is None or (cluster := clusters.get(mention[:2])) is None:
             continue
-        own = cluster["representative"]
-        has_name = language.looks_like_name(own) and not language.is_pronoun(own)
-        if not has_name or set(own.casefold().split()) < set(turn.speaker.casefold().split()):
+        if turn.speaker in cluster["names"]:
+            continue
+        is_fuller = set(cluster["representative"].casefold().split()) < set(turn.speaker.casefold().split())
+        if is_fuller or not cluster["names"]:
             cluster["representative"] = turn.speaker
+        cluster["names"].append(turn.speaker)
 
 
 def _clusters_by_mention(result: dict[str, Any]) -> dict[Span | None, dict[str, Any]]:

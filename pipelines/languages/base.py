@@ -119,6 +119,9 @@ class Language(ABC):
     function_words: ClassVar[frozenset[str]]
     common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
     speech_verbs: ClassVar[frozenset[str]] = frozenset()  # tie a quotation to its speaker
+    greetings: ClassVar[frozenset[str]] = frozenset()  # may come right before a vocative
+    conjunctions: ClassVar[frozenset[str]] = frozenset()  # close a list
+    group_words: ClassVar[frozenset[str]] = frozenset()  # make the "you" before them plural
     speaker_roles: ClassVar[frozenset[str]] = frozenset()  # stand for a speaker's name in a transcript
     field_labels: ClassVar[frozenset[str]] = frozenset()  # open a line as a speaker's name does, and are none
     spacy_model: ClassVar[str]  # for the methods that need a parse

@@ -148,6 +148,9 @@ class English(Language):
     function_words = _PHRASE_BREAKS | set(word_classes) | _words("the a an and or")
     common_words = _COMMON_WORDS
     speech_verbs = _SPEECH_VERBS
+    greetings = _words("hi hey hello thanks bye oh okay ok sorry morning dear dearest")
+    conjunctions = _words("and or")
+    group_words = _words("all both two three guys folks people boys girls kids ladies lot")
     speaker_roles = _SPEAKER_ROLES
     field_labels = _FIELD_LABELS
     spacy_model = "en_core_web_sm"

@@ -28,7 +28,9 @@ class Prose:
     clean: Document  # as it would have been typed without markup
     code: frozenset[int] = frozenset()  # words that are code or an address
     locked: frozenset[int] = frozenset()  # words that must not change, as a link or a program depends on them
-    added: frozenset[int] = frozenset()  # the full stops after headings and the colons of turns, which the source does not have
+    added: frozenset[int] = (
+        frozenset()
+    )  # the full stops after headings and the colons of turns, which the source does not have
 
     @classmethod
     def of(cls, document: Document, given_spans: Sequence[Span] = ()) -> Self:

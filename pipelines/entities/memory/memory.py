@@ -13,13 +13,15 @@ from ...languages.base import Traits
 from ...languages.wording import Wording
 from ...runtimes.steps.links import LinkScores
 from ...text.document import Document
+from ...text.spans import WordRange
 from ..clusters import Cluster, ScoredMention
 from ..known_names import KnownNames
 from .dialogue import Dialogue, Turn
 from .entity import Entity
 from .names import NameIndex
 from .seeds import Seeds
-from .speech_tags import SpeechTagFinder, quotations_in
+from .speech_tags import SpeechTagFinder, is_set_off, quotations_in
+from .transcript import SpeakersTurn, Transcript
 
 _SCORE_OF_A_RULE = 0.9  # for a mention that a name or a speaker places, and no link
 _LEAST_SHARE = 1e-6  # of a link that is looked at
@@ -54,7 +56,9 @@ class EntityMemory:
         self.names = NameIndex(max_name_words)
         self.entities: list[Entity | None] = []  # by row; None until a mention is placed
         self.seeds: Seeds | None = None
-        self._clusters: list[Cluster] = []
+        self.transcript = Transcript(document)
+        self._clusters: list[Cluster] = [each.mentions for each in dict.fromkeys(self.transcript.speakers.values())]
+        self._quoted: dict[WordRange, WordBounds] = {}  # a mention of each quotation's speaker
 
     def seed(self, known: KnownNames) -> None:
         self.seeds = Seeds(known, self.names, self.wording, self.document.language)
@@ -62,6 +66,12 @@ class EntityMemory:
     def clusters(self) -> list[Cluster]:
         """Singletons included."""
         return [sorted(cluster) for cluster in self._clusters if cluster]
+
+    def speakers(self) -> dict[WordRange, WordBounds]:
+        """For the words of each turn and quotation, a mention of its speaker, if there is one."""
+        turns = [turn for turn in self.transcript.turns if turn.speaker.mentions]
+        spoken = {self.document.word_range(turn.source.content): turn.speaker.mentions[0].words for turn in turns}
+        return self._quoted | spoken
 
     def read(self, mentions: Sequence[WordBounds], probabilities: Sequence[float], links: LinkScores) -> None:
         """The rows of `links` are the recent mentions, then these. The scores of contradicted links are lowered."""
@@ -71,6 +81,7 @@ class EntityMemory:
         # A speaker is often named after the quotation, so its "I" and "you" wait until the rest is placed.
         waiting: dict[int, list[_Mention]] = defaultdict(list)
         narrated: dict[WordBounds, int] = {}
+        vocatives = self._speakers_addressed(mentions)
         for row, (words, probability) in enumerate(zip(mentions, probabilities, strict=True), first_row):
             mention = _Mention(
                 row, words, probability, self.document.language.traits_of(self.wording, *words.as_range())
@@ -81,7 +92,10 @@ class EntityMemory:
             if is_participant and quotation is not None:
                 waiting[quotation].append(mention)
                 continue
-            entity = self._place(mention, self._choose(mention, links, shares))
+            if speakers_turn := self.transcript.turn_at(words.first):
+                entity = self._place_in_transcript(mention, speakers_turn, vocatives, links, shares)
+            else:
+                entity = self._place(mention, self._choose(mention, links, shares))
             entity.is_narrator |= is_participant
             if quotation is None and probability > _LEAST_PROBABILITY_IN_A_TAG:
                 narrated[words] = row
@@ -89,8 +103,45 @@ class EntityMemory:
             for number, turn in self._turns(narrated, mentions[-1].first):
                 for mention in waiting[number]:
                     self._place_participant(mention, turn, links, shares)
+                if turn.speaker is not None:
+                    self._quoted[turn.quotation.first, turn.quotation.end] = turn.speaker.mentions[0].words
         self.entities = self.entities[-self.max_recent :]
         self.names.trim()
+
+    def _speakers_addressed(self, mentions: Sequence[WordBounds]) -> list[tuple[int, Entity]]:
+        """The vocatives that name a speaker of a transcript, by their first word."""
+        language = self.document.language
+        addressed = []
+        for words in mentions if self.transcript.turns else ():
+            if is_set_off(self.wording, words, language):
+                bearer = self.transcript.bearer(language.traits_of(self.wording, *words.as_range()))
+                turn = self.transcript.turn_at(words.first)
+                if bearer is not None and turn is not None and bearer is not turn.speaker:
+                    addressed.append((words.first, bearer))
+        return addressed
+
+    def _place_in_transcript(
+        self,
+        mention: _Mention,
+        turn: SpeakersTurn,
+        vocatives: list[tuple[int, Entity]],
+        links: LinkScores,
+        shares: np.ndarray,
+    ) -> Entity:
+        pronoun = mention.traits.pronoun
+        person = pronoun.person if pronoun and not pronoun.is_plural else None
+        if mention.words == turn.label:  # it is a mention already
+            self.entities[mention.row] = turn.speaker
+            return turn.speaker
+        if person == 1:
+            known = turn.speaker
+        elif person == 2 and self.wording.form_after(mention.words.last) not in self.document.language.group_words:
+            known = self.transcript.listener_at(mention.words.first, turn, vocatives)
+        else:
+            known = self.transcript.bearer(mention.traits)
+        if known is not None:
+            return self._join(mention, known, _SCORE_OF_A_RULE)
+        return self._place(mention, self._choose(mention, links, shares, barred=turn.speaker if pronoun else None))
 
     def _quotation_at(self, word: int) -> int | None:
         number = bisect_right(self.quotations, word, key=lambda each: each.first) - 1
@@ -167,6 +218,9 @@ class EntityMemory:
         if entity is None:
             entity = Entity()
             self._clusters.append(entity.mentions)
+        return self._join(mention, entity, score)
+
+    def _join(self, mention: _Mention, entity: Entity, score: float) -> Entity:
         entity.mentions.append(ScoredMention(mention.words, score))
         entity.learn(mention.traits)
         if mention.traits.name:

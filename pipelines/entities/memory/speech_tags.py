@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ....modeling.batch import WordBounds
+from ...languages.base import Language
 from ...languages.wording import Wording
 from ...text.document import Document
 from ...text.quotations import quotation_ranges
 from ...text.segmentation import starts_paragraph
 
 _TAG_REACH = 8  # words between a quotation and its verb
+_PAUSES = frozenset(["", ",", ";", ":", "--", "—", "...", "…", "!"])
 
 
 class Quotation(NamedTuple):
@@ -39,6 +41,17 @@ def quotations_in(document: Document) -> list[Quotation]:
         reach = range(max(previous_end, first - _TAG_REACH), min(next_first, end + _TAG_REACH))
         quotations.append(Quotation(first, end, turn, reach))
     return quotations
+
+
+def is_set_off(wording: Wording, words: WordBounds, language: Language) -> bool:
+    """As a vocative is: *Ana, come here*, or *Thanks, Ana.*"""
+    before = wording.form_before(words.first).lower()
+    after = wording.form_after(words.last)
+    is_opened = before in language.greetings or before in language.quotation_marks or before in _PAUSES
+    is_closed = after in _PAUSES or after in language.sentence_marks.full_stops
+    # Between commas, it may be an apposition or in a list: "my sister, Ana, and Bo".
+    is_listed = after == "," and wording.form_after(words.last + 1) in language.conjunctions
+    return is_opened and is_closed and not is_listed
 
 
 class SpeechTagFinder:

@@ -1,16 +1,20 @@
 """The speakers of a transcript, who are known before it is read."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ....modeling.batch import WordBounds
 from ...languages.base import ProperName, Traits
 from ...languages.wording import Wording
 from ...text.document import Document, Turn
 from ...text.turns import turns_of
+from ..clusters import ScoredMention
 from .entity import Entity
+
+_SCORE_OF_A_LABEL = 0.99
 
 
 @dataclass
@@ -21,6 +25,7 @@ class SpeakersTurn:
     end: int
     speaker: Entity
     listener: Entity | None = None  # unless a vocative says otherwise
+    answerer: Entity | None = None  # the next other speaker
 
 
 class Transcript:
@@ -29,13 +34,20 @@ class Transcript:
     def __init__(self, document: Document) -> None:
         self.speakers: dict[str, Entity] = {}
         self._bearers: dict[str, list[tuple[ProperName, Entity]]] = defaultdict(list)  # by each word of a name
+        self._document = document
+        self._sentence_starts = document.sentence_starts
         turns = turns_of(document)
         names = [name for turn in turns for name in (turn.speaker, turn.listener) if name]
         for name in sorted(dict.fromkeys(names), key=len, reverse=True):  # "Lena" may be short for "Lena Ortiz"
             self._add_speaker(name, document, has_short_forms=turns[0].label is not None)
         self.turns = [self._in_words(turn, document) for turn in turns]
-        self._add_listeners(self.turns)
-        self._add_listeners(self.turns[::-1])  # the first speaks to whoever answers
+        answerers = _latest_others(self.turns[::-1])[::-1]
+        for turn, previous, answerer in zip(self.turns, _latest_others(self.turns), answerers, strict=True):
+            turn.answerer = turn.listener or answerer or previous
+            turn.listener = turn.listener or previous or answerer
+        for turn in self.turns:
+            if turn.label:
+                turn.speaker.mentions.append(ScoredMention(turn.label, _SCORE_OF_A_LABEL))
 
     def turn_at(self, word: int) -> SpeakersTurn | None:
         number = bisect_right(self.turns, word, key=lambda turn: turn.first) - 1
@@ -50,8 +62,15 @@ class Transcript:
         fitting = exact or {entity for own, entity in sharing if _is_short_for(name, own) and entity.fit(traits) == 1}
         return fitting.pop() if len(fitting) == 1 else None
 
-    def labels(self) -> Iterator[tuple[WordBounds, Entity]]:
-        return ((turn.label, turn.speaker) for turn in self.turns if turn.label)
+    def listener_at(self, word: int, turn: SpeakersTurn, vocatives: Sequence[tuple[int, Entity]]) -> Entity | None:
+        """Whom the turn has last addressed by the end of a word's sentence, or else whom it answers or asks."""
+        following = bisect_right(self._sentence_starts, word)
+        sentence_end = self._sentence_starts[following] if following < len(self._sentence_starts) else turn.end
+        latest = bisect_left(vocatives, sentence_end, key=lambda vocative: vocative[0]) - 1
+        if latest >= 0 and vocatives[latest][0] >= turn.first:
+            return vocatives[latest][1]
+        is_question = self._document.text[self._document.words[sentence_end - 1][0]] == "?"
+        return turn.answerer if is_question else turn.listener
 
     def _add_speaker(self, name: str, document: Document, has_short_forms: bool) -> None:
         if name.casefold() in self.speakers:
@@ -73,16 +92,13 @@ class Transcript:
         listener = self.speakers[turn.listener.casefold()] if turn.listener else None
         return SpeakersTurn(turn, label, first, end, self.speakers[turn.speaker.casefold()], listener)
 
-    @staticmethod
-    def _add_listeners(turns: list[SpeakersTurn]) -> None:
-        """Each speaks to the latest other speaker."""
-        speaker = None
-        other = None
-        for turn in turns:
-            if turn.speaker is not speaker:
-                other = speaker
-                speaker = turn.speaker
-            turn.listener = turn.listener or other
+
+def _latest_others(turns: list[SpeakersTurn]) -> list[Entity | None]:
+    """For each turn, the latest other speaker."""
+    others: list[Entity | None] = [None]
+    for before, turn in pairwise(turns):
+        others.append(others[-1] if turn.speaker is before.speaker else before.speaker)
+    return others[: len(turns)]
 
 
 def _traits_of_label(label: str, document: Document) -> Traits:
