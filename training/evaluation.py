@@ -16,12 +16,14 @@ from .corpora.corpus import Corpus, public_name
 from .corpora.gap import GAP, GAP_DOWNLOAD, GapDocument, is_gap, read_gap
 from .corpora.mmc import MMC, MMC_DOWNLOAD, Scene, read_mmc
 from .corpora.named import CORPORA, Terms
+from .corpora.pdnc import PDNC, PDNC_DOWNLOAD, Novel, read_pdnc
 from .corpora.sources import read_corpus
 from .corpora.tne import TNE, read_tne
 from .corpora.winobias import WINOBIAS, WinoDocument, read_winobias
 from .metrics import format_scores, score_clusters
 from .metrics.calibration import calibration_error
 from .metrics.gap import format_gap_scores, score_gap
+from .metrics.novels import format_novel_scores, score_novels
 from .metrics.winobias import format_winobias_scores, score_winobias
 
 if TYPE_CHECKING:
@@ -169,10 +171,32 @@ class SceneCorpus(LabelledCorpus[Scene]):
         return f"scheme {self.scheme}, raw `Name: words` lines, those names and singletons dropped"
 
 
+class NovelCorpus(LabelledCorpus[Novel]):
+    metric = "names B-cubed"
+    marks_all_mentions = False
+
+    def _input(self, document: Novel) -> dict[str, object]:
+        return {"text": document.text}
+
+    def score(self, predictions: Sequence[Clusters]) -> Scores:
+        return score_novels(self.documents, predictions)
+
+    def headline(self, scores: Scores) -> float:
+        return scores["names_b_cubed"]
+
+    def table(self, scores: Scores) -> str:
+        return format_novel_scores(scores)
+
+    @property
+    def conditions(self) -> str:
+        return f"scheme {self.scheme}, whole novels as raw text, singletons dropped"
+
+
 # By name, the corpora that mark only some mentions: their reader, and all but the split and documents.
 _PARTLY_MARKED: dict[str, tuple[Callable[..., list[Document]], Callable[..., LabelledCorpus]]] = {
     GAP: (read_gap, partial(GapCorpus, terms=GAP_DOWNLOAD.terms)),
     MMC: (read_mmc, partial(SceneCorpus, terms=MMC_DOWNLOAD.terms)),
+    PDNC: (read_pdnc, partial(NovelCorpus, terms=PDNC_DOWNLOAD.terms)),
     "tne": (read_tne, partial(LinkCorpus, gold_mentions=True, terms=TNE.terms)),
     "winobias": (read_winobias, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
 }
