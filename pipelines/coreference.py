@@ -42,7 +42,7 @@ class CoreferencePipeline(ClusterPipeline):
         language: The text's language, in the place of a guess.
         runtime: `"onnx"`, the default where that can run, or `"torch"`.
         cross_document: Takes a list as one collection, whose results share their clusters' ids.
-        cross_document_model: The event model that merges a collection's entities: a name, or a loaded pipeline.
+        cross_document_model: The event model that proposes further merges in a collection: a name, or a pipeline.
         batch_size: Documents at a time.
         max_characters: The length past which a document is refused.
 
@@ -113,7 +113,7 @@ class CoreferencePipeline(ClusterPipeline):
             pairs = zip(requests, predictions, strict=True)
             return [with_known_entities([request], [prediction], names)[0] for request, prediction in pairs]
         events = self._event_models.get(cross_document_model, like=self.model)
-        predictions = resolve_collection(requests, resolver, events.linker, singletons)
+        predictions = resolve_collection(requests, resolver, None if events is None else events.linker, singletons)
         predictions = with_all_speakers(predictions) if speech else predictions
         return with_known_entities(requests, predictions, names) if names else with_shared_names(requests, predictions)
 

@@ -1,4 +1,4 @@
-"""Loads the event model that merges the entities of a collection, for `cross_document=True`.
+"""Loads the event model that proposes merges of a collection's entities, for `cross_document=True`.
 
 It is loaded through `pipeline()`, so that the remote code of an entity model need not carry the event code.
 Remote code therefore runs the code of the event checkpoint that the user names. The package never does.
@@ -33,8 +33,15 @@ class EventModels:
         """The package calls this, and remote code does not. `locate` knows the shipped names, and the default."""
         cls._locate = locate
 
-    def get(self, given: str | os.PathLike | Pipeline | None, like: PreTrainedModel) -> "EventCoreferencePipeline":
-        """The pipeline that the option `cross_document_model` means, on the device and in the dtype of `like`."""
+    def get(
+        self, given: str | os.PathLike | Pipeline | None, like: PreTrainedModel
+    ) -> "EventCoreferencePipeline | None":
+        """The pipeline that the option `cross_document_model` means, on the device and in the dtype of `like`.
+
+        Remote code has no default.
+        """
+        if given is None and self._locate is None:
+            return None
         if isinstance(given, Pipeline):
             _check_model_type(given.model.config.model_type, "the given pipeline's")
             return cast("EventCoreferencePipeline", given)
@@ -45,12 +52,7 @@ class EventModels:
 
     @classmethod
     def _load(cls, name: str | None, like: PreTrainedModel) -> "EventCoreferencePipeline":
-        if cls._locate is not None:
-            source = cls._locate(name)
-        elif name is not None:
-            source = name
-        else:
-            raise AnaphorError("cross_document needs cross_document_model: the folder or repo of an event model")
+        source = str(name) if cls._locate is None else cls._locate(name)
         settings, _ = PreTrainedConfig.get_config_dict(source)
         _check_model_type(settings.get("model_type"), source)
         is_remote_code = cls._locate is None

@@ -1,44 +1,100 @@
-"""The entities of a collection: found in each document by an entity model, then merged by an event model."""
+"""The entities of a collection: found in each document by the model, then united by the memory."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..batching import batches
+from ..text.document import Document
 from ..text.requests import Request
 from ..text.spans import Span
+from .memory.collection_memory import CollectionMemory
+from .memory.profiles import Profile, ProfileReader
 from .resolver import Resolver
 from .results import Prediction
+from .topics import find_topics, terms_of
 
 if TYPE_CHECKING:
     from .collection import CollectionLinker
 
+# Mean cosines of their documents.
+_LIKENESS_OF_A_TOPIC = 0.45
+_LIKENESS_OF_A_STORY = 0.1
+
 
 def resolve_collection(
-    requests: Sequence[Request], resolver: Resolver, linker: "CollectionLinker", singletons: bool
+    requests: Sequence[Request], resolver: Resolver, linker: "CollectionLinker | None", singletons: bool
 ) -> list[Prediction]:
-    """The predictions share their clusters' ids."""
-    within = _resolve_each(requests, resolver)
-    documents = [request.document for request in requests]
-    merged = linker.link("entity", documents, list(map(_unscored_clusters, within)), True, singletons)
-    return [_with_own_scores(prediction, own) for prediction, own in zip(merged, within, strict=True)]
-
-
-def _resolve_each(requests: Sequence[Request], resolver: Resolver) -> list[Prediction]:
+    """The predictions share their clusters' ids. A `linker` proposes further merges."""
     # One order for any order of the input.
     order = sorted(range(len(requests)), key=lambda at: (requests[at].document.text, requests[at].given_spans))
+    ordered = [requests[at] for at in order]
     # A mention that is alone in its document may have company elsewhere.
-    in_batches = (resolver.resolve(batch, singletons=True) for batch in batches(requests[at] for at in order))
-    by_position = dict(zip(order, (each for batch in in_batches for each in batch), strict=True))
-    return [by_position[position] for position in range(len(requests))]
+    within = [each for batch in batches(ordered) for each in resolver.resolve(batch, singletons=True)]
+    entities = _entities_of(ordered, within, linker)
+    places = sorted(range(len(order)), key=order.__getitem__)
+    return _with_shared_ids([within[at] for at in places], [entities[at] for at in places], singletons)
+
+
+def _entities_of(
+    requests: Sequence[Request], within: Sequence[Prediction], linker: "CollectionLinker | None"
+) -> list[list[Hashable]]:
+    """For each cluster of each document, what stands for its entity in the collection."""
+    clusters = list(map(_unscored_clusters, within))
+    profiles = _profiles_of([request.document_for_model() for request in requests], clusters)
+    memory = CollectionMemory([profile for own in profiles for profile in own])
+    if linker is not None:
+        proposed = linker.link("entity", [request.document for request in requests], clusters, True, True)
+        for group in _proposed_groups(proposed, clusters, profiles):
+            memory.propose(group)
+    return [list(map(memory.entity_of, own)) for own in profiles]
 
 
 def _unscored_clusters(prediction: Prediction) -> list[list[Span]]:
     return [[(start, end) for start, end, _ in cluster] for cluster in prediction.clusters]
 
 
-def _with_own_scores(merged: Prediction, within: Prediction) -> Prediction:
-    """The scores within a document are the calibrated ones."""
-    scores = {(start, end): score for cluster in within.clusters for start, end, score in cluster}
-    clusters = [[(start, end, scores[start, end]) for start, end, _ in cluster] for cluster in merged.clusters]
-    return replace(merged, clusters=clusters, evidence=within.evidence, speakers=within.speakers)
+def _profiles_of(documents: Sequence[Document], clusters: Sequence[list[list[Span]]]) -> list[list[Profile]]:
+    terms = list(map(terms_of, documents))
+    sizes = [len(document.words) for document in documents]
+    topics = find_topics(terms, sizes, _LIKENESS_OF_A_TOPIC, max_size=sum(sizes))
+    topic_of = {member: topic for topic, members in enumerate(topics) for member in members}
+    profiles: list[list[Profile]] = [[] for _ in documents]
+    for story, members in enumerate(find_topics(terms, sizes, _LIKENESS_OF_A_STORY, max_size=sum(sizes))):
+        reader = ProfileReader((documents[member] for member in members), story)
+        for member in members:
+            profiles[member] = reader.profiles(documents[member], clusters[member], member, topic_of[member])
+    return profiles
+
+
+def _proposed_groups(
+    proposed: Sequence[Prediction], clusters: Sequence[list[list[Span]]], profiles: Sequence[list[Profile]]
+) -> list[list[Profile]]:
+    groups = defaultdict(list)
+    for prediction, own_clusters, own_profiles in zip(proposed, clusters, profiles, strict=True):
+        numbered = zip(prediction.ids or [], _unscored_clusters(prediction), strict=True)
+        ids = {span: number for number, cluster in numbered for span in cluster}
+        for cluster, profile in zip(own_clusters, own_profiles, strict=True):
+            if cluster[0] in ids:
+                groups[ids[cluster[0]]].append(profile)
+    return list(groups.values())
+
+
+def _with_shared_ids(
+    within: Sequence[Prediction], entities: Sequence[list[Hashable]], singletons: bool
+) -> list[Prediction]:
+    """Entities are numbered by their first mention in the collection."""
+    sizes: Counter[Hashable] = Counter()
+    for prediction, own in zip(within, entities, strict=True):
+        for cluster, entity in sorted(zip(prediction.clusters, own, strict=True), key=lambda pair: min(pair[0])):
+            sizes[entity] += len(cluster)
+    ids = {entity: number for number, entity in enumerate(each for each in sizes if singletons or sizes[each] > 1)}
+    predictions = []
+    for prediction, own in zip(within, entities, strict=True):
+        merged = defaultdict(list)
+        for cluster, entity in zip(prediction.clusters, own, strict=True):
+            if entity in ids:
+                merged[ids[entity]] += cluster
+        predictions.append(replace(prediction, clusters=list(merged.values()), ids=list(merged)))
+    return predictions

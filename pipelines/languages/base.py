@@ -118,6 +118,8 @@ class Language(ABC):
     phrase_breaks: ClassVar[frozenset[str]]  # end the core of a noun phrase, as prepositions do
     function_words: ClassVar[frozenset[str]]
     common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
+    calendar_words: ClassVar[frozenset[str]] = frozenset()  # names that mean another time in another story
+    indefinite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase that brings in something new
     speech_verbs: ClassVar[frozenset[str]] = frozenset()  # tie a quotation to its speaker
     greetings: ClassVar[frozenset[str]] = frozenset()  # may come right before a vocative
     conjunctions: ClassVar[frozenset[str]] = frozenset()  # close a list

@@ -109,6 +109,11 @@ _COMMON_WORDS = _words(
     get got go last first two year time day people http https www com html news"""
 )
 
+_CALENDAR_WORDS = _words(
+    """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
+    september october november december"""
+)
+
 _SPEECH_VERBS = _words(
     """say says said ask asks asked tell tells told reply replies replied answer answers answered add adds added cry
     cried exclaimed continued whispered muttered murmured shouted called remarked observed returned repeated began
@@ -147,6 +152,8 @@ class English(Language):
     phrase_breaks = _PHRASE_BREAKS
     function_words = _PHRASE_BREAKS | set(word_classes) | _words("the a an and or")
     common_words = _COMMON_WORDS
+    calendar_words = _CALENDAR_WORDS
+    indefinite_words = _words("a an another any each every no some")
     speech_verbs = _SPEECH_VERBS
     greetings = _words("hi hey hello thanks bye oh okay ok sorry morning dear dearest")
     conjunctions = _words("and or")

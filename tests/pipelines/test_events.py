@@ -124,9 +124,11 @@ from transformers import pipeline
 texts, options = {toy.REPORTS!r}, dict(device="cpu", trust_remote_code=True, cross_document=True)
 events = pipeline("event-coreference", model={str(toy_events)!r}, **options)
 coref = pipeline("coreference", model={str(toy_model)!r}, cross_document_model={str(toy_events)!r}, **options)
-print(json.dumps([events(texts), coref(texts)]))"""
+alone = coref(["Marta lost her key.", "Marta found her boat."], cross_document_model=None)
+print(json.dumps([events(texts), coref(texts), [each["clusters"][0]["id"] for each in alone]]))"""
     (site := tmp_path / "site").mkdir()
     assert json.loads(bare.run_python(site, "-c", script, cwd=tmp_path)) == [
         events(toy.REPORTS, cross_document=True),
         toy_pipeline(toy.REPORTS, cross_document=True, cross_document_model=str(toy_events)),
+        [0, 0],
     ]

@@ -70,12 +70,10 @@ def _has_form_of(entity: Entity, name: ProperName) -> bool:
     if any(is_acronym_of(name, own) for own in entity.names):
         return True
     is_person = entity.is_person or bool(name.title)
-    return is_person and any(
-        is_form_of(name, own) and not _may_be_a_relative(name, own, entity) for own in entity.names
-    )
+    return is_person and any(is_form_of(name, own) and not may_be_a_relative(name, own, entity) for own in entity.names)
 
 
-def _may_be_a_relative(name: ProperName, own: ProperName, entity: Entity) -> bool:
+def may_be_a_relative(name: ProperName, own: ProperName, entity: Entity) -> bool:
     """*Mrs Lind* could be the wife or the mother of any *Lind*. But *Miss Ana* is a woman who is called *Ana*."""
     if name.title == own.title or not any(each.needs_title and len(each.words) == 1 for each in (name, own)):
         return False
