@@ -1,6 +1,6 @@
 """Results as one page that needs nothing else."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
@@ -8,7 +8,11 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from .marks import marked
+from .cast import members_of
+from .marks import Mark, marked
+
+_BLOCK_LENGTH = 3000  # characters; a block ends at the next line break
+_LONGEST_BLOCK = 30_000  # without one, it ends between two mentions
 
 
 @dataclass(frozen=True)
@@ -44,27 +48,38 @@ def show(results: Mapping[str, Any] | Iterable[Mapping[str, Any]], cross_documen
 
 
 def format_page(results: Sequence[Mapping[str, Any]], names: Sequence[str], cross_document: bool) -> str:
-    phrases: dict[tuple[int, int], list[str]] = {}
+    members = members_of(results, cross_document)
     documents = []
-    for index, (result, name) in enumerate(zip(results, names, strict=True)):
-        scope = 0 if cross_document else index
-        for cluster in result["clusters"]:
-            phrases.setdefault((scope, cluster["id"]), []).extend(each["text"] for each in cluster["mentions"])
+    for index, (result, name, own) in enumerate(zip(results, names, members, strict=True)):
         name = name or (f"Document {index + 1}" if len(results) > 1 else "")
-        documents.append({"name": name, "scope": scope, "pieces": marked(result)})
-    numbers = {key: number for number, key in enumerate(phrases, 1)}
-    called = {
-        (index * (not cross_document), each["id"]): each["representative"]
-        for index, result in enumerate(results)
-        for each in result["clusters"]
-    }
-    listed = [(numbers[key], called[key], len(own)) for key, own in phrases.items()]
+        documents.append({"name": name, "members": own, "blocks": _blocks(result)})
+    cast = {member.number: member for own in members for member in own.values()}
     has_events = any("type" in cluster["mentions"][0] for result in results for cluster in result["clusters"])
     environment = Environment(undefined=StrictUndefined, autoescape=True)
     page = environment.from_string(files(__package__).joinpath("page.jinja").read_text(encoding="utf-8")).render(
         documents=documents,
-        numbers=numbers,
-        listed=sorted(listed, key=lambda each: -each[2]),
+        cast=sorted(cast.values(), key=lambda member: (-member.mentions, member.number)),
         kind="Events" if has_events else "Entities",
     )
     return page.encode(errors="replace").decode() + "\n"  # a lone surrogate cannot be written
+
+
+def _blocks(result: Mapping[str, Any]) -> Iterator[list[str | Mark]]:
+    """A browser lays out only the blocks in view, so a book opens as soon as a page."""
+    speech = {"id": None, "mentions": result.get("speech") or []}  # first, so that it goes round the mentions
+    block: list[str | Mark] = []
+    length = 0
+    depth = 0
+    for piece in marked({"text": result["text"], "clusters": [speech, *result["clusters"]]}):
+        if isinstance(piece, Mark):
+            depth += 1 if piece.kind in ("open", "resume") else -1
+        else:
+            length += len(piece)
+            cut = piece.rfind("\n") + 1 or (piece.rfind(" ") + 1 if length > _LONGEST_BLOCK else 0)
+            if cut and not depth and length > _BLOCK_LENGTH:
+                yield [*block, piece[:cut]]
+                piece = piece[cut:]
+                block = []
+                length = len(piece)
+        block.append(piece)
+    yield block

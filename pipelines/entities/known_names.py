@@ -19,6 +19,7 @@ class KnownNames:
         if not isinstance(given, Mapping):
             raise AnaphorError(f"names must be a dict such as {_EXAMPLE}, not {type(given).__name__}")
         self.traits: dict[str, list[Traits]] = {}  # of each name of a key
+        self.by_full_name: dict[tuple[str, ...], set[str]] = defaultdict(set)  # without titles
         self._keys: dict[str, str] = {}  # by plain spelling
         self._forms: dict[str, list[list[str]]] = defaultdict(list)  # the words of the names, by their first
         for key, aliases in given.items():
@@ -37,7 +38,10 @@ class KnownNames:
         self._forms[document.forms[0]].append(document.forms)
         wording = Wording(name, document.words, [], tags=None)
         wording.within_clauses = set(wording.forms)  # its capitals are its own
-        return document.language.traits_of(wording, 0, len(document.words))
+        traits = document.language.traits_of(wording, 0, len(document.words))
+        if traits.name and len(traits.name.words) > 1:
+            self.by_full_name[traits.name.words].add(key)
+        return traits
 
     def key_of(self, words: WordRange, traits: Traits, wording: Wording, language: Language) -> str | None:
         """Whom a mention names. *Poor Annie* does, but not *Annie's aunt*."""
@@ -51,11 +55,7 @@ class KnownNames:
 
     def with_first_name(self, word: str) -> list[str]:
         """The keys with a name that a lower-case word opens, and that goes on."""
-        return [
-            key
-            for key, own in self.traits.items()
-            if any(each.name and len(each.name.words) > 1 and each.name.words[0] == word for each in own)
-        ]
+        return list({key for words, keys in self.by_full_name.items() if words[0] == word for key in keys})
 
     def found_in(self, wording: Wording, language: Language) -> Iterator[WordRange]:
         """Where a text has a name as it was given, and it cannot be a common word or a part of another name."""

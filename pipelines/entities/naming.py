@@ -1,5 +1,6 @@
 """What an entity is called: its names, and the one phrase that stands for it."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from .memory.entity import is_acronym_of
 _CLEAR_LEAD = 2  # uses of a noun phrase over those of the first
 _FAMILIAR = 20  # uses of a name, from which a fuller form must recur, and is too formal to repeat
 _LEAST_SHARE = 0.005  # of a familiar name's uses, that a fuller form needs
+_LARGE = 100  # mentions of a cluster, from which wrong links explain a name or a phrase that is rare in it
+_LEAST_SHARE_OF_A_PHRASE = 0.05  # in a large cluster
 
 
 class Use(NamedTuple):
@@ -64,24 +67,43 @@ class UseReader:
 
 def name_entity(uses: Sequence[Use], language: Language) -> Naming:
     """The fullest name in common use stands for it, else its first noun phrase, else its most used pronoun."""
-    named = [use for use in uses if use.name]
-    if not named:
-        return Naming(_best_description(uses, language).phrase, [])
     spellings: dict[str, list[Use]] = defaultdict(list)
-    for use in named:
-        spellings[use.name.casefold()].append(use)
+    for use in uses:
+        if use.name:
+            spellings[use.name.casefold()].append(use)
     names = [_plainest(own).name for own in sorted(spellings.values(), key=len, reverse=True)]
-    best = _plainest(_fullest(_by_name(named)))
-    return Naming(best.phrase if best.is_bare else best.name, names)
+    best = _best_use(uses, language, may_be_short=False)
+    return Naming(best.name if best.name and not best.is_bare else best.phrase, names)
 
 
 def use_to_repeat(uses: Sequence[Use], language: Language) -> Use:
     """The mention that a pronoun becomes: the representative's, but a short form where that is familiar."""
+    return _best_use(uses, language, may_be_short=True)
+
+
+def _best_use(uses: Sequence[Use], language: Language, may_be_short: bool) -> Use:
     groups = _by_name(uses)
-    if not groups:
-        return _best_description(uses, language)
-    usual = groups[_usual_name(groups)]
-    return _plainest(usual if len(usual) >= _FAMILIAR else _fullest(groups))
+    size = sum(not _takes_up_a_name(use, language) for use in uses)
+    if not groups or max(map(len, groups.values())) < math.sqrt(size / _LARGE):
+        return _best_description(uses, size, language)
+    usual = _usual_name(groups)
+    familiar = _plainest(groups[usual])
+    if may_be_short and len(groups[usual]) >= _FAMILIAR:
+        return familiar
+    fullest = _fullest(usual, groups)
+    # One who mostly goes without a title needs none in full.
+    untitled = [use for use in fullest if not _has_title(use) and not use.name.isupper()]
+    return _plainest(fullest if _has_title(familiar) or not untitled else untitled)
+
+
+def _takes_up_a_name(use: Use, language: Language) -> bool:
+    """As any number of *she* may. But a name that many an *I* or *we* is linked to would recur, if it were theirs."""
+    pronoun = language.pronouns.get(use.phrase.lower())
+    return pronoun is not None and pronoun.person == 3 and not pronoun.is_plural
+
+
+def _has_title(use: Use) -> bool:
+    return use.parts is not None and not use.name.lower().replace(".", "").startswith(use.parts.words[0])
 
 
 def _by_name(uses: Iterable[Use]) -> dict[ProperName, list[Use]]:
@@ -106,8 +128,7 @@ def _usual_name(groups: dict[ProperName, list[Use]]) -> ProperName:
     return max(most_used, key=support)
 
 
-def _fullest(groups: dict[ProperName, list[Use]]) -> list[Use]:
-    usual = _usual_name(groups)
+def _fullest(usual: ProperName, groups: dict[ProperName, list[Use]]) -> list[Use]:
     count = len(groups[usual])
     least = max(2, _LEAST_SHARE * count) if count >= _FAMILIAR else 1
     allows_capitals = _is_in_capitals(groups[usual])
@@ -134,14 +155,15 @@ def _plainest(uses: Sequence[Use]) -> Use:
     return max(uses, key=lambda use: (not use.name.isupper(), counts[use.name], use.is_bare))
 
 
-def _best_description(uses: Sequence[Use], language: Language) -> Use:
+def _best_description(uses: Sequence[Use], size: int, language: Language) -> Use:
+    counts = Counter(use.phrase.lower() for use in uses)
     nouns = [use for use in uses if not language.is_pronoun(use.phrase)]
+    if size > _LARGE:
+        nouns = [use for use in nouns if counts[use.phrase.lower()] >= _LEAST_SHARE_OF_A_PHRASE * size]
     if not nouns:
-        counts = Counter(use.phrase for use in uses)
-        return max(uses, key=lambda use: counts[use.phrase])
+        return max(uses, key=lambda use: counts[use.phrase.lower()])
     candidates = [use for use in nouns if language.without_possessive(use.phrase) == use.phrase] or nouns
     candidates = [use for use in candidates if not use.phrase.isupper()] or candidates
-    counts = Counter(use.phrase.lower() for use in candidates)
     most_used = max(candidates, key=lambda use: counts[use.phrase.lower()])
     has_clear_lead = counts[most_used.phrase.lower()] >= counts[candidates[0].phrase.lower()] + _CLEAR_LEAD
     return most_used if has_clear_lead else candidates[0]

@@ -86,6 +86,21 @@ def test_the_list_reaches_the_end_of_a_book(page):
     assert focused(page) == "Omar" and page.evaluate("scrollY") > 50000
 
 
+def test_the_cast_and_who_says_what(page):
+    text = '"Go," said Ana.\n' * 400 + '"No," said Bo. "Hm."'
+    result = result_of(text, [(6411, 6413)], [(11, 14), (27, 30)])
+    result["clusters"][1] |= {"representative": '"><b>Ana', "names": ["Ana", "<i>Annie"], "type": "person"}
+    speakers = {(0, 5): 1, (16, 21): 1, (6400, 6405): 0, (6415, 6420): None}
+    result["speech"] = [{"start": start, "end": end, "speaker": who} for (start, end), who in speakers.items()]
+    page.set_content(show(result).html)
+    assert page.locator(".text").text_content() == text and page.locator(".text > div").count() > 1
+    listed = [" ".join(each.split()) for each in page.locator("li").all_text_contents()]
+    assert listed == ['"><b>Ana ×2 person speaks ×2 Ana, <i>Annie', "Bo ×1 speaks ×1"]
+    assert [each.get_attribute("data-name") for each in page.locator("q").all()] == ['"><b>Ana', '"><b>Ana', "Bo", "?"]
+    page.get_by_text("speaks ×1").click()
+    assert focused(page) == '"No,"' and lit(page) == ['"No,"']
+
+
 def test_a_notebook_shows_it_in_a_frame(page):
     page.set_content(show(RESULT)._repr_html_())
     assert page.frame_locator("iframe").locator(".text").text_content() == TEXT

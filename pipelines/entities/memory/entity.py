@@ -57,6 +57,8 @@ class Entity:
             return True
         if any(_are_relatives(name, own) for own in self.names):
             return False
+        if self.is_given and any(_is_a_namesake(name, own) for own in self.names):
+            return False
         return any(is_form_of(name, own) or _may_be_nickname(name, own) for own in self.names)
 
 
@@ -79,6 +81,15 @@ def _are_relatives(name: ProperName, other: ProperName) -> bool:
         return True
     has_first_names = len(name.words) > 1 and len(other.words) > 1
     return has_first_names and not is_form_of(name, other) and not _may_be_nickname(name, other)
+
+
+def _is_a_namesake(name: ProperName, full: ProperName) -> bool:
+    """*Mrs Lind* and *Ana Roe* are not *Ana Lind*, unless the caller says so."""
+    if len(full.words) == 1:
+        return False
+    if len(name.words) == 1:
+        return name.needs_title and name.title != full.title and name.words[0] == full.words[-1]
+    return name.words[0] == full.words[0] and not is_form_of(name, full)
 
 
 def _may_be_nickname(name: ProperName, other: ProperName) -> bool:

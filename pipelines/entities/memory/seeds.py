@@ -19,12 +19,18 @@ class Seeds:
         self.entities: dict[str, Entity] = {}
 
     def named_by(self, words: WordRange, traits: Traits) -> Entity | None:
-        key = self.known.key_of(words, traits, self.wording, self.language)
+        key = self.known.key_of(words, traits, self.wording, self.language) or self._fully_named(traits)
         if key is None:
             return None
         if key not in self.entities:
             self.entities[key] = self._seed(key)
         return self.entities[key]
+
+    def _fully_named(self, traits: Traits) -> str | None:
+        """*Miss Ana Lind* is *Ana Lind*. But *Mrs Bo Lind* is not the man *Bo Lind*."""
+        keys = self.known.by_full_name.get(traits.name.words, set()) if traits.name else set()
+        fitting = [key for key in keys if key in self.entities and self.entities[key].fit(traits)]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _seed(self, key: str) -> Entity:
         entity = Entity(is_given=True)

@@ -85,6 +85,16 @@ def test_the_memory_knows_them_across_parts():
     assert [[each.words.first for each in cluster] for cluster in memory.clusters()] == [[0, 4], [2]]
 
 
+@pytest.mark.parametrize(("name", "count"), [("Mrs. Holt", 2), ("Margaret Roe", 2), ("Miss Margaret Holt", 1)])
+def test_a_namesake_is_someone_else(name, count):
+    document = Document.from_text(f"Peggy, she saw {name}")
+    memory = EntityMemory(document, 64, 64)
+    memory.seed(KNOWN)
+    mentions = [WordBounds(0, 0), WordBounds(2, 2), WordBounds(4, len(document.words) - 1)]
+    memory.read(mentions, [0.9] * 3, LinkScores(np.zeros((3, 1), dtype=int), np.array([[-np.inf], [5.0], [5.0]])))
+    assert len(memory.clusters()) == count
+
+
 @pytest.mark.parametrize(
     ("names", "message"),
     [
