@@ -59,6 +59,8 @@ def predict(arguments: Namespace) -> None:
     run([], **options)  # a bad option is refused before anything is written
     if arguments.task == "entities":
         options |= options_for_key(files, arguments, run.model.config.schemes)
+        if file_format == "html":  # a page shows who says what
+            options["speech"] = True
     failures: list[AnaphorError] = []
     items = _good_items(read_items(files, arguments), failures, arguments.output)
     with ExitStack() as stack:
