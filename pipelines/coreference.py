@@ -130,7 +130,7 @@ class CoreferencePipeline(ClusterPipeline):
         result = super().postprocess(request, prediction, language)
         if resolve:
             result = self._resolved(result, request, prediction, language, min_score, names)
-        name_given_speakers(result, request, prediction or Prediction([]))
+        name_given_speakers(result, request, prediction or Prediction([]), names.traits if names else ())
         if speech:
             result["speech"] = speech_in(result, request, prediction or Prediction([]))
         return result

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..text.requests import Request
 from ..text.spans import Span
+from ..text.turns import turns_of
 from .known_names import KnownNames
 from .naming import UseReader
 from .results import Prediction, with_shared_names
@@ -76,6 +77,9 @@ def _mentions(request: Request, prediction: Prediction, known: KnownNames) -> li
         for number, cluster in zip(_numbers(prediction), prediction.clusters, strict=True)
         for start, end, score in cluster
     ]
+    speakers = _given_speakers(request, prediction, known)
+    for mention in mentions:
+        mention.key = mention.key or speakers.get(mention.span)
     named = {(word, each.key) for each in mentions if each.key for word in range(*document.word_range(each.span))}
     taken = {each.span for each in mentions}
     for span in _places_of_names(request, reader, known):
@@ -84,6 +88,16 @@ def _mentions(request: Request, prediction: Prediction, known: KnownNames) -> li
             mentions.append(missed)
             taken.add(span)
     return sorted(mentions, key=lambda each: each.span)
+
+
+def _given_speakers(request: Request, prediction: Prediction, known: KnownNames) -> dict[Span, str | None]:
+    """The key for a mention of each speaker, whose name need not be in the text."""
+    document = request.document_for_model()
+    return {
+        mention[:2]: known.bearer_of(turn.speaker)
+        for turn in turns_of(document)
+        if (mention := prediction.speakers.get(document.word_range(turn.content)))
+    }
 
 
 def _places_of_names(request: Request, reader: UseReader, known: KnownNames) -> Iterator[Span]:

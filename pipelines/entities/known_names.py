@@ -43,13 +43,16 @@ class KnownNames:
             self.by_full_name[traits.name.words].add(key)
         return traits
 
+    def bearer_of(self, name: str) -> str | None:
+        return self._keys.get(_plain(name))
+
     def key_of(self, words: WordRange, traits: Traits, wording: Wording, language: Language) -> str | None:
         """Whom a mention names. *Poor Annie* does, but not *Annie's aunt*."""
         if traits.pronoun:
             return None
         for named_by in filter(None, [words, traits.name_words]):
             phrase = wording.phrase(*named_by)
-            if key := self._keys.get(_plain(phrase)) or self._keys.get(_plain(language.without_possessive(phrase))):
+            if key := self.bearer_of(phrase) or self.bearer_of(language.without_possessive(phrase)):
                 return key
         return None
 

@@ -1,6 +1,6 @@
 """Puts who says what into a result."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -40,7 +40,9 @@ def speech_in(result: dict[str, Any], request: Request, prediction: Prediction) 
     return speech
 
 
-def name_given_speakers(result: dict[str, Any], request: Request, prediction: Prediction) -> None:
+def name_given_speakers(
+    result: dict[str, Any], request: Request, prediction: Prediction, known: Container[str]
+) -> None:
     """Their names are not in the text. Where the text has another name for one, as for `Speaker 1`, that stays."""
     document = request.document_for_model()
     unlabelled = [turn for turn in turns_of(document) if turn.label is None]
@@ -52,7 +54,7 @@ def name_given_speakers(result: dict[str, Any], request: Request, prediction: Pr
         if turn.speaker in cluster["names"]:
             continue
         is_fuller = set(cluster["representative"].casefold().split()) < set(turn.speaker.casefold().split())
-        if is_fuller or not cluster["names"]:
+        if cluster["representative"] not in known and (is_fuller or not cluster["names"]):
             cluster["representative"] = turn.speaker
         cluster["names"].append(turn.speaker)
 

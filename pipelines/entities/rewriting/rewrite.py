@@ -27,7 +27,10 @@ class _Replacement:
 
     def phrase(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
         phrase = self.name.inflected(slot, inner)
-        return phrase.replace(*self.renaming, 1) if phrase and self.renaming else phrase
+        if phrase is None or self.renaming is None:
+            return phrase
+        phrase = phrase.replace(*self.renaming, 1)
+        return phrase[0].upper() + phrase[1:] if slot.opens_sentence and phrase.split()[0].islower() else phrase
 
 
 def rewrite(
@@ -109,7 +112,8 @@ class _ReplacementFinder:
         stands_alone = self.language.without_possessive(repeated.phrase) == repeated.name
         if not stands_alone or representative == name_entity(uses, self.language).representative:
             return None
-        return (repeated.name, representative) if self.language.looks_like_name(representative) else None
+        is_a_name = representative in self.known or self.language.looks_like_name(representative)
+        return (repeated.name, representative) if is_a_name else None
 
     def _slots(self, mentions: list[WordRange]) -> list[Slot]:
         """Not those within a mention of their own cluster (*a man who lost his hat*) or just after one (*Ana, she*)."""

@@ -75,6 +75,12 @@ def test_the_key_is_what_a_pronoun_becomes():
     )
 
 
+def test_a_given_speaker_may_be_one(toy_pipeline):
+    document = {"sentences": [["I", "left", "."]], "speakers": ["Peggy"], "mentions": [[0, 1]]}
+    (cluster,) = toy_pipeline(document, names={"Margaret Holt": ["Peggy"]}, speech=True)["clusters"]
+    assert (cluster["representative"], cluster["names"]) == ("Margaret Holt", ["Peggy"])
+
+
 def test_the_memory_knows_them_across_parts():
     memory = EntityMemory(Document.from_text("Peggy saw Will and Daisy"), max_recent=1, max_name_words=2)
     memory.seed(KNOWN)
