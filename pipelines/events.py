@@ -7,7 +7,7 @@ from ..configuration.events import ROLES
 from ..modeling.events.model import EventCorefModel
 from .base import ClusterPipeline
 from .entities.collection import CollectionLinker
-from .entities.results import Prediction, with_shared_names
+from .entities.results import Prediction
 from .features.events import EventFeaturizer
 from .runtimes.torch_runtime import TorchRuntime
 from .text.requests import MAX_CHARACTERS, Request, at_position
@@ -55,7 +55,4 @@ class EventCoreferencePipeline(ClusterPipeline):
         self, requests: list[Request], singletons: bool = False, cross_document: bool = False
     ) -> list[Prediction]:
         given = [None if each.mentions is None else [[span] for span in each.mentions] for each in requests]
-        predictions = self.linker.link(
-            "trigger", [each.document for each in requests], given, cross_document, singletons
-        )
-        return with_shared_names(requests, predictions) if cross_document else predictions
+        return self.linker.link("trigger", [each.document for each in requests], given, cross_document, singletons)
