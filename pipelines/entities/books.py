@@ -12,6 +12,7 @@ from ..features.words import EncodedWords, Featurizer
 from ..runtimes.interface import Runtime
 from ..runtimes.steps.links import LinkScores
 from ..runtimes.steps.span import FindMentions, MentionColumns, ScoreLinks
+from ..text.breaks import find_breaks
 from ..text.spans import WordRange
 from .clusters import Cluster, Decoded, bounds_array, bounds_in
 from .decoders.table import LinkDecoder
@@ -56,8 +57,11 @@ class BookReader:
         self, words: EncodedWords, featurizer: Featurizer, mentions: Sequence[WordBounds] | None
     ) -> tuple[list[Cluster], Evidence | None]:
         """All clusters, singletons included. `mentions`, in text order, replace the detector's."""
+        breaks = find_breaks(self.memory.document, self.memory.wording)
         with tqdm(total=len(words), unit="word", leave=False, disable=None) as bar:  # None: only on a terminal
-            for start, end in _book_parts(words, self.words_per_part, mentions or []):
+            for start, end in _book_parts(words, self.words_per_part, breaks, mentions or []):
+                if start in breaks:
+                    self._start_another_work()
                 given = None
                 if mentions is not None:
                     own = mentions[_count_before(start, mentions) : _count_before(end, mentions)]
@@ -65,6 +69,11 @@ class BookReader:
                 self._read_part(featurizer.collate([words[start:end]]), given)
                 bar.update(end - start)
         return self.memory.clusters(), Evidence.joined(self.evidence) if self.evidence else None
+
+    def _start_another_work(self) -> None:
+        self.recent_columns = {}
+        self.recent_spans = bounds_array([])
+        self.memory.forget_all_but_names()
 
     def _read_part(self, part: DocumentBatch[np.ndarray], given: np.ndarray | None) -> None:
         found = self.runtime.run(
@@ -88,10 +97,14 @@ class BookReader:
         self.sentences_read += int(part.sentences[-1])
 
 
-def _book_parts(words: EncodedWords, size: int, mentions: Sequence[WordBounds]) -> list[WordRange]:
+def _book_parts(
+    words: EncodedWords, size: int, breaks: Sequence[int], mentions: Sequence[WordBounds]
+) -> list[WordRange]:
     """No cut falls within a given mention."""
     reach = list(accumulate((mention.last for mention in mentions), max, initial=-1))  # of the first so many
-    cuts = [end for _, end in words.cut(size, count_words=True) if reach[_count_before(end, mentions)] < end]
+    works = pairwise([0, *breaks, len(words)])
+    ends = (first + end for first, work_end in works for _, end in words[first:work_end].cut(size, count_words=True))
+    cuts = [end for end in ends if reach[_count_before(end, mentions)] < end]
     return list(pairwise([0, *cuts]))
 
 

@@ -63,6 +63,11 @@ class EntityMemory:
     def seed(self, known: KnownNames) -> None:
         self.seeds = Seeds(known, self.names, self.wording, self.document.language)
 
+    def forget_all_but_names(self) -> None:
+        """Where another work begins."""
+        self.entities = []
+        self.dialogue = Dialogue()
+
     def clusters(self) -> list[Cluster]:
         """Singletons included."""
         return [sorted(cluster) for cluster in self._clusters if cluster]

@@ -125,3 +125,10 @@ def test_a_document_past_the_limit_is_refused_before_it_is_read(coref, monkeypat
     (tmp_path / "book.txt").write_text(STORY, encoding="utf-8")
     assert main(["predict", str(tmp_path / "book.txt"), "--max-characters", "9"]) == 1
     assert "book.txt: it has 93 characters" in capsys.readouterr().err
+
+
+def test_the_narrators_of_two_works_are_two(coref):
+    first = "I sold my honey to Paulo at the market.\n\n" * 110
+    second = "I mended my nets with Ingrid on the quay.\n\n" * 110
+    narrators = [cluster for cluster in phrases(coref(first + second)) if "I" in cluster]
+    assert narrators == [["I", "my"] * 110] * 2
