@@ -60,12 +60,15 @@ class SpanCorefConfig(EntityCorefConfig):
     entity_memory: bool = True  # whether `cluster_sum` heeds names, genders and speakers
     words_per_part: int = 4096  # a longer document is read part by part
     word_tags: list[str] = field(default_factory=list)  # what its word tagger tells apart; none if it has no tagger
+    entity_types: list[str] = field(default_factory=list)  # the same, of its entity tagger
 
     # For the linker of antecedents.
     antecedent_pruner: Literal["coarse_to_fine", "bilinear", "nearest"] = "coarse_to_fine"
     max_antecedents: int = 40
     max_antecedent_distance: int = 4096  # mentions; it keeps time linear in the text
-    higher_order: Literal["none", "attended_antecedent", "entity_equalization", "span_clustering"] = "none"
+    higher_order: Literal[
+        "none", "attended_antecedent", "entity_equalization", "span_clustering", "cluster_merging"
+    ] = "none"
     higher_order_depth: int = 2  # times that pairs are scored
 
     # For greedy grouping: what a third mention adds to a pair if it is linked to both, and takes if to only one.
@@ -83,7 +86,7 @@ class SpanCorefConfig(EntityCorefConfig):
 
     @property
     def refinements(self) -> int:
-        return 0 if self.higher_order == "none" else self.higher_order_depth - 1
+        return 0 if self.higher_order in ("none", "cluster_merging") else self.higher_order_depth - 1
 
     def check(self) -> None:
         super().check()

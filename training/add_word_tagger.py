@@ -1,6 +1,5 @@
 """`python -m anaphor.training.add_word_tagger`: gives a span model a word tagger, learned from GUM's tags."""
 
-import json
 import random
 import sys
 from collections import defaultdict
@@ -8,14 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-import conllu
 import torch
-from safetensors.torch import load_file, save_file
-from transformers import AutoTokenizer
 
-from ..checkpoints import HEADS, is_adapter, locate, stored_folder
-from ..configuration.errors import AnaphorError
-from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger
 from ..pipelines.command_line import Parser, add_data_dir_option, run_command
 from ..pipelines.features.words import Featurizer
@@ -23,7 +16,9 @@ from ..pipelines.formats.files import files_under, read_text
 from ..pipelines.languages.word_tags import Tag
 from ..pipelines.text.document import Document
 from ..pipelines.text.prose import Prose
+from .added_heads import FinishedModel
 from .corpora.named import CORPORA
+from .entity_labels import gum_words
 from .word_tagging import TaggedText, as_feminine, fit, surroundings
 
 _TREEBANK_TAGS = {
@@ -50,13 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def add_word_tagger(name: str, data_dir: str | None, texts: Path | None) -> None:
-    folder = stored_folder(name)
-    weights = folder / (HEADS if is_adapter(folder) else "model.safetensors")
-    if not weights.is_file():
-        raise AnaphorError(f"{weights}: no such file")
-    model = SpanCorefModel.from_pretrained(locate(name), dtype=torch.float32).eval()
-    tokenizer = AutoTokenizer.from_pretrained(locate(name), trust_remote_code=False)
-    featurizer = Featurizer(tokenizer, model.config.window_size)
+    finished = FinishedModel(name)
+    model = finished.model
+    featurizer = finished.featurizer
 
     train = list(_gum(featurizer, "train", data_dir))
     train += [as_feminine(text, featurizer) for text in _sentences_about_men(train, texts, featurizer)]
@@ -70,14 +61,13 @@ def add_word_tagger(name: str, data_dir: str | None, texts: Path | None) -> None
     for title, part in ("all words", dev), ("her, with him and his made her", her):
         right = tagger(surroundings(model, featurizer, part)).argmax(1) == _targets(part)
         print(f"GUM dev, {title}: {100 * right.float().mean():.1f}% of {len(right):,} right")
-    _store(tagger, weights)
+    finished.store("word_tagger", tagger, {"word_tags": list(Tag)})
 
 
 def _gum(featurizer: Featurizer, split: str, data_dir: str | None) -> Iterator[TaggedText]:
     for path in CORPORA["gum"].files(split, data_dir):
-        sentences = [each.filter(id=lambda number: isinstance(number, int)) for each in conllu.parse(read_text(path))]
-        document = Document.from_sentences([[word["form"] for word in sentence] for sentence in sentences])
-        tags = [_TREEBANK_TAGS.get(word["xpos"], Tag.OTHER) for sentence in sentences for word in sentence]
+        document, words = gum_words(path)
+        tags = [_TREEBANK_TAGS.get(word["xpos"], Tag.OTHER) for word in words]
         yield TaggedText(featurizer.encode(document), dict(enumerate(tags)))
 
 
@@ -111,17 +101,6 @@ def _only_her(text: TaggedText) -> TaggedText:
 
 def _targets(texts: Iterable[TaggedText]) -> torch.Tensor:
     return torch.tensor([list(Tag).index(tag) for text in texts for tag in text.tags.values()])
-
-
-def _store(tagger: WordTagger, weights: Path) -> None:
-    """All other tensors and settings stay as they are."""
-    own = {name: tensor.half() for name, tensor in tagger.state_dict(prefix="word_tagger.").items()}
-    unfinished = weights.with_suffix(".unfinished")
-    save_file(load_file(weights) | own, unfinished, metadata={"format": "pt"})
-    unfinished.replace(weights)
-    config = weights.with_name("config.json")
-    settings = json.loads(read_text(config)) | {"word_tags": list(Tag)}
-    config.write_text(json.dumps(settings, indent=2, sort_keys=True) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Fits a span model's word tagger over its finished encoder."""
+"""Fits a span model's taggers over its finished encoder."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -22,6 +22,7 @@ _WORDS_PER_STEP = 256
 _WORDS_TO_CARRY_OVER = 60_000
 _STEPS_TO_CARRY_OVER = 500
 _LEAST_AGREEMENT = 0.9  # with the old tags, on words that were held out
+_SURE_OF_A_TYPE = 0.7  # most words head no mention, and have no type to agree on
 
 
 @dataclass(frozen=True)
@@ -71,22 +72,33 @@ def fit(tagger: WordTagger, inputs: Tensor, targets: Tensor, steps: int, learnin
 def carry_over(
     start: SpanCorefModel, tuned: SpanCorefModel, featurizer: Featurizer, texts: Sequence[EncodedWords]
 ) -> None:
-    """Gives a fine-tuned model the tagger of its start, fitted to tag the training texts as it did before.
+    """Gives a fine-tuned model the taggers of its start, each fitted to tag the training texts as it did before.
 
-    If the encoder has changed too much for that, the model gets none.
+    It does not get one for which the encoder has changed too much.
     """
-    assert start.word_tagger is not None
     samples = list(_samples(texts, featurizer))
-    tagger = deepcopy(start.word_tagger).cpu()
+    before = surroundings(start.eval(), featurizer, samples)
+    after = surroundings(tuned.eval(), featurizer, samples)
+    if start.word_tagger is not None:
+        word_tagger = deepcopy(start.word_tagger).cpu()
+        if _refit(word_tagger, before, after):
+            tuned.set_word_tagger(word_tagger.to(tuned.device), start.config.word_tags)
+    if start.entity_tagger is not None:
+        entity_tagger = deepcopy(start.entity_tagger).cpu()  # its leanings read embeddings, which barely move
+        if _refit(entity_tagger.types, before, after, _SURE_OF_A_TYPE):
+            tuned.set_entity_tagger(entity_tagger.to(tuned.device), start.config.entity_types)
+
+
+def _refit(tagger: WordTagger, before: Tensor, after: Tensor, least_probability: float = 0.0) -> bool:
+    """Whether it then tags held-out words as it did, of those whose tag had `least_probability`."""
     with torch.no_grad():
-        targets = tagger(surroundings(start.eval(), featurizer, samples)).softmax(1)
-    inputs = surroundings(tuned.eval(), featurizer, samples)
-    is_held_out = torch.arange(len(inputs)) % 10 == 9
-    steps = min(_STEPS_TO_CARRY_OVER, 1 + 4 * len(inputs) // _WORDS_PER_STEP)
-    fit(tagger, inputs[~is_held_out], targets[~is_held_out], steps, 3e-4)
-    agrees = tagger(inputs[is_held_out]).argmax(1) == targets[is_held_out].argmax(1)
-    if agrees.sum() >= _LEAST_AGREEMENT * len(agrees):
-        tuned.set_word_tagger(tagger.to(tuned.device), start.config.word_tags)
+        targets = tagger(before).softmax(1)
+    is_held_out = torch.arange(len(after)) % 10 == 9
+    steps = min(_STEPS_TO_CARRY_OVER, 1 + 4 * len(after) // _WORDS_PER_STEP)
+    fit(tagger, after[~is_held_out], targets[~is_held_out], steps, 3e-4)
+    is_tested = is_held_out & (targets.amax(1) >= least_probability)
+    agrees = tagger(after[is_tested]).argmax(1) == targets[is_tested].argmax(1)
+    return bool(agrees.sum() >= _LEAST_AGREEMENT * len(agrees))
 
 
 def _samples(documents: Sequence[EncodedWords], featurizer: Featurizer) -> Iterator[TaggedText]:

@@ -11,6 +11,7 @@ from ...configuration.span import SpanCorefConfig
 from ..layers.blocks import block_size
 from ..layers.links import Links
 from ..layers.pair_features import MentionFacts
+from .cluster_merging import ClusterMerger
 from .higher_order import HIGHER_ORDER
 from .mention_encoders import MENTION_ENCODERS
 from .mention_table import MentionTable
@@ -50,7 +51,9 @@ class AntecedentLinker(Linker):
         )
         self.refiner = HIGHER_ORDER[config.higher_order](config.head_size) if config.refinements else None
         self.refinements = config.refinements
-        self.needs_all_links = self.refinements > 0 or config.cluster_decoder == "greedy_grouping"
+        self.merger = ClusterMerger(config.head_size) if config.higher_order == "cluster_merging" else None
+        reads_earlier_links = self.refiner is not None or self.merger is not None
+        self.needs_all_links = reads_earlier_links or config.cluster_decoder == "greedy_grouping"
 
     def _link(self, mentions: MentionTable, settled: int) -> Links:
         vectors = mentions.vectors
@@ -63,6 +66,8 @@ class AntecedentLinker(Linker):
             for _ in range(self.refinements):  # candidates and their first scores stay
                 vectors = self.refiner(vectors, links)
                 links = self._score(vectors, facts, blocks, pruned)
+        if self.merger is not None:
+            links = self.merger(vectors, links)
         skipped_rows = (0, 0, first, 0)
         candidates = functional.pad(links.candidates, skipped_rows)
         return Links(candidates, functional.pad(links.scores, skipped_rows, value=-torch.inf))

@@ -12,8 +12,9 @@ from ..batch import DocumentBatch, GoldMentions
 from ..entities import EntityCorefModel, SchemeHead
 from ..layers.losses import LINK_LOSSES
 from ..layers.mentions import Mentions, gold_band
-from ..layers.pair_features import describe
-from ..layers.windows import Encoder
+from ..layers.pair_features import MentionFacts, describe
+from ..layers.windows import Encoder, embedding_size_of
+from .entity_tagger import EntityTagger, spellings
 from .incremental import IncrementalLinker
 from .linker import AntecedentLinker, Linker
 from .mention_table import MentionTable
@@ -58,6 +59,8 @@ class SpanCorefModel(EntityCorefModel):
         self.linker = _LINKERS[config.linker](config)
         hidden_size = config.encoder_config.hidden_size
         self.word_tagger = WordTagger(hidden_size, len(config.word_tags)) if config.word_tags else None
+        sizes = (hidden_size, embedding_size_of(self.encoder), len(config.entity_types))
+        self.entity_tagger = EntityTagger(*sizes) if config.entity_types else None
         self.post_init()
 
     def forward(
@@ -91,18 +94,21 @@ class SpanCorefModel(EntityCorefModel):
         words_before: int = 0,
         sentences_before: int = 0,
         encoder: Encoder | None = None,
-    ) -> dict[str, Tensor | dict[str, Tensor]]:
+    ) -> dict[str, Tensor | dict[str, Tensor] | None]:
         """The first half of `forward`. The runtimes' step `FindMentions` says what goes in and comes out."""
         tokens = self.read(batch, encoder)
         head = self._head(scheme)
         found = self._find(tokens, batch, head, given)
         table = self._table(tokens, found, batch, head)
+        types, leanings = self._tag_entities(tokens, batch, table.facts)
         table = replace(table, facts=table.facts.shifted(words_before, sentences_before))
         return {
             "spans": torch.stack([found.starts, found.ends], dim=1),
             "probabilities": found.probabilities,
             "columns": table.as_columns(),
             "word_tags": self.tag_words(tokens, batch) if with_word_tags else _no_word_tags(batch),
+            "types": types,
+            "leanings": leanings,
         }
 
     def score_links(self, columns: Mapping[str, Tensor], settled: int = 0) -> dict[str, Tensor]:
@@ -123,6 +129,19 @@ class SpanCorefModel(EntityCorefModel):
     def set_word_tagger(self, tagger: WordTagger | None, tags: Sequence[str] = ()) -> None:
         self.word_tagger = tagger
         self.config.word_tags = list(tags)
+
+    def set_entity_tagger(self, tagger: EntityTagger | None, types: Sequence[str] = ()) -> None:
+        self.entity_tagger = tagger
+        self.config.entity_types = list(types)
+
+    def _tag_entities(
+        self, tokens: Tensor, batch: DocumentBatch, facts: MentionFacts
+    ) -> tuple[Tensor, Tensor] | tuple[None, None]:
+        if self.entity_tagger is None:
+            return None, None
+        types = self.entity_tagger.types(surroundings_of_words(tokens, batch)[facts.heads]).softmax(1)
+        leanings = self.entity_tagger.leanings(spellings(self.encoder, batch, facts.starts))
+        return types, leanings[:, 0].float()
 
     def _find(self, tokens: Tensor, batch: DocumentBatch, head: SchemeHead, given: Tensor | None) -> Mentions:
         if given is not None:

@@ -12,7 +12,7 @@ from ..text.spans import Span
 from .memory.collection_memory import CollectionMemory
 from .memory.profiles import Profile, ProfileReader
 from .resolver import Resolver
-from .results import Prediction
+from .results import Prediction, ScoredSpan
 from .topics import find_topics, terms_of
 
 if TYPE_CHECKING:
@@ -90,11 +90,24 @@ def _with_shared_ids(
         for cluster, entity in sorted(zip(prediction.clusters, own, strict=True), key=lambda pair: min(pair[0])):
             sizes[entity] += len(cluster)
     ids = {entity: number for number, entity in enumerate(each for each in sizes if singletons or sizes[each] > 1)}
+    types = _types_of(within, entities)
     predictions = []
     for prediction, own in zip(within, entities, strict=True):
-        merged = defaultdict(list)
+        merged: dict[Hashable, list[ScoredSpan]] = defaultdict(list)
         for cluster, entity in zip(prediction.clusters, own, strict=True):
             if entity in ids:
-                merged[ids[entity]] += cluster
-        predictions.append(replace(prediction, clusters=list(merged.values()), ids=list(merged)))
+                merged[entity] += cluster
+        own_ids = [ids[entity] for entity in merged]
+        own_types = list(map(types.get, merged))
+        predictions.append(replace(prediction, clusters=list(merged.values()), ids=own_ids, types=own_types))
     return predictions
+
+
+def _types_of(within: Sequence[Prediction], entities: Sequence[list[Hashable]]) -> dict[Hashable, str]:
+    """An entity has one type in all documents: that of most of its mentions, whatever their order."""
+    votes: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    for prediction, own in zip(within, entities, strict=True):
+        for cluster, entity, entity_type in zip(prediction.clusters, own, prediction.types or [], strict=False):
+            if entity_type is not None:
+                votes[entity][entity_type] += len(cluster)
+    return {entity: max(sorted(own), key=own.__getitem__) for entity, own in votes.items()}

@@ -18,6 +18,7 @@ from .clusters import Cluster, Decoded, bounds_array, bounds_in
 from .decoders.table import LinkDecoder
 from .evidence import Evidence
 from .memory.entity import Entity
+from .memory.guesses import guesses_of
 from .memory.memory import EntityMemory
 from .probabilities import logit
 
@@ -86,7 +87,7 @@ class BookReader:
         links = self.runtime.run(ScoreLinks(columns, settled=recent)).biased(self.link_bias)
         if self.decoder is not None:
             links = _as_links(self.decoder(links, _as_decoded_clusters(self.memory.entities)))
-        self.memory.read(bounds_in(spans[recent:]), found.probabilities.tolist(), links)
+        self.memory.read(bounds_in(spans[recent:]), found.probabilities.tolist(), links, guesses_of(found))
         if self.with_evidence:
             self.evidence.append(Evidence.of(links, spans, found.word_tags, settled=recent))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .clusters import Cluster, ScoredMention
+from .clusters import Cluster
 from .probabilities import logit, sigmoid
 
 UNCHANGED = [0.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0]  # the weights that give the model's own probabilities back
@@ -36,4 +36,4 @@ def calibrated(clusters: list[Cluster], weights: Sequence[float] | None) -> list
         return clusters
     inputs = calibration_inputs([[mention.score for mention in cluster] for cluster in clusters])
     scores = iter(sigmoid(inputs @ np.array(weights)).tolist())
-    return [[ScoredMention(mention.words, next(scores)) for mention in cluster] for cluster in clusters]
+    return [[mention._replace(score=next(scores)) for mention in cluster] for cluster in clusters]

@@ -12,6 +12,7 @@ from ...modeling.batch import WordBounds
 class ScoredMention(NamedTuple):
     words: WordBounds
     score: float
+    types: np.ndarray | None = None  # [types] probabilities, from a model with an entity tagger
 
 
 Cluster = list[ScoredMention]  # in text order
@@ -38,12 +39,21 @@ def bounds_array(mentions: Sequence[WordBounds]) -> np.ndarray:
     return np.array(mentions, dtype=np.int64).reshape(-1, 2)
 
 
-def gather_clusters(decoded: Decoded, spans: np.ndarray, probabilities: np.ndarray) -> list[Cluster]:
+def gather_clusters(
+    decoded: Decoded, spans: np.ndarray, probabilities: np.ndarray, types: np.ndarray | None = None
+) -> list[Cluster]:
     """Singletons included. `spans` [mentions, 2] and `probabilities` [mentions] are the detector's."""
     clusters = defaultdict(list)
     for mention, (words, probability) in enumerate(zip(bounds_in(spans), probabilities.tolist(), strict=True)):
-        clusters[decoded.clusters[mention]].append(ScoredMention(words, decoded.score(mention, probability)))
+        own_types = None if types is None else types[mention]
+        clusters[decoded.clusters[mention]].append(ScoredMention(words, decoded.score(mention, probability), own_types))
     return list(clusters.values())
+
+
+def type_of(cluster: Cluster, names: Sequence[str]) -> str | None:
+    """The type that is most probable over all its mentions."""
+    known = [mention.types for mention in cluster if mention.types is not None]
+    return names[int(sum(known[1:], known[0]).argmax())] if known else None
 
 
 def clusters_holding(queries: Iterable[WordBounds], clusters: Iterable[Cluster]) -> list[Cluster]:

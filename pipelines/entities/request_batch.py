@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from ...modeling.batch import WordBounds
 from ..text.requests import Request
 from ..text.spans import Span, WordRange
-from .clusters import Cluster, ScoredMention
+from .clusters import Cluster, ScoredMention, type_of
 from .evidence import Evidence
 from .results import Prediction, ScoredSpan
 
@@ -39,9 +39,12 @@ class RequestBatch:
     def has_words(self) -> bool:
         return self.first_words[-1] > 0
 
-    def predictions(self, clusters: list[Cluster], evidence: Evidence | None, singletons: bool) -> list[Prediction]:
+    def predictions(
+        self, clusters: list[Cluster], evidence: Evidence | None, singletons: bool, entity_types: Sequence[str] = ()
+    ) -> list[Prediction]:
         """One for each request, in its own characters."""
         by_document: list[list[list[ScoredSpan]]] = [[] for _ in self.requests]
+        types: list[list[str | None]] = [[] for _ in self.requests]
         for cluster in clusters:
             index = bisect_right(self.first_words, cluster[0].words.first) - 1
             kept = [mention for mention in cluster if self._may_stay(mention.words, index)]
@@ -49,9 +52,15 @@ class RequestBatch:
                 by_document[index].append(
                     [(*span, mention.score) for mention in kept for span in self._spans(mention.words, index)]
                 )
+                types[index].append(type_of(kept, entity_types))
         clusters_of = {mention.words: cluster for cluster in clusters for mention in cluster}
         return [
-            Prediction(own, evidence=evidence and evidence.within(*words), speakers=self._speakers(index, clusters_of))
+            Prediction(
+                own,
+                evidence=evidence and evidence.within(*words),
+                types=types[index],
+                speakers=self._speakers(index, clusters_of),
+            )
             for index, (own, words) in enumerate(zip(by_document, pairwise(self.first_words), strict=True))
         ]
 

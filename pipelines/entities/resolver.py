@@ -50,6 +50,11 @@ class Resolver(ABC):
         self.known = known
         self.link_bias = config.link_biases.get(scheme, 0.0)
 
+    @property
+    def entity_types(self) -> list[str]:
+        """Those that the model tells apart."""
+        return []
+
     def resolve(self, requests: Sequence[Request], singletons: bool) -> list[Prediction]:
         """Each document stands alone."""
         return [each for batch in self._batches(requests) for each in self._predictions(batch, singletons)]
@@ -77,7 +82,7 @@ class Resolver(ABC):
         clusters, evidence = self._find_clusters(batch, singletons)
         if not batch.given_spans:  # the weights were fitted on mentions that the model found itself
             clusters = calibrated(clusters, self.config.score_weights.get(self.scheme))
-        return batch.predictions(clusters, evidence, singletons)
+        return batch.predictions(clusters, evidence, singletons, self.entity_types)
 
     def _arrays(self, batch: RequestBatch) -> DocumentBatch[np.ndarray]:
         return self.featurizer.collate([self.featurizer.encode(document) for document in batch.documents])

@@ -11,9 +11,10 @@ from ..runtimes.steps.span import FindMentions, FoundMentions, ScoreLinks
 from ..text.document import Document
 from ..text.requests import Request
 from .books import BookReader
-from .clusters import Cluster, ScoredMention, bounds_array, bounds_in, clusters_holding, gather_clusters
+from .clusters import Cluster, bounds_array, bounds_in, clusters_holding, gather_clusters
 from .decoders.table import link_decoder
 from .evidence import Evidence
+from .memory.guesses import guesses_of
 from .memory.memory import EntityMemory
 from .request_batch import RequestBatch
 from .resolver import Resolver
@@ -28,6 +29,10 @@ _WORDS_PER_NAME_WORD = 2
 
 class SpanResolver(Resolver):
     config: "SpanCorefConfig"
+
+    @property
+    def entity_types(self) -> list[str]:
+        return self.config.entity_types
 
     def _is_read_alone(self, request: Request) -> bool:
         """A book is."""
@@ -47,21 +52,26 @@ class SpanResolver(Resolver):
         if self.config.decodes_by_memory:
             clusters = list(self._remembered(batch, found, links))
         else:
-            clusters = gather_clusters(link_decoder(self.config)(links, []), found.spans, found.probabilities)
+            clusters = gather_clusters(
+                link_decoder(self.config)(links, []), found.spans, found.probabilities, found.types
+            )
         return clusters, Evidence.of(links, found.spans, found.word_tags) if self.with_evidence else None
 
     def _remembered(self, batch: RequestBatch, found: FoundMentions, links: LinkScores) -> Iterator[Cluster]:
         """Each document has a memory of its own."""
         first_rows = np.searchsorted(found.spans[:, 0], batch.first_words).tolist()
+        guesses = guesses_of(found)
         for index, rows in enumerate(pairwise(first_rows)):
             first_word = batch.first_words[index]
             own = slice(*rows)
             memory = self._memory(batch.documents[index])
             own_links = LinkScores(links.candidates[own] - own.start, links.scores[own])
-            memory.read(bounds_in(found.spans[own] - first_word), found.probabilities[own].tolist(), own_links)
+            memory.read(
+                bounds_in(found.spans[own] - first_word), found.probabilities[own].tolist(), own_links, guesses[own]
+            )
             batch.speakers[index] = memory.speakers()
             for cluster in memory.clusters():
-                yield [ScoredMention(mention.words.shifted(first_word), mention.score) for mention in cluster]
+                yield [mention._replace(words=mention.words.shifted(first_word)) for mention in cluster]
 
     def _read_book(self, batch: RequestBatch) -> tuple[list[Cluster], Evidence | None]:
         (document,) = batch.documents

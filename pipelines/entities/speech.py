@@ -20,7 +20,10 @@ def with_all_speakers(predictions: Sequence[Prediction]) -> list[Prediction]:
         kept = {mention[:2] for cluster in prediction.clusters for mention in cluster}
         dropped = {mention[:2]: [mention] for mention in prediction.speakers.values() if mention[:2] not in kept}
         ids = None if prediction.ids is None else [*prediction.ids, *(next(unused_ids) for _ in dropped)]
-        completed.append(replace(prediction, clusters=[*prediction.clusters, *dropped.values()], ids=ids))
+        speakers_type = "person" if any(prediction.types or []) else None  # a model without types gives none
+        types = [*(prediction.types or [None] * len(prediction.clusters)), *(speakers_type for _ in dropped)]
+        clusters = [*prediction.clusters, *dropped.values()]
+        completed.append(replace(prediction, clusters=clusters, ids=ids, types=types))
     return completed
 
 

@@ -55,6 +55,10 @@ class Traits(NamedTuple):
     name: ProperName | None = None
     name_words: tuple[int, int] | None = None  # where the text has its name, with any titles
 
+    def is_named_first(self, first_word: str) -> bool:
+        """Whether the mention's first word is that of its name, with no title or article before it."""
+        return self.name is not None and self.name.words[0] == first_word.lower()
+
 
 class WordFacts(NamedTuple):
     """What a model is told of a word, beside its tokens."""

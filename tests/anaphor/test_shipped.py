@@ -196,3 +196,16 @@ def test_the_weights_keep_to_their_budget_and_hold_no_pickle():
     files = [path for name in shipped_names() for path in (SHIPPED / name).iterdir()]
     assert {path.suffix for path in files} == {".json", ".md", ".safetensors"}
     assert sum(path.stat().st_size for path in files) < 95e6
+
+
+def test_clusters_have_types_and_first_names_lean_to_a_gender(coref):
+    result = coref("Ingrid called Tariq because he was late. Siemens left Oslo, though the city had helped the firm.")
+    types = {cluster["representative"]: cluster["type"] for cluster in result["clusters"]}
+    assert types == {"Tariq": "person", "Siemens": "organization", "Oslo": "place"}
+
+
+def test_an_entity_keeps_its_type_in_a_collection(coref):
+    texts = ["A dog barked. Marta Lind said that she left Oslo.", "Oslo is cold. Marta Lind likes it."]
+    for result in coref(texts, cross_document=True):
+        types = {cluster["representative"]: cluster["type"] for cluster in result["clusters"]}
+        assert types == {"Marta Lind": "person", "Oslo": "place"}

@@ -7,18 +7,25 @@ import pytest
 from transformers import pipeline
 
 from anaphor import Document
-from anaphor.training import add_word_tagger
+from anaphor.training import add_entity_tagger, add_word_tagger
+from anaphor.training.entity_labels import typed_mentions
 from tests import toy
 from tests.training import runs
 
 TEXT = "Marta met Ravi. Ravi waved at her again. She lost her key."
-RESOLVED = "Marta met Ravi. Ravi waved at Marta again. Marta lost Marta's key."
+COMMANDS = [add_word_tagger, add_entity_tagger]
+RESOLVED = ("Marta met Ravi. Ravi waved at Marta again. Marta lost Marta's key.", ["person", "animal"])
 
 
 def tag(words, at):
     if words[at] in ("her", "his"):
         return "PRP" if words[at - 1] == "at" else "PRP$"
     return {"him": "PRP", "lost": "VBD", "key": "NN"}.get(words[at], "NNP" if words[at] in ("Marta", "Ravi") else "DT")
+
+
+def entity(word):
+    person = dict.fromkeys(["Marta", "She", "her"], "Entity=(1-person-new)")
+    return {**person, "Ravi": "Entity=(2-animal-new)"}.get(word, "_")
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +40,10 @@ def gum(tmp_path_factory):
             document = Document.from_text(toy.story(seed)["text"].replace("at her.", "at her again."))
             for start, end in document.sentence_ranges:
                 words = document.forms[start:end]
-                lines += [f"{at + 1}\t{word}\t_\t_\t{tag(words, at)}\t_\t0\t_\t_\t_" for at, word in enumerate(words)]
+                lines += [
+                    f"{at + 1}\t{word}\t_\t_\t{tag(words, at)}\t_\t0\t_\t_\t{entity(word)}"
+                    for at, word in enumerate(words)
+                ]
                 lines.append("")
         (folder / "dep" / f"GUM_news_{name}.conllu").write_text("\n".join(lines) + "\n", encoding="utf-8")
     return folder.parent
@@ -42,18 +52,20 @@ def gum(tmp_path_factory):
 @pytest.fixture
 def add(gum, monkeypatch):
     monkeypatch.setattr(add_word_tagger, "_STEPS", 1000)
-    return lambda folder: add_word_tagger.main([str(folder), "--data-dir", str(gum)])
+    monkeypatch.setattr(add_entity_tagger, "_STEPS", 100)
+    names = {"train": [("Marta", True), ("Ravi", False)], "dev": [("Oleg", False)]}
+    monkeypatch.setattr(add_entity_tagger, "gendered_names", lambda split, _: names[split])
+    return lambda folder: max(command.main([str(folder), "--data-dir", str(gum)]) for command in COMMANDS)
 
 
 def resolved(folder):
-    return pipeline("coreference", model=str(folder), device="cpu", runtime="torch")(TEXT, resolve=True)[
-        "resolved_text"
-    ]
+    result = pipeline("coreference", model=str(folder), device="cpu", runtime="torch")(TEXT, resolve=True)
+    return result["resolved_text"], [cluster["type"] for cluster in result["clusters"]]
 
 
-def test_a_tagger_is_added_and_outlives_fine_tuning(toy_model, add, train, tmp_path):
+def test_taggers_are_added_and_outlive_fine_tuning(toy_model, add, train, tmp_path):
     folder = shutil.copytree(toy_model, tmp_path / "tagged", ignore=shutil.ignore_patterns("training-state"))
-    assert resolved(folder) == "Marta met Ravi. Ravi waved at her again. Marta lost her key."
+    assert resolved(folder) == ("Marta met Ravi. Ravi waved at her again. Marta lost her key.", [None, None])
     assert add(folder) == 0
     before = runs.weights(toy_model)
     assert not runs.differing(before, {name: runs.weights(folder)[name] for name in before})
@@ -71,3 +83,9 @@ def test_a_stored_run_goes_on_though_its_start_has_gained_a_tagger(add, train, t
     assert train("stopped-tuning", "--recipe", "recipes/stopped-tuning.yaml") == 0
     assert "resuming after step 10" in capsys.readouterr().err
     assert "possessive" in json.loads(Path("stopped-tuning/config.json").read_text(encoding="utf-8"))["word_tags"]
+
+
+def test_nested_mentions_keep_their_own_types():
+    labels = ["(4-organization-new-Bergen_School(5-place-new)", None, "4)", "(4-organization(4-place", "4)", "4)"]
+    words = [{"misc": label and {"Entity": label}} for label in labels]
+    assert typed_mentions(words) == {(0, 0): "place", (0, 2): "organization", (3, 4): "place", (3, 5): "organization"}

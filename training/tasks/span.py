@@ -25,8 +25,10 @@ class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
 
     def build_model(self) -> SpanCorefModel:
         model = super().build_model()
-        self.had_word_tagger = model.word_tagger is not None
-        model.set_word_tagger(None)  # it would not keep up with the encoder; `complete` brings it back
+        self.had_taggers = model.word_tagger is not None or model.entity_tagger is not None
+        # They would not keep up with the encoder; `complete` brings them back.
+        model.set_word_tagger(None)
+        model.set_entity_tagger(None)
         return model
 
     def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[Piece]]:
@@ -36,7 +38,7 @@ class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
         return self.collate_bundles(stage, examples)
 
     def complete(self, model: SpanCorefModel) -> None:
-        if self.had_word_tagger:
+        if self.had_taggers:
             start = SpanCorefModel.from_pretrained(locate(str(self.recipe.model)), dtype=torch.float32)
             carry_over(start.to(model.device), model, self.featurizer, [text.given.words for text in self.texts])
 

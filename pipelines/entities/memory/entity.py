@@ -1,5 +1,6 @@
 """What is known of one entity, and which mentions that rules out."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,9 +10,12 @@ from ..clusters import Cluster
 
 # What is left of a link's probability where it is contradicted. Pronouns change, and things have other names.
 _AGAINST_GENDER = 0.001
+_AGAINST_A_FIRST_NAME = 0.01  # at the least
 _AGAINST_A_THINGS_NAME = 0.1
 _VOTES_OF_A_TITLE = 3  # or of a noun; a pronoun has one, as it may have been linked wrongly
 _SETTLED_SHARE = 0.7  # of the votes for a gender
+_LEAST_LEANING = 0.5  # log odds; a name that leans less, as surnames do, tells nothing
+_LEANING_WEIGHT = 4.0
 _MAX_NAMES = 12
 _SHORTEST_NICKNAME = 3  # letters
 _PET_ENDING = re.compile(r"(\w)\1\w{1,2}$")  # a doubled letter and what follows it
@@ -25,12 +29,14 @@ class Entity:
     names: Counter[ProperName] = field(default_factory=Counter)
     is_given: bool = False  # whether the caller named it
     is_narrator: bool = False  # whether it has been "I" or "you" outside any quotation
+    leaning: float = 0.0  # the log odds of being feminine, by the most telling of its first names
 
     @property
     def is_person(self) -> bool:
         return self.gender in ("feminine", "masculine")
 
-    def learn(self, traits: Traits) -> None:
+    def learn(self, traits: Traits, leaning: float = 0.0) -> None:
+        self.leaning = max(self.leaning, leaning, key=abs)
         if traits.gender:
             self.vote(Counter({traits.gender: 1 if traits.pronoun else _VOTES_OF_A_TITLE}))
         if traits.name and (traits.name in self.names or len(self.names) < _MAX_NAMES):
@@ -51,6 +57,14 @@ class Entity:
         if self.may_bear(traits.name):
             return 1.0
         return 0.0 if self.is_person or traits.gender else _AGAINST_A_THINGS_NAME
+
+    def fit_by_first_name(self, traits: Traits) -> float:
+        """As `fit`, but never 0, and only until a word has stated the gender."""
+        if self.genders or traits.gender not in ("feminine", "masculine"):
+            return 1.0
+        against = self.leaning if traits.gender == "masculine" else -self.leaning
+        excess = max(0.0, against - _LEAST_LEANING)
+        return max(_AGAINST_A_FIRST_NAME, math.exp(-_LEANING_WEIGHT * excess))
 
     def may_bear(self, name: ProperName) -> bool:
         if name in self.names:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from ..clusters import Cluster, ScoredMention
 from ..known_names import KnownNames
 from .dialogue import Dialogue, Turn
 from .entity import Entity
+from .guesses import NO_GUESS, Guess
 from .names import NameIndex
 from .seeds import Seeds
 from .speech_tags import SpeechTagFinder, is_set_off, quotations_in
@@ -35,6 +37,7 @@ class _Mention(NamedTuple):
     words: WordBounds
     probability: float
     traits: Traits
+    guess: Guess
 
 
 class _Choice(NamedTuple):
@@ -78,7 +81,13 @@ class EntityMemory:
         spoken = {self.document.word_range(turn.source.content): turn.speaker.mentions[0].words for turn in turns}
         return self._quoted | spoken
 
-    def read(self, mentions: Sequence[WordBounds], probabilities: Sequence[float], links: LinkScores) -> None:
+    def read(
+        self,
+        mentions: Sequence[WordBounds],
+        probabilities: Sequence[float],
+        links: LinkScores,
+        guesses: Sequence[Guess] = (),
+    ) -> None:
         """The rows of `links` are the recent mentions, then these. The scores of contradicted links are lowered."""
         first_row = len(self.entities)
         self.entities += [None] * len(mentions)
@@ -87,10 +96,12 @@ class EntityMemory:
         waiting: dict[int, list[_Mention]] = defaultdict(list)
         narrated: dict[WordBounds, int] = {}
         vocatives = self._speakers_addressed(mentions)
-        for row, (words, probability) in enumerate(zip(mentions, probabilities, strict=True), first_row):
-            mention = _Mention(
-                row, words, probability, self.document.language.traits_of(self.wording, *words.as_range())
-            )
+        for row, found in enumerate(zip(mentions, probabilities, guesses or repeat(NO_GUESS), strict=False), first_row):
+            words, probability, guess = found
+            traits = self.document.language.traits_of(self.wording, *words.as_range())
+            if not traits.is_named_first(self.wording.form(words.first)):
+                guess = Guess(guess.types)  # a job, or a surname after a title, says nothing of gender
+            mention = _Mention(row, words, probability, traits, guess)
             pronoun = mention.traits.pronoun
             is_participant = pronoun is not None and pronoun.person < 3 and not pronoun.is_plural
             quotation = self._quotation_at(words.first)
@@ -195,7 +206,7 @@ class EntityMemory:
                 continue
             entity = self.entities[candidate]
             if entity is not None and entity not in fits:
-                fits[entity] = entity.fit(mention.traits)
+                fits[entity] = entity.fit(mention.traits) * entity.fit_by_first_name(mention.traits)
             if entity is not None and fits[entity]:
                 weights[entity] += share * fits[entity]
             if fits[entity] < 1:
@@ -226,8 +237,8 @@ class EntityMemory:
         return self._join(mention, entity, score)
 
     def _join(self, mention: _Mention, entity: Entity, score: float) -> Entity:
-        entity.mentions.append(ScoredMention(mention.words, score))
-        entity.learn(mention.traits)
+        entity.mentions.append(ScoredMention(mention.words, score, mention.guess.types))
+        entity.learn(mention.traits, mention.guess.leaning)
         if mention.traits.name:
             self.names.add(mention.traits.name, entity)
         self.entities[mention.row] = entity

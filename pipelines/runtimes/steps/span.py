@@ -20,6 +20,9 @@ class FoundMentions:
     probabilities: np.ndarray  # [mentions]
     columns: MentionColumns
     word_tags: np.ndarray  # [words, tags] probabilities; no column unless they were asked for, of a model with a tagger
+    # From a model with an entity tagger.
+    types: np.ndarray | None = None  # [mentions, types] probabilities
+    leanings: np.ndarray | None = None  # [mentions] log odds that its first word, as a first name, is feminine
 
 
 @dataclass(frozen=True)

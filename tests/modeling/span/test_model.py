@@ -19,6 +19,7 @@ LINKERS = [{"linker": "entities"}, {"link_loss": "pair_classification", "cluster
 METHODS = [
     # In so short a text, the papers' share of the words would leave no room to explore.
     *(pytest.param(load_recipe(name).config | {"mentions_per_word": 3.0}, id=name) for name in PAPERS),
+    pytest.param({"higher_order": "cluster_merging"}, id="cluster_merging"),
     *(
         pytest.param({"mention_detector": name, **linker}, id=name)
         for name, linker in zip(MENTION_DETECTORS, cycle(LINKERS))

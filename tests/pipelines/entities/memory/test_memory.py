@@ -9,13 +9,14 @@ import pytest
 from anaphor import Document
 from anaphor.modeling.batch import WordBounds
 from anaphor.pipelines.entities.memory.entity import Entity
+from anaphor.pipelines.entities.memory.guesses import Guess
 from anaphor.pipelines.entities.memory.memory import EntityMemory
 from anaphor.pipelines.entities.memory.names import NameIndex
 from anaphor.pipelines.languages.base import ProperName
 from anaphor.pipelines.runtimes.steps.links import LinkScores
 
 
-def clusters(marked):
+def clusters(marked, leanings=()):
     """A mention is `[words]` or `[words|2 0]`, with its antecedents by number: the first is 20 times as likely."""
     text, spans, antecedents = "", [], []
     for plain, words, linked in re.findall(r"([^[]+)|\[([^|\]]+)\|?([\d ]*)\]", marked):
@@ -28,7 +29,9 @@ def clusters(marked):
     scores = np.array([[*[4.0, 1.0][: len(each)], -math.inf, -math.inf][:2] for each in antecedents])
     memory = EntityMemory(document, 64, 64)
     mentions = [WordBounds.of_range(document.word_range(span)) for span in spans]
-    memory.read(mentions, [0.9] * len(spans), LinkScores(candidates, scores))
+    memory.read(
+        mentions, [0.9] * len(spans), LinkScores(candidates, scores), [Guess(leaning=each) for each in leanings]
+    )
     found = [[mentions.index(each.words) for each in cluster] for cluster in memory.clusters()]
     return sorted(cluster for cluster in found if len(cluster) > 1)
 
@@ -70,6 +73,20 @@ def test_names_and_genders_part_and_unite(marked, expected):
 )
 def test_i_and_you_follow_the_speaker(marked, expected):
     assert clusters(marked) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[Ana] met [Bo]. [He|0 1] bowed.", [[1, 2]]),
+        ("[Ana] met [Bo]. [They|0 1] bowed.", [[0, 2]]),
+        ("[Ana] met [Bo]. [He|0] bowed.", [[0, 2]]),
+        ("[The nurse] met [Bo]. [He|0 1] bowed.", [[0, 2]]),
+        ("[Dr. Ana] met [Bo]. [He|0 1] bowed.", [[0, 2]]),
+    ],
+)
+def test_a_first_name_is_soft_evidence_of_gender_and_a_job_is_none(marked, expected):
+    assert clusters(marked, leanings=[1.4, -1.4, 0]) == expected
 
 
 def test_the_latest_and_the_most_used_names_are_kept():
