@@ -18,7 +18,7 @@ from anaphor.training.evaluation import read_labelled
 from anaphor.training.metrics import score_clusters
 from anaphor.training.recipe import SPLITS
 
-_MOST_NARRATED_I = 5  # a third-person text may have an aside, or a quotation whose marks do not pair up
+_MOST_NARRATED_I = 15  # a third-person text may have its author's asides, or quotation marks that do not pair up
 
 
 def main() -> None:

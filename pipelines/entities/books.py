@@ -13,6 +13,7 @@ from ..runtimes.interface import Runtime
 from ..runtimes.steps.links import LinkScores
 from ..runtimes.steps.span import FindMentions, MentionColumns, ScoreLinks
 from ..text.breaks import find_breaks
+from ..text.narration import narrators_words
 from ..text.spans import WordRange
 from .clusters import Cluster, Decoded, bounds_array, bounds_in
 from .decoders.table import LinkDecoder
@@ -23,6 +24,9 @@ from .memory.memory import EntityMemory
 from .probabilities import logit
 
 _JUST_LIKELY = 0.51
+# The linker has seen no longer links than a short text's, and it takes the "he" of any earlier scene for this one's.
+_FADES_FROM = 1000  # words
+_FADING_POWER = 4  # of the distance, that a link's odds are divided by
 
 
 class BookReader:
@@ -47,6 +51,7 @@ class BookReader:
         self.words_per_part = words_per_part
         self.with_evidence = with_evidence
 
+        self.is_narrator = np.array(narrators_words(memory.document))  # [words]
         self.words_read = 0
         self.sentences_read = 0
         self.evidence: list[Evidence] = []  # of each part
@@ -85,6 +90,7 @@ class BookReader:
         columns = _followed_by(self.recent_columns, found.columns)
         spans = np.concatenate([self.recent_spans, found.spans + self.words_read])
         links = self.runtime.run(ScoreLinks(columns, settled=recent)).biased(self.link_bias)
+        links = _faded(links, spans[:, 0], self.is_narrator)
         if self.decoder is not None:
             links = _as_links(self.decoder(links, _as_decoded_clusters(self.memory.entities)))
         self.memory.read(bounds_in(spans[recent:]), found.probabilities.tolist(), links, guesses_of(found))
@@ -112,6 +118,13 @@ def _book_parts(
 def _count_before(word: int, mentions: Sequence[WordBounds]) -> int:
     """How many start before a word."""
     return bisect_left(mentions, word, key=lambda mention: mention.first)
+
+
+def _faded(links: LinkScores, first_words: np.ndarray, is_narrator: np.ndarray) -> LinkScores:
+    """A narrator is the same after any absence."""
+    distances = first_words[:, None] - first_words[links.candidates]  # [mentions, candidates]
+    distances[is_narrator[first_words]] = 0
+    return LinkScores(links.candidates, links.scores - _FADING_POWER * np.log(np.maximum(1, distances / _FADES_FROM)))
 
 
 def _followed_by(earlier: MentionColumns, later: MentionColumns) -> MentionColumns:

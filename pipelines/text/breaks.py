@@ -20,7 +20,7 @@ _FAR = 15_000
 
 _WEIGHT_OF_A_NAME = 3
 _SHARE_AT_A_HEADING = 0.5  # of the bridges, that counts there
-_FEWEST_NAMES = 12  # uses, for a cast to be known
+_FEWEST_NAMES = 8  # uses, for a cast to be known
 # Cosines of the names' counts on the two sides. A subplot has another cast nearby, but the old one comes back.
 _MOST_LIKENESS_NEAR = 0.1
 _MOST_LIKENESS_FAR = 0.15

@@ -107,3 +107,13 @@ def test_order_changes_only_the_ids():
 
     collection = [*STORY, *CASTS, ""]
     assert all(groups(random.Random(seed).sample(collection, 6)) == groups(collection) for seed in range(5))
+
+
+def test_an_entity_has_one_type_in_all_documents():
+    within = {
+        "Ana won.": Prediction([[(0, 3, 0.9)]], types=["place"]),
+        "Oslo has Ana and her.": Prediction([[(0, 4, 0.9)], [(9, 12, 0.9), (17, 20, 0.9)]], types=["place", "person"]),
+    }
+    resolver = SimpleNamespace(resolve=lambda batch, singletons: [within[each.document.text] for each in batch])
+    results = resolve_collection([Request(Document.from_text(text)) for text in within], resolver, None, False)
+    assert [each.types for each in results] == [["person"], ["person"]]

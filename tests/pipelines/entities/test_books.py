@@ -1,13 +1,16 @@
 import io
 import sys
 
+import numpy as np
 import pytest
 from transformers import pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
+from anaphor.pipelines.entities.books import _faded
 from anaphor.pipelines.entities.memory.names import NameIndex
 from anaphor.pipelines.entities.results import spans_of
+from anaphor.pipelines.runtimes.steps.links import LinkScores
 from anaphor.pipelines.runtimes.steps.span import FindMentions, ScoreLinks
 from anaphor.pipelines.runtimes.table import RUNTIMES
 from anaphor.pipelines.runtimes.torch_runtime import TorchRuntime
@@ -132,3 +135,10 @@ def test_the_narrators_of_two_works_are_two(coref):
     second = "I mended my nets with Ingrid on the quay.\n\n" * 110
     narrators = [cluster for cluster in phrases(coref(first + second)) if "I" in cluster]
     assert narrators == [["I", "my"] * 110] * 2
+
+
+def test_far_links_fade_but_not_a_narrators():
+    first_words = np.array([0, 500, 3000, 3001])
+    links = LinkScores(np.zeros((4, 1), int), np.full((4, 1), 3.0))
+    faded = _faded(links, first_words, is_narrator=np.arange(3002) == 3001)
+    assert (faded.scores[1:, 0] > 0).tolist() == [True, False, True]
