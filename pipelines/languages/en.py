@@ -244,6 +244,7 @@ _FEMININE_NOUNS = _FEMININE_TITLES | _words(
     girlfriend waitress actress hostess empress goddess heiress nun businesswoman policewoman saleswoman"""
 )
 _NOT_BEFORE_A_NAME = _words("a an another every each no any some one two both all other")
+_ENDEARMENTS = _words("dear dearest poor")
 _NAME_PARTICLES = _words("of the for de van von la le du da di")
 
 
@@ -259,6 +260,8 @@ def _naming_words(wording: Wording, first: int, end: int) -> list[str]:
 
 def _opens_name(wording: Wording, word: int, form: str) -> bool:
     if not form[0].isupper() or _ENGLISH.is_pronoun(form) or form.lower() == "the":
+        return False
+    if form.lower() in _ENDEARMENTS and wording.form(word + 1)[:1].isupper():
         return False
     if not wording.opens_clause(word) or form in wording.within_clauses:
         return True

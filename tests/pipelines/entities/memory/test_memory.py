@@ -47,6 +47,7 @@ def clusters(marked, leanings=()):
         ("[Ana] sat, and [she|0] met [Berit|1].", [[0, 1]]),
         ("[Elizabeth] sat, and [she|0] was called [Lizzy|1].", [[0, 1, 2]]),
         ("[Mary] sat, and [she|0] called [Martha|1].", [[0, 1]]),
+        ("[Ana] met [Bo], and [she|0] fell. [Poor Ana|1]!", [[0, 2, 3]]),
         ("[Aunt Lind] met [Mrs. Lind|0].", []),
         ("[Ana] sat, and [she|0] ate. Then [Miss Ana] left.", [[0, 1, 2]]),
         ("[Ana Lind] sat, and [she|0] ate. Then [Ana] left.", [[0, 1, 2]]),
