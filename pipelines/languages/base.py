@@ -114,6 +114,8 @@ class Language(ABC):
     word_separator: ClassVar[str]  # what joins words that were given without their text
     sentence_marks: ClassVar[SentenceMarks]
     quotation_marks: ClassVar[Mapping[str, str]]  # the closing mark of each opening one
+    # A whole quotation in marks that are also apostrophes, for a language that has such.
+    single_quotation_pattern: ClassVar[regex.Pattern[str] | None] = None
     turn_pattern: ClassVar[regex.Pattern[str]]  # what opens a line of a transcript; its group `name` is the speaker
 
     # Kinds of words, all in lower case.
@@ -125,9 +127,12 @@ class Language(ABC):
     calendar_words: ClassVar[frozenset[str]] = frozenset()  # names that mean another time in another story
     indefinite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase that brings in something new
     speech_verbs: ClassVar[frozenset[str]] = frozenset()  # tie a quotation to its speaker
+    listener_marks: ClassVar[frozenset[str]] = frozenset()  # come before the one whom something is said to
+    speaker_weights: ClassVar[Mapping[str, float]] = {}  # of the cues to a quotation's speaker
     greetings: ClassVar[frozenset[str]] = frozenset()  # may come right before a vocative
     conjunctions: ClassVar[frozenset[str]] = frozenset()  # close a list
     group_words: ClassVar[frozenset[str]] = frozenset()  # make the "you" before them plural
+    introductions: ClassVar[tuple[str, ...]] = ()  # come before one's own name; with a space before each word
     speaker_roles: ClassVar[frozenset[str]] = frozenset()  # stand for a speaker's name in a transcript
     field_labels: ClassVar[frozenset[str]] = frozenset()  # open a line as a speaker's name does, and are none
     spacy_model: ClassVar[str]  # for the methods that need a parse

@@ -7,6 +7,7 @@ from typing import ClassVar
 import regex
 
 from .base import Gender, Language, Name, Pronoun, ProperName, SentenceMarks, Slot, Traits
+from .en_speakers import SPEAKER_WEIGHTS
 from .word_tags import Tag
 from .wording import Wording
 
@@ -45,6 +46,13 @@ _TREEBANK_SPELLINGS = {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-"} | 
     for side, bracket in zip("LR", pair, strict=True)
 }
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "`": "'", "“": '"', "”": '"', "—": "--", "–": "-", "…": "..."})
+
+# It closes after punctuation, which an apostrophe does not: 'The girls' room,' she said.
+_SINGLE_QUOTATION = (
+    r"(?<![^\s(—–\ufeff-])['‘](?!(?i:tis|twas|em|cause|til)\b)\p{L}"
+    r"(?:(?!\s['‘]\p{Lu}|\n\s*\n|['’](?!\w)(?<=[.,;:!?…—–-].))(?s:.)){0,3000}+"
+    r"(?:['’]|(?<=[.!?:])(?=\s*\n\s*\n\s*['‘]))"
+)
 
 # Turns: `Ana:`, with or without a time stamp.
 
@@ -138,6 +146,7 @@ class English(Language):
         continuers=frozenset(".!?,;:”’)]»"),
     )
     quotation_marks: ClassVar[Mapping[str, str]] = {"“": "”", "``": "''", "«": "»", "‘": "’", '"': '"'}
+    single_quotation_pattern = regex.compile(_SINGLE_QUOTATION)
     turn_pattern = regex.compile(_TURN)
 
     pronouns: ClassVar[Mapping[str, Pronoun]] = {
@@ -155,9 +164,12 @@ class English(Language):
     calendar_words = _CALENDAR_WORDS
     indefinite_words = _words("a an another any each every no some")
     speech_verbs = _SPEECH_VERBS
+    listener_marks = _words("to")
+    speaker_weights = SPEAKER_WEIGHTS
     greetings = _words("hi hey hello thanks bye oh okay ok sorry morning dear dearest")
     conjunctions = _words("and or")
     group_words = _words("all both two three guys folks people boys girls kids ladies lot")
+    introductions = (" i am", " i 'm", " my name is", " my name 's")
     speaker_roles = _SPEAKER_ROLES
     field_labels = _FIELD_LABELS
     spacy_model = "en_core_web_sm"

@@ -18,7 +18,13 @@ def quotation_ranges(document: Document) -> list[WordRange]:
         if number:
             ranges.append((first, end))
         first = end
-    return ranges
+    pattern = document.language.single_quotation_pattern
+    ranges += [document.word_range(found.span()) for found in pattern.finditer(document.text)] if pattern else []
+    outermost: list[WordRange] = []
+    for first, end in sorted(ranges, key=lambda each: (each[0], -each[1])):
+        if not outermost or first >= outermost[-1][1]:
+            outermost.append((first, end))
+    return outermost
 
 
 def number_quotations(document: Document) -> list[int]:

@@ -1,43 +1,103 @@
 """Follows who speaks, and to whom, from one quotation to the next."""
 
-from dataclasses import dataclass
+import math
+from bisect import bisect_right
+from collections import Counter, deque
+from collections.abc import Iterator
 
+from ...languages.base import ProperName
+from ...languages.wording import Wording
+from ...text.document import Document
 from .entity import Entity
-from .speech_tags import Quotation
+from .speaker_cues import LONGEST_PAUSE, CueFinder, Placed, Remark, is_he_or_she
+from .speech_tags import quotations_in
 
-_LONGEST_PAUSE = 60  # words of narration within one conversation
-
-
-@dataclass
-class Turn:
-    quotation: Quotation  # its latest
-    speaker: Entity | None
-    listener: Entity | None
+REMARKS_KEPT = 12
+_MENTIONS_KEPT = 100  # of the part before
+# Training cannot weigh this cue, as its pronouns' links are all right.
+_WEIGHT_OF_A_PRONOUNS_LINK = 4.0
+_CALLS_OF_A_NARRATOR = 2
 
 
 class Dialogue:
-    def __init__(self) -> None:
-        self.turns: list[Turn] = []  # the latest two
+    """Ranks the entities around each quotation by a sum of trained weights."""
 
-    def turn_of(self, quotation: Quotation, speaker: Entity | None, listener: Entity | None) -> Turn:
-        """Takes what a tag says. Where there is none, two people take turns."""
-        if self.turns and self.turns[-1].quotation.turn == quotation.turn:
-            current = self.turns[-1]
-            if speaker is None or current.speaker in (None, speaker):
-                current.quotation = quotation
-                current.speaker = speaker or current.speaker
-                return current
-        if self.turns and quotation.first - self.turns[-1].quotation.end > _LONGEST_PAUSE:
-            self.turns = []
-        previous = self.turns[-1].speaker if self.turns else None
-        if speaker is None and len(self.turns) == 2 and self.turns[0].speaker is not previous:
-            speaker = self.turns[0].speaker
-        listener = listener or previous
-        turn = Turn(quotation, speaker, None if listener is speaker else listener)
-        self.turns = [*self.turns[-1:], turn]
-        return turn
+    def __init__(self, document: Document, wording: Wording) -> None:
+        self.document = document
+        self.wording = wording
+        self.quotations = quotations_in(document)
+        self.remarks: deque[Remark] = deque(maxlen=REMARKS_KEPT)
+        self._read = 0  # quotations
+        self._placed: list[Placed] = []
+        self._narrated_names: set[ProperName] = set()
+        self._calls: Counter[tuple[Entity, Entity]] = Counter()  # of a narrator, by the name of an entity
+
+    def quotation_at(self, word: int) -> int | None:
+        number = bisect_right(self.quotations, word, key=lambda each: each.first) - 1
+        return number if number >= 0 and word < self.quotations[number].end else None
+
+    def read(self, placed: list[Placed], last_word: int) -> Iterator[tuple[int, Remark, Placed | None]]:
+        """For each quotation of a part: its number, its remark, and any pronoun that its tag has for the speaker."""
+        self._placed = self._placed[-_MENTIONS_KEPT:] + placed
+        finder = CueFinder(self.document, self.wording, self.quotations, self._placed)
+        self._narrated_names.update(each.traits.name for each in finder.narrated if each.traits.name)
+        if self.remarks:  # the last of the part before may go on into this one
+            yield self._read - 1, self.remarks[-1], None
+        end = bisect_right(self.quotations, last_word, key=lambda each: each.first)
+        for number in range(self._read, end):
+            tag = finder.tagged_speaker(number)
+            pronoun = tag if tag and is_he_or_she(tag) else None
+            remark = self._attribute(finder, number, pronoun)
+            self._note_calls(finder, number, remark)
+            self.remarks.append(remark)
+            self._read = number + 1
+            yield number, remark, pronoun
+
+    def narrators_named(self) -> Iterator[tuple[Entity, Entity]]:
+        """A narrator, and one who is the same: others call the narrator by that name, which the narration lacks."""
+        for (narrator, named), calls in self._calls.most_common():
+            is_narrated = not self._narrated_names.isdisjoint(named.names)
+            if (
+                calls >= _CALLS_OF_A_NARRATOR
+                and narrator.mentions
+                and named.mentions
+                and not is_narrated
+                and not named.is_narrator
+            ):
+                yield narrator, named
 
     def replace(self, old: Entity, new: Entity) -> None:
-        for turn in self.turns:
-            turn.speaker = new if turn.speaker is old else turn.speaker
-            turn.listener = new if turn.listener is old else turn.listener
+        for remark in self.remarks:
+            remark.speaker = new if remark.speaker is old else remark.speaker
+            remark.listener = new if remark.listener is old else remark.listener
+        for mention in self._placed:
+            mention.entity = new if mention.entity is old else mention.entity
+
+    def _attribute(self, finder: CueFinder, number: int, pronoun: Placed | None) -> Remark:
+        weights = self.document.language.speaker_weights
+        cues = finder.cues(number, self.remarks)
+        scores = {entity: math.fsum(weights.get(cue, 0.0) for cue in own) for entity, own in cues.items()}
+        if pronoun:
+            scores[pronoun.entity] += _WEIGHT_OF_A_PRONOUNS_LINK
+        speaker = max(scores, key=scores.__getitem__) if weights else None
+        probability = 1 / sum(math.exp(score - scores[speaker]) for score in scores.values())
+        return Remark(self.quotations[number], speaker, listener_of(finder, number, speaker, self.remarks), probability)
+
+    def _note_calls(self, finder: CueFinder, number: int, remark: Remark) -> None:
+        partners = [each.speaker for each in list(self.remarks)[-2:]]
+        partners += [tag.entity for each in finder.answer_to(number) if (tag := finder.tagged_speaker(each))]
+        narrator = next((each for each in partners if each and each.is_narrator and each is not remark.speaker), None)
+        for mention in finder.addressed(number) if narrator else ():
+            if narrator and mention.traits.name and mention.entity is not narrator:
+                self._calls[narrator, mention.entity] += 1
+
+
+def listener_of(finder: CueFinder, number: int, speaker: Entity | None, remarks: deque[Remark]) -> Entity | None:
+    """Whom it addresses, or else whom it answers, or else who answers it."""
+    candidates: list[Entity | None] = []
+    for each in [number, *finder.paragraph_of(number)]:
+        candidates += [mention.entity for mention in finder.addressed(each)]
+    if remarks and finder.quotations[number].first - remarks[-1].quotation.end <= LONGEST_PAUSE:
+        candidates += [remarks[-1].speaker, remarks[-1].listener]
+    candidates += [tag.entity for each in finder.answer_to(number) if (tag := finder.tagged_speaker(each))]
+    return next((each for each in candidates if each not in (None, speaker)), None)

@@ -1,9 +1,8 @@
 """One text's entities, which each new mention may join."""
 
 import math
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import repeat
 from typing import NamedTuple
 
@@ -17,18 +16,22 @@ from ...text.document import Document
 from ...text.spans import WordRange
 from ..clusters import Cluster, ScoredMention
 from ..known_names import KnownNames
-from .dialogue import Dialogue, Turn
+from .dialogue import Dialogue
 from .entity import Entity
 from .guesses import NO_GUESS, Guess
 from .names import NameIndex
+from .narration import Narration
 from .seeds import Seeds
-from .speech_tags import SpeechTagFinder, is_set_off, quotations_in
+from .speaker_cues import Placed, Remark
+from .speech_tags import is_set_off
 from .transcript import SpeakersTurn, Transcript
 
 _SCORE_OF_A_RULE = 0.9  # for a mention that a name or a speaker places, and no link
 _LEAST_SHARE = 1e-6  # of a link that is looked at
 _MOST_GAIN = 10  # times its own probability, that a pronoun's link takes over from contradicted ones
 _LEAST_PROBABILITY_IN_A_TAG = 0.3
+_SURE_OF_A_SPEAKER = 0.5
+_SURE_OF_A_LINK = 0.5
 _LARGEST_ABSORBED = 100  # mentions of a nameless entity that turns out to be a known one
 
 
@@ -53,9 +56,8 @@ class EntityMemory:
         self.document = document
         self.max_recent = max_recent
         self.wording = Wording(document.text, document.words, document.sentence_starts, tags=None)
-        self.quotations = quotations_in(document)
-        self.quotations_read = 0
-        self.dialogue = Dialogue()
+        self.dialogue = Dialogue(document, self.wording)
+        self.narration = Narration(self.wording)
         self.names = NameIndex(max_name_words)
         self.entities: list[Entity | None] = []  # by row; None until a mention is placed
         self.seeds: Seeds | None = None
@@ -94,7 +96,7 @@ class EntityMemory:
         shares = links.probabilities()
         # A speaker is often named after the quotation, so its "I" and "you" wait until the rest is placed.
         waiting: dict[int, list[_Mention]] = defaultdict(list)
-        narrated: dict[WordBounds, int] = {}
+        likely: list[_Mention] = []
         vocatives = self._speakers_addressed(mentions)
         for row, found in enumerate(zip(mentions, probabilities, guesses or repeat(NO_GUESS), strict=False), first_row):
             words, probability, guess = found
@@ -104,25 +106,36 @@ class EntityMemory:
             mention = _Mention(row, words, probability, traits, guess)
             pronoun = mention.traits.pronoun
             is_participant = pronoun is not None and pronoun.person < 3 and not pronoun.is_plural
-            quotation = self._quotation_at(words.first)
+            quotation = self.dialogue.quotation_at(words.first)
             if is_participant and quotation is not None:
                 waiting[quotation].append(mention)
                 continue
             if speakers_turn := self.transcript.turn_at(words.first):
                 entity = self._place_in_transcript(mention, speakers_turn, vocatives, links, shares)
+            elif quotation is None:
+                entity = self._place_in_narration(mention, links, shares)
             else:
                 entity = self._place(mention, self._choose(mention, links, shares))
             entity.is_narrator |= is_participant
-            if quotation is None and probability > _LEAST_PROBABILITY_IN_A_TAG:
-                narrated[words] = row
-        if mentions:
-            for number, turn in self._turns(narrated, mentions[-1].first):
-                for mention in waiting[number]:
-                    self._place_participant(mention, turn, links, shares)
-                if turn.speaker is not None:
-                    self._quoted[turn.quotation.first, turn.quotation.end] = turn.speaker.mentions[0].words
+            if probability > _LEAST_PROBABILITY_IN_A_TAG:
+                likely.append(mention)
+        if mentions and self.dialogue.quotations:
+            self._read_dialogue(likely, waiting, mentions[-1].first, links)
         self.entities = self.entities[-self.max_recent :]
         self.names.trim()
+
+    def _place_in_narration(self, mention: _Mention, links: LinkScores, shares: np.ndarray) -> Entity:
+        choice = self._choose(mention, links, shares, is_narrated=True)
+        pronoun = mention.traits.pronoun
+        known = self.narration.holder_of_title(mention.words, mention.traits)
+        was_linked = shares[mention.row, 0] < 0.5  # though to someone who cannot be the narrator
+        if choice.entity is None and was_linked and pronoun and pronoun.person == 1 and not pronoun.is_plural:
+            known = self.narration.narrator_at(mention.words.first)
+        if known not in (None, choice.entity):
+            choice = choice._replace(entity=known, score=_SCORE_OF_A_RULE)
+        entity = self._place(mention, choice)
+        self.narration.note(mention.words, mention.traits, entity)
+        return entity
 
     def _speakers_addressed(self, mentions: Sequence[WordBounds]) -> list[tuple[int, Entity]]:
         """The vocatives that name a speaker of a transcript, by their first word."""
@@ -149,7 +162,7 @@ class EntityMemory:
         if mention.words == turn.label:  # it is a mention already
             self.entities[mention.row] = turn.speaker
             return turn.speaker
-        if person == 1:
+        if person == 1 or self.transcript.introduces(mention.words, mention.traits, turn):
             known = turn.speaker
         elif person == 2 and self.wording.form_after(mention.words.last) not in self.document.language.group_words:
             known = self.transcript.listener_at(mention.words.first, turn, vocatives)
@@ -159,40 +172,55 @@ class EntityMemory:
             return self._join(mention, known, _SCORE_OF_A_RULE)
         return self._place(mention, self._choose(mention, links, shares, barred=turn.speaker if pronoun else None))
 
-    def _quotation_at(self, word: int) -> int | None:
-        number = bisect_right(self.quotations, word, key=lambda each: each.first) - 1
-        return number if number >= 0 and word < self.quotations[number].end else None
+    def _read_dialogue(
+        self, likely: list[_Mention], waiting: dict[int, list[_Mention]], last_word: int, links: LinkScores
+    ) -> None:
+        """Attributes a part's quotations, given its `likely` mentions, and places those that were `waiting`."""
+        shares = links.probabilities()
+        by_words = {mention.words: mention for mention in likely}
+        placed = [Placed(each.words, each.traits, entity) for each in likely if (entity := self.entities[each.row])]
+        for number, remark, pronoun in self.dialogue.read(placed, last_word):
+            if pronoun and remark.speaker not in (None, pronoun.entity) and pronoun.words in by_words:
+                self._move(by_words[pronoun.words], pronoun, remark)
+            for mention in waiting[number]:
+                self._place_participant(mention, remark, links, shares)
+            if remark.speaker is not None and remark.speaker.mentions:
+                self._quoted[remark.quotation.first, remark.quotation.end] = remark.speaker.mentions[0].words
+        for narrator, named in self.dialogue.narrators_named():
+            if not narrator.names or any(map(narrator.may_bear, named.names)):
+                named.is_narrator = True
+                self._absorb(narrator, named)
 
-    def _turns(self, narrated: dict[WordBounds, int], last_word: int) -> Iterator[tuple[int, Turn]]:
-        """For each quotation of this part. The last of the part before may go on into it."""
-        end = bisect_right(self.quotations, last_word, key=lambda each: each.first)
-        numbers = range(max(0, self.quotations_read - 1), end)
-        self.quotations_read = end
-        if not numbers:
-            return
-        finder = SpeechTagFinder(self.document, self.wording, narrated)
-        tags = {number: tag for number in numbers if (tag := finder.tag_of(self.quotations[number]))}
-        tags_by_turn = {self.quotations[number].turn: tags[number] for number in reversed(tags)}
-        for number in numbers:
-            quotation = self.quotations[number]
-            tag = tags.get(number) or tags_by_turn.get(quotation.turn)
-            speaker = self.entities[narrated[tag.speaker]] if tag else None
-            listener = self.entities[narrated[tag.listener]] if tag and tag.listener else None
-            yield number, self.dialogue.turn_of(quotation, speaker, listener)
+    def _move(self, mention: _Mention, pronoun: Placed, remark: Remark) -> None:
+        """The *she* of *said she*, to the speaker that the conversation shows."""
+        mentions = pronoun.entity.mentions
+        index = next((at for at in reversed(range(len(mentions))) if mentions[at].words == mention.words), None)
+        if index is not None and remark.speaker is not None:
+            del mentions[index]
+            pronoun.entity = self._join(mention, remark.speaker, remark.score)
 
-    def _place_participant(self, mention: _Mention, turn: Turn, links: LinkScores, shares: np.ndarray) -> None:
-        """Where the turn does not tell who *I* or *you* is, the links do, but the two are never one."""
+    def _place_participant(self, mention: _Mention, remark: Remark, links: LinkScores, shares: np.ndarray) -> None:
+        """Where the remark does not tell who *I* or *you* is, the links do, but the two are never one."""
         is_speaker = mention.traits.pronoun is not None and mention.traits.pronoun.person == 1
-        known = turn.speaker if is_speaker else turn.listener
+        known = remark.speaker if is_speaker else remark.listener
+        if is_speaker and remark.score < _SURE_OF_A_SPEAKER:
+            linked = self._choose(mention, links, shares, barred=remark.listener)
+            if linked.entity is not None and linked.score > _SURE_OF_A_LINK:
+                known = remark.speaker = linked.entity
         if known is not None:
-            self._place(mention, _Choice(known, _SCORE_OF_A_RULE, {}))
+            self._place(mention, _Choice(known, remark.score, {}))
         elif is_speaker:
-            turn.speaker = self._place(mention, self._choose(mention, links, shares, barred=turn.listener))
+            remark.speaker = self._place(mention, self._choose(mention, links, shares, barred=remark.listener))
         else:
-            turn.listener = self._place(mention, self._choose(mention, links, shares, barred=turn.speaker))
+            remark.listener = self._place(mention, self._choose(mention, links, shares, barred=remark.speaker))
 
     def _choose(
-        self, mention: _Mention, links: LinkScores, shares: np.ndarray, barred: Entity | None = None
+        self,
+        mention: _Mention,
+        links: LinkScores,
+        shares: np.ndarray,
+        barred: Entity | None = None,
+        is_narrated: bool = False,
     ) -> _Choice:
         """The most probable entity, with the shares of its mentions summed."""
         unlinked = float(shares[mention.row, 0])
@@ -207,6 +235,8 @@ class EntityMemory:
             entity = self.entities[candidate]
             if entity is not None and entity not in fits:
                 fits[entity] = entity.fit(mention.traits) * entity.fit_by_first_name(mention.traits)
+                if self.narration.rules_out(mention.words, mention.traits, entity, is_narrated):
+                    fits[entity] = 0.0
             if entity is not None and fits[entity]:
                 weights[entity] += share * fits[entity]
             if fits[entity] < 1:
@@ -250,6 +280,7 @@ class EntityMemory:
         nameless.mentions.clear()
         self.entities = [bearer if each is nameless else each for each in self.entities]
         self.dialogue.replace(nameless, bearer)
+        self.narration.replace(nameless, bearer)
 
 
 def _may_be_absorbed(linked: Entity, bearer: Entity) -> bool:

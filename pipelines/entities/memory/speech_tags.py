@@ -1,6 +1,8 @@
 """Finds quotations, and the mentions in tags such as *said Ana* and *she asked Bo*."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ....modeling.batch import WordBounds
@@ -9,16 +11,21 @@ from ...languages.wording import Wording
 from ...text.document import Document
 from ...text.quotations import quotation_ranges
 from ...text.segmentation import starts_paragraph
+from ...text.spans import WordRange
 
 _TAG_REACH = 8  # words between a quotation and its verb
+_MOST_QUOTATIONS_IN_A_PARAGRAPH = 6  # on average
+_CLOSING_MARKS = "\"'”’»"
+_OPENING_MARKS = "\"'“‘«`"
 _PAUSES = frozenset(["", ",", ";", ":", "--", "—", "...", "…", "!"])
 
 
 class Quotation(NamedTuple):
     first: int  # word
     end: int
-    turn: int  # equal for the quotations of one paragraph, which have one speaker
+    paragraph: range  # of words
     reach: range  # the words in which its tag may lie
+    is_closed: bool  # a speech of several paragraphs closes only its last
 
 
 class SpeechTag(NamedTuple):
@@ -28,26 +35,42 @@ class SpeechTag(NamedTuple):
 
 def quotations_in(document: Document) -> list[Quotation]:
     ranges = quotation_ranges(document)
-    has_paragraphs = "\n" in document.text
+    paragraph_starts = [*_paragraph_starts(document, ranges), len(document.words)] if ranges else []
     quotations = []
-    turn = 0
     for index, (first, end) in enumerate(ranges):
         previous_end = ranges[index - 1][1] if index else 0
         next_first = ranges[index + 1][0] if index + 1 < len(ranges) else len(document.words)
-        if has_paragraphs:
-            turn += any(starts_paragraph(document.text, document.words, at) for at in range(previous_end, first + 1))
-        else:  # only a tag may interrupt a turn
-            turn += not 0 < first - previous_end <= _TAG_REACH
+        following = bisect_right(paragraph_starts, first)
+        paragraph = range(paragraph_starts[following - 1], paragraph_starts[following])
         reach = range(max(previous_end, first - _TAG_REACH), min(next_first, end + _TAG_REACH))
-        quotations.append(Quotation(first, end, turn, reach))
+        is_closed = not document.text[slice(*document.words[end - 1])].strip(_CLOSING_MARKS)
+        quotations.append(Quotation(first, end, paragraph, reach, is_closed))
     return quotations
+
+
+def _paragraph_starts(document: Document, quotations: list[WordRange]) -> list[int]:
+    """Where no blank lines part them, line ends do. Without those, only a tag may interrupt a paragraph's speech."""
+    text = document.text
+    words = document.words
+    starts = [word for word in document.sentence_starts if starts_paragraph(text, words, word)]
+    if len(starts) * _MOST_QUOTATIONS_IN_A_PARAGRAPH > len(quotations) and len(starts) > 1:
+        return starts
+    line_starts = [word for word in document.sentence_starts[1:] if "\n" in text[words[word - 1][1] : words[word][0]]]
+    if line_starts:
+        return [0, *line_starts]
+    sentence_starts = document.sentence_starts
+    starts = [0]
+    for (_, previous_end), (first, _) in pairwise(quotations):
+        if not 0 < first - previous_end <= _TAG_REACH:
+            starts.append(max(previous_end, sentence_starts[bisect_right(sentence_starts, first) - 1]))
+    return starts
 
 
 def is_set_off(wording: Wording, words: WordBounds, language: Language) -> bool:
     """As a vocative is: *Ana, come here*, or *Thanks, Ana.*"""
     before = wording.form_before(words.first).lower()
     after = wording.form_after(words.last)
-    is_opened = before in language.greetings or before in language.quotation_marks or before in _PAUSES
+    is_opened = before in language.greetings or before in _PAUSES or before[0] in _OPENING_MARKS
     is_closed = after in _PAUSES or after in language.sentence_marks.full_stops
     # Between commas, it may be an apposition or in a list: "my sister, Ana, and Bo".
     is_listed = after == "," and wording.form_after(words.last + 1) in language.conjunctions
@@ -60,7 +83,6 @@ class SpeechTagFinder:
     def __init__(self, document: Document, wording: Wording, mentions: Iterable[WordBounds]) -> None:
         self.document = document
         self.wording = wording
-        self.closing_marks = set(document.language.quotation_marks.values())
         ordered = sorted(mentions)
         # The longest wins: "his wife", not "his".
         self.by_first = {each.first: each for each in ordered}
@@ -91,7 +113,10 @@ class SpeechTagFinder:
 
     def _tag_at(self, verb: int) -> SpeechTag | None:
         following = self.by_first.get(verb + 1)
-        if self.wording.form(verb - 1) in self.closing_marks:  # "Yes," said Ana
-            return SpeechTag(following, None) if following else None
+        if not self.wording.form(verb - 1).strip(_CLOSING_MARKS + ","):  # "Yes," said Ana
+            return SpeechTag(following, self._listener_at(following.last + 1)) if following else None
         speaker = self.by_last.get(verb - 1) or self.by_last.get(verb - 2)  # an adverb may come between
-        return SpeechTag(speaker, following) if speaker else None
+        return SpeechTag(speaker, self._listener_at(verb + 1) or following) if speaker else None
+
+    def _listener_at(self, word: int) -> WordBounds | None:
+        return self.by_first.get(word + 1) if self.wording.form(word) in self.document.language.listener_marks else None

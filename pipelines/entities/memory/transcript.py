@@ -15,6 +15,7 @@ from ..clusters import ScoredMention
 from .entity import Entity
 
 _SCORE_OF_A_LABEL = 0.99
+_LONGEST_INTRODUCTION = 3  # words
 
 
 @dataclass
@@ -61,6 +62,18 @@ class Transcript:
         exact = {entity for own, entity in sharing if own == name}
         fitting = exact or {entity for own, entity in sharing if _is_short_for(name, own) and entity.fit(traits) == 1}
         return fitting.pop() if len(fitting) == 1 else None
+
+    def introduces(self, words: WordBounds, traits: Traits, turn: SpeakersTurn) -> bool:
+        """Whether a speaker with no name gives one: *I'm Ana*."""
+        if (
+            traits.name is None
+            or turn.speaker.names
+            or self._document.text[self._document.words[words.last][0]] in "'’"
+        ):
+            return False
+        before = self._document.words[max(turn.first, words.first - _LONGEST_INTRODUCTION) : words.first]
+        said = " ".join(self._document.language.spelling(self._document.text[slice(*word)]) for word in before)
+        return f" {said.lower()}".endswith(self._document.language.introductions)
 
     def listener_at(self, word: int, turn: SpeakersTurn, vocatives: Sequence[tuple[int, Entity]]) -> Entity | None:
         """Whom the turn has last addressed by the end of a word's sentence, or else whom it answers or asks."""

@@ -1,0 +1,90 @@
+"""LitBank's novels with the paragraphs that they were printed in, and the speakers of their quotations."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from ...pipelines.formats.documents import read_documents
+from ...pipelines.formats.files import read_text
+from ...pipelines.languages.base import Pronoun
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import WordRange
+from .named import CORPORA, find_files
+
+_OPENING_WORDS = 12  # by which the labelled part is found
+_LONGEST_GAP = 60  # characters between two words in print
+
+
+class SpokenNovel(NamedTuple):
+    document: Document
+    clusters: list[list[WordRange]]
+    speakers: dict[int, int | None]  # for each spoken word, the index of its speaker's cluster, if that is found
+
+
+def read_spoken_novels(split: str, data_dir: str | Path | None) -> Iterator[SpokenNovel]:
+    litbank = CORPORA["litbank"]
+    for path in litbank.files(split, data_dir):
+        (document,) = read_documents(path)
+        # The clone has these in `original/`, which may also lie beside it.
+        name = path.stem.removesuffix("_brat")
+        printed = find_files(data_dir, "", f"litbank*/original/{name}.txt", litbank.repository)[0]
+        quotations = path.parents[2] / "quotations" / "tsv" / f"{path.stem}.ann"
+        clusters = [list(map(document.word_range, cluster)) for cluster in document.clusters]
+        speakers = _speakers_clusters(_labels(quotations, document), clusters, document)
+        yield SpokenNovel(as_printed(document, read_text(printed)), clusters, speakers)
+
+
+def as_printed(document: Document, printed: str) -> Document:
+    """The same words and sentences, with the white space that they have in print. It has no clusters."""
+    forms = document.forms
+    opening = regex.search(r"\W*".join(map(regex.escape, forms[:_OPENING_WORDS])), printed)
+    position = opening.start() if opening else 0
+    text = ""
+    words = []
+    for form in forms:
+        start = printed.find(form, position, position + _LONGEST_GAP + len(form))
+        if start < 0:
+            text += " "
+        else:
+            text += regex.sub(r"\S", "", printed[position:start]) if words else ""
+            position = start + len(form)
+        words.append((len(text), len(text) + len(form)))
+        text += form
+    return replace(document, text=text, words=words, clusters=[])
+
+
+def _speakers_clusters(
+    labels: dict[int, str], clusters: list[list[WordRange]], document: Document
+) -> dict[int, int | None]:
+    """The labels' numbers are not the CoNLL files'. One stands for the cluster of its *I*, or else of its name."""
+    forms = document.forms
+    own_pronouns: dict[str, Counter[int]] = defaultdict(Counter)
+    by_name: dict[str, Counter[int]] = defaultdict(Counter)
+    for number, cluster in enumerate(clusters):
+        for first, end in cluster:
+            phrase = " ".join(forms[first:end])
+            by_name[_letters(phrase)][number] += 1
+            if document.language.pronouns.get(phrase.lower()) == Pronoun(1) and first in labels:
+                own_pronouns[labels[first]][number] += 1
+    votes = {label: own_pronouns[label] or by_name[_letters(label)] for label in set(labels.values())}
+    return {word: max(votes[label], key=votes[label].__getitem__, default=None) for word, label in labels.items()}
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalpha, name)).lower()
+
+
+def _labels(path: Path, document: Document) -> dict[int, str]:
+    rows = [line.split("\t") for line in read_text(path).splitlines()]
+    labels = {row[1]: row[2] for row in rows if row[0] == "ATTRIB"}
+    speakers = {}
+    for row in rows:
+        if row[0] == "QUOTE" and row[1] in labels:
+            first = document.sentence_starts[int(row[2])] + int(row[3])
+            last = document.sentence_starts[int(row[4])] + int(row[5])
+            speakers |= dict.fromkeys(range(first, last + 1), labels[row[1]])
+    return speakers
