@@ -16,6 +16,9 @@ _VOTES_OF_A_TITLE = 3  # or of a noun; a pronoun has one, as it may have been li
 _SETTLED_SHARE = 0.7  # of the votes for a gender
 _LEAST_LEANING = 0.5  # log odds; a name that leans less, as surnames do, tells nothing
 _LEANING_WEIGHT = 4.0
+_CLEAR_LEANING = 2.5  # such a name draws a pronoun from one that tells nothing
+_CLEAR_LEANING_WEIGHT = 2.0
+_FOR_A_FIRST_NAME = 50.0  # at the most
 _MAX_NAMES = 12
 _SHORTEST_NICKNAME = 3  # letters
 _PET_ENDING = re.compile(r"(\w)\1\w{1,2}$")  # a doubled letter and what follows it
@@ -59,10 +62,12 @@ class Entity:
         return 0.0 if self.is_person or traits.gender else _AGAINST_A_THINGS_NAME
 
     def fit_by_first_name(self, traits: Traits) -> float:
-        """As `fit`, but never 0, and only until a word has stated the gender."""
+        """As `fit`, but never 0, above 1 for a name that clearly agrees, and only until a word states the gender."""
         if self.genders or traits.gender not in ("feminine", "masculine"):
             return 1.0
         against = self.leaning if traits.gender == "masculine" else -self.leaning
+        if -against > _CLEAR_LEANING:
+            return min(_FOR_A_FIRST_NAME, math.exp(_CLEAR_LEANING_WEIGHT * (-against - _CLEAR_LEANING)))
         excess = max(0.0, against - _LEAST_LEANING)
         return max(_AGAINST_A_FIRST_NAME, math.exp(-_LEANING_WEIGHT * excess))
 

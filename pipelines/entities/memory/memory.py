@@ -239,7 +239,7 @@ class EntityMemory:
                     fits[entity] = 0.0
             if entity is not None and fits[entity]:
                 weights[entity] += share * fits[entity]
-            if fits[entity] < 1:
+            if fits[entity] != 1:
                 links.scores[mention.row, slot] += math.log(fits[entity]) if fits[entity] else -math.inf
         linked = sum(weights.values())
         # A pronoun still needs an antecedent, so what one candidate loses goes to the next.

@@ -90,6 +90,10 @@ def test_a_first_name_is_soft_evidence_of_gender_and_a_job_is_none(marked, expec
     assert clusters(marked, leanings=[1.4, -1.4, 0]) == expected
 
 
+def test_a_clear_first_name_draws_a_pronoun_from_an_unknown_one():
+    assert clusters("[Xo] met [John]. [He|0 1] bowed.", leanings=[0, -4.5, 0]) == [[1, 2]]
+
+
 def test_the_latest_and_the_most_used_names_are_kept():
     index = NameIndex(max_words=2)
     for word, mentions in ("ana", 9), ("bo", 1), ("cy", 1):
