@@ -71,7 +71,7 @@ class EntityMemory:
     def forget_all_but_names(self) -> None:
         """Where another work begins."""
         self.entities = []
-        self.dialogue = Dialogue()
+        self.dialogue = Dialogue(self.document, self.wording)
 
     def clusters(self) -> list[Cluster]:
         """Singletons included."""
