@@ -43,6 +43,9 @@ def _entities_of(
     """For each cluster of each document, what stands for its entity in the collection."""
     clusters = list(map(_unscored_clusters, within))
     profiles = _profiles_of([request.document_for_model() for request in requests], clusters)
+    for prediction, own in zip(within, profiles, strict=True):
+        for profile, entity_type in zip(own, prediction.types or [], strict=False):
+            profile.type = entity_type
     memory = CollectionMemory([profile for own in profiles for profile in own])
     if linker is not None:
         proposed = linker.link("entity", [request.document for request in requests], clusters, True, True)

@@ -54,7 +54,7 @@ class CollectionMemory:
             entity.take(profile)
         self.casts: dict[int, set[str]] = defaultdict(set)  # by story, the last word of each person's name
         for profile in profiles:
-            if profile.name and profile.entity.is_person:
+            if profile.name and profile.may_be_person:
                 self.casts[profile.story].add(profile.name.words[-1])
 
         shareable = [profile for profile in profiles if not profile.is_private]
@@ -120,7 +120,8 @@ class CollectionMemory:
             return True
         if any(is_acronym_of(name, own) for own in known.names):
             return other.story == profile.story
-        is_person = known.is_person or new.is_person  # a thing's name cannot be cut short: York is not New York
+        # A thing's name cannot be cut short: York is not New York.
+        is_person = known.is_person or new.is_person or other.may_be_person
         return is_person and any(
             is_form_of(name, own) and not may_be_a_relative(name, own, known) for own in known.names
         )

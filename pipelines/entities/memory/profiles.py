@@ -47,6 +47,7 @@ class Profile:
     dates: set[str] = field(default_factory=set)
     persons: set[int] = field(default_factory=set)  # of its pronouns
     has_nouns: bool = False
+    type: str | None = None  # from a model that has types
 
     @cached_property
     def name(self) -> ProperName | None:
@@ -57,6 +58,10 @@ class Profile:
         usual = set(max(names, key=names.__getitem__).words)
         forms = (name for name in names if usual <= set(name.words))
         return max(forms, key=lambda name: (len(name.words), bool(name.title), names[name]))
+
+    @property
+    def may_be_person(self) -> bool:
+        return self.entity.is_person or self.type == "person"
 
     @property
     def is_private(self) -> bool:

@@ -117,3 +117,13 @@ def test_an_entity_has_one_type_in_all_documents():
     resolver = SimpleNamespace(resolve=lambda batch, singletons: [within[each.document.text] for each in batch])
     results = resolve_collection([Request(Document.from_text(text)) for text in within], resolver, None, False)
     assert [each.types for each in results] == [["person"], ["person"]]
+
+
+@pytest.mark.parametrize(("entity_type", "expected"), [("person", [[0], [0]]), ("place", [[0], [1]])])
+def test_across_topics_only_a_persons_name_is_cut_short(entity_type, expected):
+    def resolve(batch, singletons):
+        return [Prediction([[(0, each.document.text.index(":"), 0.9)]], types=[entity_type]) for each in batch]
+
+    texts = ("Cape Lind: rain, hail and strong wind.", "Lind: local property taxes fall due.")
+    requests = [Request(Document.from_text(text)) for text in texts]
+    assert [each.ids for each in resolve_collection(requests, SimpleNamespace(resolve=resolve), None, True)] == expected
