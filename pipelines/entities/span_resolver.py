@@ -64,7 +64,7 @@ class SpanResolver(Resolver):
         for index, rows in enumerate(pairwise(first_rows)):
             first_word = batch.first_words[index]
             own = slice(*rows)
-            memory = self._memory(batch.documents[index])
+            memory = self._memory(batch.documents[index], batch)
             own_links = LinkScores(links.candidates[own] - own.start, links.scores[own])
             memory.read(
                 bounds_in(found.spans[own] - first_word), found.probabilities[own].tolist(), own_links, guesses[own]
@@ -77,14 +77,15 @@ class SpanResolver(Resolver):
         (document,) = batch.documents
         decoder = None if self.config.decodes_by_memory else link_decoder(self.config)
         settings = (self.scheme, self.link_bias, self.config.words_per_part, self.with_evidence)
-        reader = BookReader(self.runtime, self._memory(document), decoder, *settings)
+        reader = BookReader(self.runtime, self._memory(document, batch), decoder, *settings)
         found = reader.read(self.featurizer.encode(document), self.featurizer, batch.mentions)
         batch.speakers[0] = reader.memory.speakers()
         return found
 
-    def _memory(self, document: Document) -> EntityMemory:
+    def _memory(self, document: Document, batch: RequestBatch) -> EntityMemory:
         size = self.config.words_per_part
         memory = EntityMemory(document, size // _WORDS_PER_RECENT_MENTION, size // _WORDS_PER_NAME_WORD)
+        memory.has_given_mentions = bool(batch.given_spans)
         if self.known:
             memory.seed(self.known)
         return memory

@@ -23,7 +23,6 @@ from .names import NameIndex
 from .narration import Narration
 from .seeds import Seeds
 from .speaker_cues import Placed, Remark
-from .speech_tags import is_set_off
 from .transcript import SpeakersTurn, Transcript
 
 _SCORE_OF_A_RULE = 0.9  # for a mention that a name or a speaker places, and no link
@@ -60,8 +59,9 @@ class EntityMemory:
         self.narration = Narration(self.wording)
         self.names = NameIndex(max_name_words)
         self.entities: list[Entity | None] = []  # by row; None until a mention is placed
+        self.has_given_mentions = False  # if so, none is passed over
         self.seeds: Seeds | None = None
-        self.transcript = Transcript(document)
+        self.transcript = Transcript(document, self.wording)
         self._clusters: list[Cluster] = [each.mentions for each in dict.fromkeys(self.transcript.speakers.values())]
         self._quoted: dict[WordRange, WordBounds] = {}  # a mention of each quotation's speaker
 
@@ -97,9 +97,11 @@ class EntityMemory:
         # A speaker is often named after the quotation, so its "I" and "you" wait until the rest is placed.
         waiting: dict[int, list[_Mention]] = defaultdict(list)
         likely: list[_Mention] = []
-        vocatives = self._speakers_addressed(mentions)
+        self.transcript.note_vocatives(mentions)
         for row, found in enumerate(zip(mentions, probabilities, guesses or repeat(NO_GUESS), strict=False), first_row):
             words, probability, guess = found
+            if not self.has_given_mentions and self.transcript.is_misread(words):
+                continue
             traits = self.document.language.traits_of(self.wording, *words.as_range())
             if not traits.is_named_first(self.wording.form(words.first)):
                 guess = Guess(guess.types)  # a job, or a surname after a title, says nothing of gender
@@ -111,7 +113,7 @@ class EntityMemory:
                 waiting[quotation].append(mention)
                 continue
             if speakers_turn := self.transcript.turn_at(words.first):
-                entity = self._place_in_transcript(mention, speakers_turn, vocatives, links, shares)
+                entity = self._place_in_transcript(mention, speakers_turn, links, shares)
             elif quotation is None:
                 entity = self._place_in_narration(mention, links, shares)
             else:
@@ -137,40 +139,16 @@ class EntityMemory:
         self.narration.note(mention.words, mention.traits, entity)
         return entity
 
-    def _speakers_addressed(self, mentions: Sequence[WordBounds]) -> list[tuple[int, Entity]]:
-        """The vocatives that name a speaker of a transcript, by their first word."""
-        language = self.document.language
-        addressed = []
-        for words in mentions if self.transcript.turns else ():
-            if is_set_off(self.wording, words, language):
-                bearer = self.transcript.bearer(language.traits_of(self.wording, *words.as_range()))
-                turn = self.transcript.turn_at(words.first)
-                if bearer is not None and turn is not None and bearer is not turn.speaker:
-                    addressed.append((words.first, bearer))
-        return addressed
-
     def _place_in_transcript(
-        self,
-        mention: _Mention,
-        turn: SpeakersTurn,
-        vocatives: list[tuple[int, Entity]],
-        links: LinkScores,
-        shares: np.ndarray,
+        self, mention: _Mention, turn: SpeakersTurn, links: LinkScores, shares: np.ndarray
     ) -> Entity:
-        pronoun = mention.traits.pronoun
-        person = pronoun.person if pronoun and not pronoun.is_plural else None
         if mention.words == turn.label:  # it is a mention already
             self.entities[mention.row] = turn.speaker
             return turn.speaker
-        if person == 1 or self.transcript.introduces(mention.words, mention.traits, turn):
-            known = turn.speaker
-        elif person == 2 and self.wording.form_after(mention.words.last) not in self.document.language.group_words:
-            known = self.transcript.listener_at(mention.words.first, turn, vocatives)
-        else:
-            known = self.transcript.bearer(mention.traits)
-        if known is not None:
+        if known := self.transcript.participant(mention.words, mention.traits, turn):
             return self._join(mention, known, _SCORE_OF_A_RULE)
-        return self._place(mention, self._choose(mention, links, shares, barred=turn.speaker if pronoun else None))
+        barred = turn.speaker if mention.traits.pronoun else None
+        return self._place(mention, self._choose(mention, links, shares, barred))
 
     def _read_dialogue(
         self, likely: list[_Mention], waiting: dict[int, list[_Mention]], last_word: int, links: LinkScores

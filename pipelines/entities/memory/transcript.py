@@ -13,6 +13,7 @@ from ...text.document import Document, Turn
 from ...text.turns import turns_of
 from ..clusters import ScoredMention
 from .entity import Entity
+from .speech_tags import is_set_off
 
 _SCORE_OF_A_LABEL = 0.99
 _LONGEST_INTRODUCTION = 3  # words
@@ -32,10 +33,12 @@ class SpeakersTurn:
 class Transcript:
     """A text of another kind has no turns."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, wording: Wording) -> None:
         self.speakers: dict[str, Entity] = {}
         self._bearers: dict[str, list[tuple[ProperName, Entity]]] = defaultdict(list)  # by each word of a name
-        self._document = document
+        self._wording = wording
+        self._language = document.language
+        self._vocatives: list[tuple[int, Entity]] = []  # by their first word
         self._sentence_starts = document.sentence_starts
         turns = turns_of(document)
         names = [name for turn in turns for name in (turn.speaker, turn.listener) if name]
@@ -63,27 +66,56 @@ class Transcript:
         fitting = exact or {entity for own, entity in sharing if _is_short_for(name, own) and entity.fit(traits) == 1}
         return fitting.pop() if len(fitting) == 1 else None
 
-    def introduces(self, words: WordBounds, traits: Traits, turn: SpeakersTurn) -> bool:
-        """Whether a speaker with no name gives one: *I'm Ana*."""
-        if (
-            traits.name is None
-            or turn.speaker.names
-            or self._document.text[self._document.words[words.last][0]] in "'’"
-        ):
-            return False
-        before = self._document.words[max(turn.first, words.first - _LONGEST_INTRODUCTION) : words.first]
-        said = " ".join(self._document.language.spelling(self._document.text[slice(*word)]) for word in before)
-        return f" {said.lower()}".endswith(self._document.language.introductions)
+    def note_vocatives(self, mentions: Sequence[WordBounds]) -> None:
+        """Of the next part, those that name a speaker."""
+        self._vocatives = []
+        for words in mentions if self.turns else ():
+            if (turn := self.turn_at(words.first)) and is_set_off(self._wording, words, self._language):
+                bearer = self.bearer(self._language.traits_of(self._wording, *words.as_range()))
+                if bearer is not None and bearer is not turn.speaker:
+                    self._vocatives.append((words.first, bearer))
 
-    def listener_at(self, word: int, turn: SpeakersTurn, vocatives: Sequence[tuple[int, Entity]]) -> Entity | None:
+    def is_misread(self, words: WordBounds) -> bool:
+        """Whether a span runs on from the name that opens a turn, or into a vocative: *Ana: I*, *your plan, Ana*."""
+        turn = self.turn_at(words.first)
+        if turn and turn.label and words.first <= turn.label.last and words != turn.label:
+            return True
+        following = bisect_right(self._vocatives, words.first, key=lambda vocative: vocative[0])
+        return (
+            following < len(self._vocatives)
+            and self._vocatives[following][0] == words.last
+            and (self._wording.form(words.last - 1) == ",")
+        )
+
+    def participant(self, words: WordBounds, traits: Traits, turn: SpeakersTurn) -> Entity | None:
+        """The speaker that a mention stands for, if the turn or a name tells."""
+        pronoun = traits.pronoun
+        if pronoun is None:
+            return self.bearer(traits) or (turn.speaker if self._introduces(words, traits, turn) else None)
+        if pronoun.is_plural or pronoun.person == 3:
+            return None
+        if pronoun.person == 1:
+            return turn.speaker
+        is_group = self._wording.form_after(words.last) in self._language.group_words
+        return None if is_group else self._listener_at(words.first, turn)
+
+    def _introduces(self, words: WordBounds, traits: Traits, turn: SpeakersTurn) -> bool:
+        """Whether a speaker with no name gives one: *I'm Ana*, but not *I'm Ana's*."""
+        around = self._wording.form(words.last) + self._wording.form_after(words.last)
+        if traits.name is None or turn.speaker.names or self._language.without_possessive(around) != around:
+            return False
+        before = self._wording.forms[max(turn.first, words.first - _LONGEST_INTRODUCTION) : words.first]
+        said = "".join(f" {self._language.spelling(form).lower()}" for form in before)
+        return said.endswith(self._language.introductions)
+
+    def _listener_at(self, word: int, turn: SpeakersTurn) -> Entity | None:
         """Whom the turn has last addressed by the end of a word's sentence, or else whom it answers or asks."""
         following = bisect_right(self._sentence_starts, word)
         sentence_end = self._sentence_starts[following] if following < len(self._sentence_starts) else turn.end
-        latest = bisect_left(vocatives, sentence_end, key=lambda vocative: vocative[0]) - 1
-        if latest >= 0 and vocatives[latest][0] >= turn.first:
-            return vocatives[latest][1]
-        is_question = self._document.text[self._document.words[sentence_end - 1][0]] == "?"
-        return turn.answerer if is_question else turn.listener
+        latest = bisect_left(self._vocatives, sentence_end, key=lambda vocative: vocative[0]) - 1
+        if latest >= 0 and self._vocatives[latest][0] >= turn.first:
+            return self._vocatives[latest][1]
+        return turn.answerer if self._wording.form(sentence_end - 1) == "?" else turn.listener
 
     def _add_speaker(self, name: str, document: Document, has_short_forms: bool) -> None:
         if name.casefold() in self.speakers:

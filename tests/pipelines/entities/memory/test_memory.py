@@ -32,7 +32,9 @@ def clusters(marked, leanings=()):
     memory.read(
         mentions, [0.9] * len(spans), LinkScores(candidates, scores), [Guess(leaning=each) for each in leanings]
     )
-    found = [[mentions.index(each.words) for each in cluster] for cluster in memory.clusters()]
+    found = [
+        [mentions.index(each.words) for each in cluster if each.words in mentions] for cluster in memory.clusters()
+    ]
     return sorted(cluster for cluster in found if len(cluster) > 1)
 
 

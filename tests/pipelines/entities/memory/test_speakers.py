@@ -17,6 +17,7 @@ from .test_memory import clusters
         ("[Ana]: So [he|0] left.\n[Bo]: Yes.", []),
         ("[user]: Hi, [I]'m [Ana].\n[agent]: [I]'m sorry.", [[0, 1, 2], [3, 4]]),
         ("[Ana]: [I]'m [Mum]'s.\n[Bo]: Yes.", [[0, 1]]),
+        ("[Ana: I] left.\n[Bo]: So [she|0] did.", []),
         ("From: [Ana]\n[Subject]: Keys\n\n[I] lost them.", []),
     ],
 )
