@@ -12,7 +12,7 @@ from ...pipelines.formats.documents import read_documents
 from ...pipelines.formats.files import read_text
 from ...pipelines.languages.base import Pronoun
 from ...pipelines.text.document import Document
-from ...pipelines.text.spans import WordRange
+from ...pipelines.text.spans import Span, WordRange
 from .named import CORPORA, find_files
 
 _OPENING_WORDS = 12  # by which the labelled part is found
@@ -44,7 +44,7 @@ def as_printed(document: Document, printed: str) -> Document:
     opening = regex.search(r"\W*".join(map(regex.escape, forms[:_OPENING_WORDS])), printed)
     position = opening.start() if opening else 0
     text = ""
-    words = []
+    words: list[Span] = []
     for form in forms:
         start = printed.find(form, position, position + _LONGEST_GAP + len(form))
         if start < 0:
@@ -81,7 +81,7 @@ def _letters(name: str) -> str:
 def _labels(path: Path, document: Document) -> dict[int, str]:
     rows = [line.split("\t") for line in read_text(path).splitlines()]
     labels = {row[1]: row[2] for row in rows if row[0] == "ATTRIB"}
-    speakers = {}
+    speakers: dict[int, str] = {}
     for row in rows:
         if row[0] == "QUOTE" and row[1] in labels:
             first = document.sentence_starts[int(row[2])] + int(row[3])

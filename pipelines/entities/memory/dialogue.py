@@ -66,6 +66,14 @@ class Dialogue:
             ):
                 yield narrator, named
 
+    def forget(self) -> None:
+        """All but its place in the text."""
+        latest = [Remark(remark.quotation, None, None) for remark in self.remarks][-1:]
+        self.remarks = deque(latest, maxlen=REMARKS_KEPT)
+        self._placed = []
+        self._narrated_names.clear()
+        self._calls.clear()
+
     def replace(self, old: Entity, new: Entity) -> None:
         for remark in self.remarks:
             remark.speaker = new if remark.speaker is old else remark.speaker

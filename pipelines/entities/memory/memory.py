@@ -71,7 +71,8 @@ class EntityMemory:
     def forget_all_but_names(self) -> None:
         """Where another work begins."""
         self.entities = []
-        self.dialogue = Dialogue(self.document, self.wording)
+        self.dialogue.forget()
+        self.narration = Narration(self.wording)
 
     def clusters(self) -> list[Cluster]:
         """Singletons included."""
@@ -180,11 +181,11 @@ class EntityMemory:
     def _place_participant(self, mention: _Mention, remark: Remark, links: LinkScores, shares: np.ndarray) -> None:
         """Where the remark does not tell who *I* or *you* is, the links do, but the two are never one."""
         is_speaker = mention.traits.pronoun is not None and mention.traits.pronoun.person == 1
-        known = remark.speaker if is_speaker else remark.listener
         if is_speaker and remark.score < _SURE_OF_A_SPEAKER:
             linked = self._choose(mention, links, shares, barred=remark.listener)
             if linked.entity is not None and linked.score > _SURE_OF_A_LINK:
-                known = remark.speaker = linked.entity
+                remark.speaker = linked.entity
+        known = remark.speaker if is_speaker else remark.listener
         if known is not None:
             self._place(mention, _Choice(known, remark.score, {}))
         elif is_speaker:
