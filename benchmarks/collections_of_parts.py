@@ -52,7 +52,7 @@ def clusters_as_collection(coref: CoreferencePipeline, text: Document, documents
     cuts = [number * len(sentences) // documents for number in range(documents + 1)]
     parts = [{"sentences": sentences[first:end]} for first, end in pairwise(cuts)]
     results = coref(parts, scheme="litbank", singletons=True, cross_document=True)
-    clusters = defaultdict(list)
+    clusters: dict[int, list[Span]] = defaultdict(list)
     for first_sentence, result in zip(cuts, results, strict=False):
         offset, _ = text.words[text.sentence_starts[first_sentence]]
         for cluster in result["clusters"]:

@@ -40,7 +40,7 @@ class EventModels:
 
         Remote code has no default.
         """
-        if given is None and self._locate is None:
+        if given is None and EventModels._locate is None:
             return None
         if isinstance(given, Pipeline):
             _check_model_type(given.model.config.model_type, "the given pipeline's")
