@@ -11,8 +11,8 @@ from ..text.prose import Prose
 from ..text.spans import Span
 from .memory.entity import is_acronym_of
 
-_CLEAR_LEAD = 2  # uses of a noun phrase over those of the first
-_FAMILIAR = 20  # uses of a name, from which a fuller form must recur, and is too formal to repeat
+_CLEAR_LEAD = 2  # uses of a noun phrase over those of the first, or of a short name over those of the full one
+_FAMILIAR = 20  # uses of a name, from which a fuller form must recur
 _LEAST_SHARE = 0.005  # of a familiar name's uses, that a fuller form needs
 _LARGE = 100  # mentions of a cluster, from which wrong links explain a name or a phrase that is rare in it
 _LEAST_SHARE_OF_A_PHRASE = 0.05  # in a large cluster
@@ -77,7 +77,7 @@ def name_entity(uses: Sequence[Use], language: Language) -> Naming:
 
 
 def use_to_repeat(uses: Sequence[Use], language: Language) -> Use:
-    """The mention that a pronoun becomes: the representative's, but a short form where that is familiar."""
+    """The mention that a pronoun becomes: the representative's, but a short form where that is clearly used more."""
     return _best_use(uses, language, may_be_short=True)
 
 
@@ -88,9 +88,9 @@ def _best_use(uses: Sequence[Use], language: Language, may_be_short: bool) -> Us
         return _best_description(uses, size, language)
     usual = _usual_name(groups)
     familiar = _plainest(groups[usual])
-    if may_be_short and len(groups[usual]) >= _FAMILIAR:
-        return familiar
     fullest = _fullest(usual, groups)
+    if may_be_short and len(groups[usual]) >= min(_FAMILIAR, len(fullest) + _CLEAR_LEAD):
+        return familiar
     # One who mostly goes without a title needs none in full.
     untitled = [use for use in fullest if not _has_title(use) and not use.name.isupper()]
     return _plainest(fullest if _has_title(familiar) or not untitled else untitled)
