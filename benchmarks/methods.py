@@ -38,6 +38,7 @@ def main() -> None:
 
 def measure(folder: str, data_dir: str | None) -> str:
     coref = load_pipeline(CoreferencePipeline, folder, runtime="torch")
+    coref.model.config.entity_memory = False  # only one of the decoders could use it
     corpus = read_labelled("litbank", "dev", data_dir, "utf-8")
     coref("A first call sets things up.")
     found, time = timed(lambda: list(corpus.predict(coref, corpus.documents)))

@@ -16,7 +16,7 @@ def result(*clusters):
 
 def with_weights(clusters, weights):
     scored = [[ScoredMention((start, end), score) for start, end, score in cluster] for cluster in clusters]
-    return [[(*words, score) for words, score in cluster] for cluster in calibrated(scored, weights)]
+    return [[(*each.words, each.score) for each in cluster] for cluster in calibrated(scored, weights)]
 
 
 def test_what_belongs():
