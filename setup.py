@@ -37,6 +37,7 @@ setup(
         "anaphor.checkpoints": ["*/*.json", "*/*.safetensors", "*/README.md"],
         "anaphor.model_cards": ["*.jinja"],
         "anaphor.views": ["*.jinja"],
+        "anaphor.training.corpora": ["written_texts/*.txt"],
         "anaphor.training.recipes": ["*.yaml"],
     },
     # `.ci/floors` tests the lowest version of each.

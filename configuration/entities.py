@@ -15,6 +15,8 @@ class EntityCorefConfig(AnaphorConfig):
     # Each scheme is one corpus's idea of a mention and has its own detector. The first is the default.
     schemes: list[str] = field(default_factory=lambda: ["ontonotes"])
 
+    separates_paragraphs: bool = False  # whether the encoder reads its separator token between two of them
+
     mention_detector: Literal["start_end", "feed_forward", "enumeration", "bio", "io", "start_lengths"] = "start_end"
     max_mention_width: int = 40  # words
     proposal_threshold: float = 0.1  # the mention probability that a span needs to reach the linker

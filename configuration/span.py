@@ -52,6 +52,7 @@ class SpanCorefConfig(EntityCorefConfig):
     needs: ClassVar[list[Need]] = _NEEDS
 
     end_to_end: bool = False  # the detector learns from the links' loss alone
+    standardizes_tokens: bool = False  # whether the encoder's vectors are centred and scaled for the heads
     mention_encoder: Literal["head_word", "attention", "start_end"] = "head_word"
     linker: Literal["antecedents", "entities"] = "antecedents"
     pair_scorer: Literal["feed_forward", "none"] = "feed_forward"

@@ -71,3 +71,4 @@ class GoldMentions(TensorGroup, Generic[Array]):
     spans: Array  # [mentions, 2] first and last word
     clusters: Array  # [mentions] from 1
     labelled: Array  # [documents] false where mentions are unmarked; only the links between marked ones are known
+    omits_singletons: Array | None = None  # [documents] true where what is mentioned only once may be unmarked

@@ -12,6 +12,7 @@ from .base import AnaphorModel
 from .batch import DocumentBatch, GoldMentions
 from .layers.detectors import MENTION_DETECTORS
 from .layers.mentions import MENTION_PRIORS, Mentions, gold_band, propose, within_sentences
+from .layers.pair_features import describe, head_words
 from .layers.windows import WindowReader, embedding_size_of
 
 
@@ -60,7 +61,24 @@ class EntityCorefModel(AnaphorModel):
         """Logits and gold clusters, both [words, max_width], and the detector's loss."""
         logits = self._detect(tokens, batch, head).masked_fill(~gold.labelled[batch.documents, None], -torch.inf)
         clusters = gold_band(gold, *logits.shape) * (logits > -torch.inf)
-        return logits, clusters, head.detector.loss(tokens, batch, logits, clusters > 0)
+        judged = logits.masked_fill(self._possible_singletons(logits, clusters, batch, gold), -torch.inf)
+        return logits, clusters, head.detector.loss(tokens, batch, judged, clusters > 0)
+
+    def _possible_singletons(
+        self, logits: Tensor, clusters: Tensor, batch: DocumentBatch, gold: GoldMentions
+    ) -> Tensor:
+        """The proposals [words, max_width] that may be right though unmarked.
+
+        Not so a pronoun, which would have been marked, nor another extent of a marked mention.
+        """
+        possible = torch.zeros_like(logits, dtype=torch.bool)
+        if gold.omits_singletons is None or not gold.omits_singletons.any():
+            return possible
+        proposed = self._propose(logits, batch) & gold.omits_singletons[batch.documents, None]
+        facts = describe(self._mentions(logits, proposed), batch)
+        marked_heads = head_words(self._mentions(logits, clusters > 0), batch)
+        possible[proposed] = (facts.pronouns == 0) & ~torch.isin(facts.heads, marked_heads)
+        return possible
 
     def _propose(self, logits: Tensor, batch: DocumentBatch) -> Tensor:
         config = self.config

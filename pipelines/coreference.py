@@ -70,7 +70,7 @@ class CoreferencePipeline(ClusterPipeline):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._resolver_class = RESOLVERS[self.model.config.resolver_class]
-        self.featurizer = self._resolver_class.featurizer_class(self.tokenizer, self.model.config.window_size)
+        self.featurizer = self._resolver_class.featurizer_class.of_model(self.tokenizer, self.model.config)
         self._event_models = EventModels()
         self._runtimes = StartedRuntimes()
 

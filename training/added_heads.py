@@ -24,7 +24,7 @@ class FinishedModel:
             raise AnaphorError(f"{self.weights}: no such file")
         self.model = SpanCorefModel.from_pretrained(locate(name), dtype=torch.float32).eval()
         tokenizer = AutoTokenizer.from_pretrained(locate(name), trust_remote_code=False)
-        self.featurizer = Featurizer(tokenizer, self.model.config.window_size)
+        self.featurizer = Featurizer.of_model(tokenizer, self.model.config)
 
     def store(self, attribute: str, head: nn.Module, settings: Mapping[str, object]) -> None:
         """All other tensors and settings stay as they are."""

@@ -14,12 +14,15 @@ from ..pipelines.text.requests import Request
 from ..pipelines.text.spans import Span
 from .corpora.corpus import Corpus, public_name
 from .corpora.gap import GAP, GAP_DOWNLOAD, GapDocument, is_gap, read_gap
+from .corpora.litbank_speech import PRINTED, read_printed
 from .corpora.mmc import MMC, MMC_DOWNLOAD, Scene, read_mmc
-from .corpora.named import CORPORA, Terms
+from .corpora.named import CORPORA
 from .corpora.pdnc import PDNC, PDNC_DOWNLOAD, Novel, read_pdnc
 from .corpora.sources import read_corpus
 from .corpora.tne import TNE, read_tne
 from .corpora.winobias import WINOBIAS, WinoDocument, read_winobias
+from .corpora.winogrande import WINOGRANDE, read_winogrande
+from .corpora.written import WRITTEN, WRITTEN_TERMS, read_written
 from .metrics import format_scores, score_clusters
 from .metrics.calibration import calibration_error
 from .metrics.gap import format_gap_scores, score_gap
@@ -39,13 +42,14 @@ Clusters = list[list[Span]]
 class LabelledCorpus(Corpus[AnyDocument]):
     """A corpus of entity coreference, with the rules under which it is scored."""
 
-    scheme: str | None  # None is the model's default
-    singletons: bool
-    raw_text: bool  # whether the model must find words and sentences itself
+    scheme: str | None = None  # None is the model's default
+    singletons: bool = False
+    raw_text: bool = False  # whether the model must find words and sentences itself
     gold_mentions: bool = False  # whether the model is given them
 
     metric: ClassVar[str] = "CoNLL F1"
     marks_all_mentions: ClassVar[bool] = True
+    omits_singletons: ClassVar[bool] = False  # whether training must not take an unmarked phrase for a non-mention
 
     def with_singletons_of(self, other: "LabelledCorpus") -> Self:
         """Adds the singletons that another corpus marks in the same texts."""
@@ -144,6 +148,12 @@ class WinoBiasCorpus(LabelledCorpus[WinoDocument]):
         return format_winobias_scores(scores)
 
 
+class ChainCorpus(LabelledCorpus[Document]):
+    """It marks what is mentioned twice or more, and serves a model that learns from others to find all mentions."""
+
+    omits_singletons = True
+
+
 class LinkCorpus(LabelledCorpus[Document]):
     """Its spans follow no scheme, so the model is given them."""
 
@@ -192,26 +202,32 @@ class NovelCorpus(LabelledCorpus[Novel]):
         return f"scheme {self.scheme}, whole novels as raw text, singletons dropped"
 
 
-# By name, the corpora that mark only some mentions: their reader, and all but the split and documents.
-_PARTLY_MARKED: dict[str, tuple[Callable[..., list[Document]], Callable[..., LabelledCorpus]]] = {
+# By name, the corpora with a form of their own: their reader, and all but the split and documents.
+_OWN_FORMS: dict[str, tuple[Callable[..., list[Document]], Callable[..., LabelledCorpus]]] = {
+    PRINTED: (
+        read_printed,
+        partial(LabelledCorpus, scheme="litbank", singletons=True, raw_text=True, terms=CORPORA["litbank"].terms),
+    ),
+    WRITTEN: (read_written, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=WRITTEN_TERMS)),
+    "winogrande": (read_winogrande, partial(LinkCorpus, gold_mentions=True, terms=WINOGRANDE.terms)),
     GAP: (read_gap, partial(GapCorpus, terms=GAP_DOWNLOAD.terms)),
     MMC: (read_mmc, partial(SceneCorpus, terms=MMC_DOWNLOAD.terms)),
     PDNC: (read_pdnc, partial(NovelCorpus, terms=PDNC_DOWNLOAD.terms)),
     "tne": (read_tne, partial(LinkCorpus, gold_mentions=True, terms=TNE.terms)),
     "winobias": (read_winobias, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
 }
-CORPUS_NAMES = [*CORPORA, *_PARTLY_MARKED]
+CORPUS_NAMES = [*CORPORA, *_OWN_FORMS]
 
 
 def read_labelled(source: str, split: str, data_dir: str | Path | None, encoding: str) -> LabelledCorpus[Document]:
     by_form = (read_gap, GapCorpus) if is_gap(source) else (read_corpus, LabelledCorpus)
-    read, kind = _PARTLY_MARKED.get(source, by_form)
+    read, kind = _OWN_FORMS.get(source, by_form)
     documents = read(source, split, data_dir=data_dir, encoding=encoding)
     if not any(document.words for document in documents):
         raise AnaphorError(f"{source}: the corpus is empty")
     if named := CORPORA.get(source):
-        terms = Terms(named.licence, named.credit)
-        return kind(source, split, documents, named.scheme, named.singletons, named.raw_text, terms=terms)
-    name = source if source in CORPUS_NAMES else public_name(source)
+        return kind(source, split, documents, named.scheme, named.singletons, named.raw_text, terms=named.terms)
+    if source in _OWN_FORMS:
+        return kind(source, split, documents)
     singletons = kind is LabelledCorpus and marks_singletons(document.clusters for document in documents)
-    return kind(name, split, documents, scheme=None, singletons=singletons, raw_text=False)
+    return kind(public_name(source), split, documents, singletons=singletons)

@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from statistics import fmean
 from typing import cast
@@ -21,6 +21,7 @@ from ..configuration.errors import AnaphorError
 from ..model_cards.card import Score
 from ..modeling.base import AnaphorModel
 from .encoder_cache import cached_encoder
+from .int8_products import int8_products
 from .recipe import Recipe, Stage
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task
@@ -78,8 +79,17 @@ class Loop:
         if resuming:
             self.folder.restore(accelerator, progress)
         for _ in range(progress.epoch, stage.epochs):
-            loss = self._run_epoch(stage, wrapped, optimizer)
-            self._end_epoch(stage, loss)
+            with self._arithmetic():
+                loss = self._run_epoch(stage, wrapped, optimizer)
+                # Accelerate wraps only `forward`, and a pipeline calls other methods too.
+                with accelerator.autocast():
+                    scores = self.task.validate(self.model, stage)
+            self._end_epoch(stage, loss, scores)
+
+    def _arithmetic(self) -> AbstractContextManager[None]:
+        """Mixed precision is a faster way of its own."""
+        in_int8 = self.recipe.int8_products and self.accelerator.mixed_precision == "no"
+        return int8_products(self.model.encoder) if in_int8 else nullcontext()
 
     def _run_epoch(self, stage: Stage, wrapped: nn.Module, optimizer: Optimizer) -> float:
         accelerator = self.accelerator
@@ -146,10 +156,8 @@ class Loop:
                 "Try lower learning rates in another --output-dir, or no mixed precision"
             )
 
-    def _end_epoch(self, stage: Stage, loss: float) -> None:
+    def _end_epoch(self, stage: Stage, loss: float, scores: list[Score]) -> None:
         progress = self.progress
-        with self.accelerator.autocast():  # Accelerate wraps only `forward`, and a pipeline calls other methods too
-            scores = self.task.validate(self.model, stage)
         mean_score = fmean(score.value for score in scores)
         figures = {"dev/mean": mean_score, **_mean_by_corpus(scores)}
         self.accelerator.log(figures, step=progress.steps)

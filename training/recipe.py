@@ -96,6 +96,7 @@ class Stage(_Fields):
     pronoun_swapping: Share = 0.0
     name_hiding: Share = 0.0
     batch_tokens: PositiveInt | None = None
+    group_by_length: bool = False
     repeats: dict[str, NonNegativeFloat] = {}
     max_examples: PositiveInt | None = None
     sampled_queries: NonNegativeInt | None = 8
@@ -111,6 +112,7 @@ COREFERENCE_FIELDS = {
     "pronoun_swapping",
     "name_hiding",
     "batch_tokens",
+    "group_by_length",
     "repeats",
     "sampled_queries",
     "questions",
@@ -159,6 +161,7 @@ class Recipe(Stage):
     warm_start: str | None = None  # a trained model over `encoder`, of any family
     config: dict[str, Any] = {}
     lora_rank: NonNegativeInt = 0
+    lora_layers: PositiveInt | None = None  # only the highest so many get adapters
     seed: NonNegativeInt = 0
 
     train: Sources = []
@@ -172,6 +175,7 @@ class Recipe(Stage):
 
     stages: Annotated[list[Annotated[dict[str, Any], AfterValidator(_checked_changes)]], Field(min_length=1)] = [{}]
     gradient_checkpointing: bool = False
+    int8_products: bool = False
     loader_workers: NonNegativeInt = 0
     save_steps: PositiveInt = 200
     log_with: str | None = None
@@ -194,6 +198,8 @@ class Recipe(Stage):
         # Whether a `model` is such an adapter shows once it is found.
         if self.weights == "adapter" and (not self.lora_rank or (self.encoder and is_adapter(self.encoder))):
             raise AnaphorError(STACKED_ADAPTER)
+        if self.lora_layers and not self.lora_rank:
+            raise AnaphorError("`lora_layers` says where the adapters go, so it needs `lora_rank`")
         if self.tokenizer and (self.model or self.weights == "adapter"):
             raise AnaphorError("`tokenizer` cannot go with `model` or `weights: adapter`, which bring their own")
         if self.warm_start and self.model:

@@ -28,6 +28,7 @@ _SETUP_FIELDS = {
     "warm_start",
     "config",
     "lora_rank",
+    "lora_layers",
     "lora_learning_rate",  # a stage field too, but stored states have it here
     "seed",
     "pretraining",

@@ -130,7 +130,7 @@ def _build_model(recipe: Recipe, task: Task) -> AnaphorModel:
         if recipe.continues_adapter:
             attach_adapter(model, stored_folder(str(recipe.model)))
         elif recipe.lora_rank:
-            add_lora(model, recipe.lora_rank)
+            add_lora(model, recipe.lora_rank, recipe.lora_layers)
         if recipe.warm_start:
             warm_start(model, recipe.warm_start)
     except AnaphorError:

@@ -1,16 +1,29 @@
 """Which weights learn, and how fast: the whole encoder, LoRA adapters on it, or the heads alone."""
 
+import re
+
 import torch
 from peft import LoraConfig, get_peft_model
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..modeling.base import AnaphorModel
 from .recipe import Recipe, Stage
 
 
-def add_lora(model: AnaphorModel, rank: int) -> None:
-    settings = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+def add_lora(model: AnaphorModel, rank: int, top_layers: int | None = None) -> None:
+    """On each linear layer of the encoder, or of its highest layers alone."""
+    targets = "all-linear" if top_layers is None else _linear_names(model, top_layers)
+    settings = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
     model.register_module("encoder", get_peft_model(model.encoder, settings))
+
+
+def _linear_names(model: AnaphorModel, top_layers: int) -> str:
+    """As one pattern. A name holds the number of its layer, as `encoder.layer.3.output.dense` does."""
+    depth = model.config.encoder_config.num_hidden_layers
+    numbers = "|".join(map(str, range(max(0, depth - top_layers), depth)))
+    linear = [name for name, module in model.encoder.named_modules() if isinstance(module, nn.Linear)]
+    parts = {found[1] for name in linear if (found := re.search(r"\.\d+\.(.+)", name))}
+    return rf".*\.({numbers})\.({'|'.join(map(re.escape, sorted(parts)))})"
 
 
 def build_optimizer(model: AnaphorModel, recipe: Recipe, stage: Stage) -> torch.optim.Optimizer:
@@ -20,7 +33,8 @@ def build_optimizer(model: AnaphorModel, recipe: Recipe, stage: Stage) -> torch.
     if stage.freeze == "embeddings":
         model.get_input_embeddings().requires_grad_(False)
     if reader := getattr(model, "reader", None):
-        reader.requires_grad_(stage.freeze != "encoder")
+        # It adds to the encoder's input, so its gradient would have to pass through the layers without adapters too.
+        reader.requires_grad_(stage.freeze != "encoder" and not recipe.lora_layers)
     encoder_rate = stage.lora_learning_rate if recipe.lora_rank else stage.encoder_learning_rate
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, parameter in model.named_parameters():

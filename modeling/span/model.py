@@ -18,6 +18,7 @@ from .entity_tagger import EntityTagger, spellings
 from .incremental import IncrementalLinker
 from .linker import AntecedentLinker, Linker
 from .mention_table import MentionTable
+from .standardizer import Standardizer
 from .word_tagger import WordTagger, surroundings_of_words
 
 _LINKERS: dict[str, Callable[[SpanCorefConfig], Linker]] = {
@@ -58,6 +59,7 @@ class SpanCorefModel(EntityCorefModel):
         super().__init__(config)
         self.linker = _LINKERS[config.linker](config)
         hidden_size = config.encoder_config.hidden_size
+        self.standardizer = Standardizer(hidden_size) if config.standardizes_tokens else None
         self.word_tagger = WordTagger(hidden_size, len(config.word_tags)) if config.word_tags else None
         sizes = (hidden_size, embedding_size_of(self.encoder), len(config.entity_types))
         self.entity_tagger = EntityTagger(*sizes) if config.entity_types else None
@@ -118,7 +120,8 @@ class SpanCorefModel(EntityCorefModel):
 
     def read(self, batch: DocumentBatch, encoder: Encoder | None = None) -> Tensor:
         """[tokens, hidden], from the model's own encoder unless another is given."""
-        return self.reader(self.encoder if encoder is None else encoder, batch)
+        tokens = self.reader(self.encoder if encoder is None else encoder, batch)
+        return tokens if self.standardizer is None else self.standardizer(tokens)
 
     def tag_words(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """Probabilities [words, tags]."""

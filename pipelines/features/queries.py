@@ -17,8 +17,10 @@ _MAX_TOKENS_PER_NAME = 6
 
 
 class QueryFeaturizer(Featurizer):
-    def __init__(self, tokenizer: "PreTrainedTokenizerBase", window_size: int) -> None:
-        super().__init__(tokenizer, window_size)
+    def __init__(
+        self, tokenizer: "PreTrainedTokenizerBase", window_size: int, separates_paragraphs: bool = False
+    ) -> None:
+        super().__init__(tokenizer, window_size, separates_paragraphs)
         prefix, separator, suffix = special_runs(tokenizer, texts=2)
         self.brackets = [tokens[-1] for tokens in self._tokenize(["[", "]"])]
         self.template = {"prefix": prefix, "separator": separator, "suffix": suffix, "brackets": self.brackets}
@@ -37,7 +39,10 @@ class QueryFeaturizer(Featurizer):
             names = self._tokenize(
                 [document.language.facts(name).spelling.replace("_", " ") for name in document.speaker_names]
             )
-            for tokens, speaker in zip(document.tokens, document.columns["speakers"].tolist(), strict=True):
+            speakers = document.columns["speakers"].tolist()
+            for tokens, speaker, is_opening in zip(document.tokens, speakers, document.opens_paragraph, strict=True):
+                if is_opening:
+                    input_ids += self.separator
                 if speaker != speaking:
                     name_starts.append(len(input_ids))
                     input_ids += [self.brackets[0], *names[speaker][:_MAX_TOKENS_PER_NAME], self.brackets[1]]

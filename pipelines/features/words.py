@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -11,12 +11,15 @@ from ...modeling.batch import TOKEN_MARKS, DocumentBatch
 from ..languages.base import Language, WordFacts
 from ..text.document import Document
 from ..text.quotations import number_quotations
+from ..text.segmentation import paragraph_numbers
 from ..text.spans import WordRange
 from ..text.turns import speakers_of
 from .special_tokens import special_runs
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
+
+    from ...configuration.entities import EntityCorefConfig
 
 _MAX_TOKENS_PER_WORD = 12  # the middle of a longer one, such as a URL, tells the encoder nothing
 _KNOWN_WORDS = 2**15
@@ -29,7 +32,7 @@ class EncodedWords:
     spellings: list[str]
     tokens: list[list[int]]  # for each word
     marks: np.ndarray  # [words, TOKEN_MARKS]
-    columns: dict[str, np.ndarray]  # [words] each, named as in DocumentBatch
+    columns: dict[str, np.ndarray]  # [words] each, named as in DocumentBatch, and "paragraphs"
     language: Language
     speaker_names: list[str] = field(default_factory=list)  # by the numbers in the speakers column
 
@@ -42,6 +45,12 @@ class EncodedWords:
             self, spellings=self.spellings[words], tokens=self.tokens[words], marks=self.marks[words], columns=columns
         )
 
+    @property
+    def opens_paragraph(self) -> np.ndarray:
+        """[words] whether a separator comes before each."""
+        paragraphs = self.columns["paragraphs"]
+        return np.diff(paragraphs, prepend=paragraphs[:1]) != 0
+
     def take(self, indices: np.ndarray) -> "EncodedWords":
         spellings = [self.spellings[at] for at in indices]
         tokens = [self.tokens[at] for at in indices]
@@ -50,7 +59,8 @@ class EncodedWords:
 
     def cut(self, capacity: int, count_words: bool = False) -> list[WordRange]:
         """Word ranges of about equal size and at most `capacity` tokens, or words, ending with sentences if any."""
-        offsets = np.arange(len(self) + 1) if count_words else np.cumsum([0, *map(len, self.tokens)])  # [words + 1]
+        sizes = np.ones(len(self), np.int64) if count_words else self.opens_paragraph + list(map(len, self.tokens))
+        offsets = np.append(0, np.cumsum(sizes))  # [words + 1]
         sentence_ends = np.flatnonzero(np.diff(self.columns["sentences"], append=-1)) + 1
         cuts = [0]
         while (start := cuts[-1]) < len(self):
@@ -67,13 +77,20 @@ class EncodedWords:
 class Featurizer:
     """Each word is tokenised alone, so `didn’t` and a corpus's `did n't` give the encoder the same input."""
 
-    def __init__(self, tokenizer: "PreTrainedTokenizerBase", window_size: int) -> None:
+    def __init__(
+        self, tokenizer: "PreTrainedTokenizerBase", window_size: int, separates_paragraphs: bool = False
+    ) -> None:
         self.tokenizer = tokenizer
         self.prefix, self.suffix = special_runs(tokenizer, texts=1)
         self.capacity = window_size - len(self.prefix) - len(self.suffix)
+        self.separator = self.suffix[-1:] if separates_paragraphs else []
         # Stands in for a word that the tokenizer drops whole, such as a lone accent.
         self.placeholder = self._tokenize(["?"])[0]
         self._known: dict[str, list[int]] = {}
+
+    @classmethod
+    def of_model(cls, tokenizer: "PreTrainedTokenizerBase", config: "EntityCorefConfig") -> Self:
+        return cls(tokenizer, config.window_size, config.separates_paragraphs)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_known": {}}  # `datasets` hashes a pipeline, which use must not change
@@ -86,11 +103,18 @@ class Featurizer:
         speakers = [speaker_ids.setdefault(name, len(speaker_ids)) for name in names]
         columns = words.columns | {
             "sentences": np.repeat(np.arange(len(lengths)), lengths),
+            "paragraphs": np.repeat(np.array(self._paragraphs(document), dtype=np.int64), lengths),
             "speakers": np.repeat(np.array(speakers or [0] * len(lengths), dtype=np.int64), lengths),
             "quotes": np.array(number_quotations(document), dtype=np.int64),
         }
         marks = np.column_stack([words.marks, columns["quotes"] > 0, np.diff(columns["speakers"], prepend=0) != 0])
         return replace(words, marks=marks, columns=columns, speaker_names=list(speaker_ids))
+
+    def _paragraphs(self, document: Document) -> list[int]:
+        """That of each sentence. To a model that reads no separators, all are in one."""
+        if not self.separator:
+            return [0] * len(document.sentence_starts)
+        return paragraph_numbers(document.text, document.words, document.sentence_starts)
 
     def respell(self, words: EncodedWords, changes: Mapping[int, str]) -> EncodedWords:
         """A copy with other words in some places."""
@@ -140,10 +164,14 @@ class Featurizer:
         first_tokens = []
         last_tokens = []
         for document in documents:
+            opens_paragraph = document.opens_paragraph.tolist()
             for start, end in document.cut(self.capacity):
                 window_start = len(input_ids)
                 input_ids += self.prefix
-                for tokens in document.tokens[start:end]:
+                opens_paragraph[start] = False
+                for tokens, is_opening in zip(document.tokens[start:end], opens_paragraph[start:end], strict=True):
+                    if is_opening:
+                        input_ids += self.separator
                     first_tokens.append(len(input_ids))
                     input_ids += tokens
                     last_tokens.append(len(input_ids) - 1)
@@ -160,6 +188,7 @@ class Featurizer:
         last_tokens: list[int],
     ) -> dict[str, Any]:
         columns = {name: np.concatenate([each.columns[name] for each in documents]) for name in documents[0].columns}
+        del columns["paragraphs"]  # the separators show them
         columns["documents"] = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
         opens_sentence = np.diff(columns["sentences"], prepend=-1) | np.diff(columns["documents"], prepend=-1)
         columns["sentences"] = np.cumsum(opens_sentence != 0)

@@ -1,7 +1,7 @@
 """Finds the words and sentences of raw text, as character offsets."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import regex
 
@@ -9,6 +9,8 @@ from ..languages.base import Language
 from .spans import Span
 
 _PARAGRAPH_BREAK = regex.compile(r"\n[^\n]*\n|\r[^\n\r]*\r|[\f\u2029]")
+_LINE_END = regex.compile(r"[\r\n\f\u2029]")
+_WRAPPED_LINES = 0.5  # line ends within sentences, for each one between them
 _LINE = regex.compile(r"[^\r\n]+")
 _LIST_ITEM = regex.compile(r"[ \t]*(?:[-*•#>]+|\d{1,3}[.)])[ \t]")
 
@@ -20,6 +22,15 @@ def find_words(text: str, language: Language) -> list[Span]:
 def starts_paragraph(text: str, words: list[Span], index: int) -> bool:
     """Whether a blank line comes before a word. One line break is not enough: text may be hard-wrapped."""
     return index == 0 or bool(_PARAGRAPH_BREAK.search(text, words[index - 1][1], words[index][0]))
+
+
+def paragraph_numbers(text: str, words: list[Span], sentence_starts: list[int]) -> list[int]:
+    """For each sentence. A line is a paragraph too, as in a chat or a list, unless the text is wrapped."""
+    gaps = [text[words[first - 1][1] : words[first][0]] for first in sentence_starts[1:]]
+    between_sentences = sum(_LINE_END.search(gap) is not None for gap in gaps)
+    is_wrapped = len(_LINE.findall(text.strip())) - 1 > (1 + _WRAPPED_LINES) * between_sentences
+    pattern = _PARAGRAPH_BREAK if is_wrapped else _LINE_END
+    return list(accumulate((pattern.search(gap) is not None for gap in gaps), initial=0))[: len(sentence_starts)]
 
 
 def _fresh_lines(text: str, language: Language) -> Iterator[int]:

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import regex
 
+from ...configuration.errors import AnaphorError
 from ...pipelines.formats.documents import read_documents
-from ...pipelines.formats.files import read_text
+from ...pipelines.formats.files import DEFAULT_ENCODING, read_text
 from ...pipelines.languages.base import Pronoun
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span, WordRange
 from .named import CORPORA, find_files
+from .splits import required_split
 
+PRINTED = "litbank_original"
 _OPENING_WORDS = 12  # by which the labelled part is found
 _LONGEST_GAP = 60  # characters between two words in print
 
@@ -25,17 +28,34 @@ class SpokenNovel(NamedTuple):
     speakers: dict[int, int | None]  # for each spoken word, the index of its speaker's cluster, if that is found
 
 
-def read_spoken_novels(split: str, data_dir: str | Path | None) -> Iterator[SpokenNovel]:
+def read_printed(
+    source: str, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
+) -> list[Document]:
+    documents = []
+    for _, document, printed in _novels(required_split(split), data_dir):
+        documents.append(printed.with_word_clusters(map(document.word_range, each) for each in document.clusters))
+    return documents
+
+
+def _novels(split: str, data_dir: str | Path | None) -> Iterator[tuple[Path, Document, Document]]:
+    """Each one's file, and its words as they are labelled and as printed."""
     litbank = CORPORA["litbank"]
+    # The clone has these in `original/`, which may also lie beside it.
+    originals = {path.stem: path for path in find_files(data_dir, "", "litbank*/original/*.txt", litbank.repository)}
     for path in litbank.files(split, data_dir):
         (document,) = read_documents(path)
-        # The clone has these in `original/`, which may also lie beside it.
         name = path.stem.removesuffix("_brat")
-        printed = find_files(data_dir, "", f"litbank*/original/{name}.txt", litbank.repository)[0]
+        if name not in originals:
+            raise AnaphorError(f"LitBank's original/{name}.txt is missing; get it from {litbank.repository}")
+        yield path, document, as_printed(document, read_text(originals[name]))
+
+
+def read_spoken_novels(split: str, data_dir: str | Path | None) -> Iterator[SpokenNovel]:
+    for path, document, printed in _novels(split, data_dir):
         quotations = path.parents[2] / "quotations" / "tsv" / f"{path.stem}.ann"
         clusters = [list(map(document.word_range, cluster)) for cluster in document.clusters]
         speakers = _speakers_clusters(_labels(quotations, document), clusters, document)
-        yield SpokenNovel(as_printed(document, read_text(printed)), clusters, speakers)
+        yield SpokenNovel(printed, clusters, speakers)
 
 
 def as_printed(document: Document, printed: str) -> Document:

@@ -64,6 +64,10 @@ class NamedCorpus:
     documents: str  # the folder of documents, within the repository
     list_files: Callable[[Path, str], list[str]]  # a clone and a split give the names of its files
 
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.licence, self.credit)
+
     def files(self, split: str, data_dir: str | Path | None = None) -> list[Path]:
         """The files of a split. `data_dir` holds the clone, or is the clone."""
         root = data_root(data_dir)

@@ -28,13 +28,14 @@ from .entity_data import EntityData, repeat_group
 from .labels import LabelCount, fitted_to
 from .languages import reading_any_language
 from .noise import with_noise
-from .pieces import Bundle, Labelling, Piece, bundle, collate_pieces, merge_schemes
+from .pieces import Bundle, Labelling, Piece, bundle, bundle_by_length, collate_pieces, merge_schemes
 from .start import load_start
 from .thresholds import set_best_value
 from .transcripts import as_transcript
 
 _LINK_BIASES = [0.0, -0.5, 0.5, -1.0, 1.0]  # the default first, as it wins a tie
 _SINGLETON_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.8]
+_MARKINGS = [(True, False), (False, False), (True, True)]  # whether a corpus is complete, and omits singletons
 
 Model = TypeVar("Model", bound=EntityCorefModel)
 
@@ -74,7 +75,7 @@ class EntityTask(Task[Model, Example]):
             settings["schemes"] = self.data.schemes
         model, self.tokenizer = load_start(self.model_class, self.recipe, settings)
         model.set_schemes(self.data.schemes)
-        self.featurizer = self.featurizer_class(self.tokenizer, model.config.window_size)
+        self.featurizer = self.featurizer_class.of_model(self.tokenizer, model.config)
         self.max_width = model.config.max_mention_width
         self.label_count = LabelCount(self.max_width)
         self.sources = defaultdict(list)  # the corpora that have each text
@@ -82,9 +83,9 @@ class EntityTask(Task[Model, Example]):
             for text in corpus.texts:
                 self.sources[text].append(corpus.name)
         texts = []
-        for complete in (True, False):
-            corpora = [corpus for corpus in self.data.train if corpus.marks_all_mentions == complete]
-            texts += [self._labelled_text(each, labelling, complete) for each, labelling in merge_schemes(corpora)]
+        for marking in _MARKINGS:
+            corpora = [each for each in self.data.train if (each.marks_all_mentions, each.omits_singletons) == marking]
+            texts += [self._labelled_text(each, labelling, *marking) for each, labelling in merge_schemes(corpora)]
         with torch.random.fork_rng(devices=[]):  # loading the teacher must not change the new weights
             taught = self.data.ask_teacher()
         for name, document, labelling in taught:
@@ -93,13 +94,16 @@ class EntityTask(Task[Model, Example]):
         self.texts = [text for text in texts if len(text.given.words)]
         return model
 
-    def _labelled_text(self, document: Document, labelling: Labelling, complete: bool) -> _TrainingText:
+    def _labelled_text(
+        self, document: Document, labelling: Labelling, complete: bool, omits_singletons: bool
+    ) -> _TrainingText:
+        whole = partial(Piece.whole, featurizer=self.featurizer, complete=complete, omits_singletons=omits_singletons)
         fitted = self._fitted(document, labelling)
         for clusters in labelling.values():
             self.label_count.add(document, fitted, clusters)
         views = filter(None, [(document.as_raw_text(), labelling), as_transcript(document, labelling)])
-        raw = [Piece.whole(self._fitted(view, labels), labels, self.featurizer, complete) for view, labels in views]
-        given = Piece.whole(fitted, labelling, self.featurizer, complete)
+        raw = [whole(self._fitted(view, labels), labels) for view, labels in views]
+        given = whole(fitted, labelling)
         return _TrainingText(self.sources[document.text], given, [piece for piece in raw if len(piece.words)])
 
     def _fitted(self, document: Document, labelling: Labelling) -> Document:
@@ -118,7 +122,10 @@ class EntityTask(Task[Model, Example]):
         if not pieces:
             raise AnaphorError("`repeats` leaves an epoch without any text")
         shuffled = [pieces[index] for index in random.permutation(len(pieces))]
-        runs = bundle(shuffled, stage.batch_tokens)
+        if stage.group_by_length:
+            runs = bundle_by_length(shuffled, stage.batch_tokens, random)
+        else:
+            runs = bundle(shuffled, stage.batch_tokens)
         seeds = random.integers(2**31, size=len(runs)).tolist()
         return [Bundle(run, seed) for run, seed in zip(runs, seeds, strict=True)]
 

@@ -23,9 +23,17 @@ class Piece:
     words: EncodedWords
     mentions: dict[str, np.ndarray]  # by scheme: [mentions, 3] first word, last word, cluster from 1
     complete: bool = True  # whether every mention is marked
+    omits_singletons: bool = False  # though it is complete otherwise
 
     @classmethod
-    def whole(cls, document: Document, labelling: Labelling, featurizer: Featurizer, complete: bool = True) -> "Piece":
+    def whole(
+        cls,
+        document: Document,
+        labelling: Labelling,
+        featurizer: Featurizer,
+        complete: bool = True,
+        omits_singletons: bool = False,
+    ) -> "Piece":
         """A mention has the words that it touches. Of two on the same words, the last is kept."""
         mentions = {}
         for scheme, clusters in labelling.items():
@@ -36,7 +44,7 @@ class Piece:
                 if first < end
             }
             mentions[scheme] = np.array([(*span, number) for span, number in found.items()], np.int64).reshape(-1, 3)
-        return cls(featurizer.encode(document), mentions, complete)
+        return cls(featurizer.encode(document), mentions, complete, omits_singletons)
 
     @property
     def tokens(self) -> int:
@@ -102,6 +110,14 @@ def bundle(pieces: Iterable[Bundled], capacity: int | None) -> list[list[Bundled
     return bundles
 
 
+def bundle_by_length(
+    pieces: Sequence[Bundled], capacity: int | None, random: np.random.Generator
+) -> list[list[Bundled]]:
+    """The same, but of pieces that are about as long, so that the encoder reads them in one pass."""
+    bundles = bundle(sorted(pieces, key=lambda piece: piece.tokens), capacity)
+    return [bundles[index] for index in random.permutation(len(bundles))]
+
+
 def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str, object]:
     first_words = np.cumsum([0, *(len(piece.words) for piece in pieces)])
     labels = {}
@@ -114,5 +130,6 @@ def collate_pieces(pieces: Sequence[Piece], featurizer: Featurizer) -> dict[str,
             ]
         )
         labelled = torch.tensor([scheme in piece.mentions and piece.complete for piece in pieces])
-        labels[scheme] = GoldMentions(torch.from_numpy(rows[:, :2]), torch.from_numpy(rows[:, 2]), labelled)
+        omitting = torch.tensor([piece.omits_singletons for piece in pieces])
+        labels[scheme] = GoldMentions(torch.from_numpy(rows[:, :2]), torch.from_numpy(rows[:, 2]), labelled, omitting)
     return {"batch": as_tensors(featurizer.collate([piece.words for piece in pieces])), "labels": labels}

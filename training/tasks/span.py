@@ -9,10 +9,14 @@ import torch
 from ...checkpoints import locate
 from ...configuration.errors import AnaphorError
 from ...modeling.span.model import SpanCorefModel
+from ...pipelines.runtimes.tensors import as_tensors
 from ..recipe import Recipe, Stage
 from ..word_tagging import carry_over
 from .entities import EntityTask
 from .pieces import Bundle, Piece
+
+_SAMPLE_TEXTS = 40
+_SAMPLE_WORDS = 100
 
 
 class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
@@ -29,7 +33,16 @@ class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
         # They would not keep up with the encoder; `complete` brings them back.
         model.set_word_tagger(None)
         model.set_entity_tagger(None)
+        if model.standardizer is not None and not self.recipe.model:
+            model.standardizer.fit(self._sample_tokens(model))
         return model
+
+    @torch.no_grad()
+    def _sample_tokens(self, model: SpanCorefModel) -> torch.Tensor:
+        """[tokens, hidden] of the openings of texts from all over the training data."""
+        texts = self.texts[:: max(1, len(self.texts) // _SAMPLE_TEXTS)]
+        batch = as_tensors(self.featurizer.collate([text.given.words[:_SAMPLE_WORDS] for text in texts]))
+        return model.eval().read(batch)[batch.first_tokens]
 
     def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[Piece]]:
         return self.bundles(stage, random)
