@@ -11,17 +11,27 @@ from transformers.core_model_loading import ConversionOps, WeightConverter
 _SMALLEST_MATRIX = 2**14  # smaller ones save nothing worth their rounding
 
 
-def quantize(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def quantize(state: Mapping[str, Tensor], smallest: int = _SMALLEST_MATRIX) -> dict[str, Tensor]:
     """Under its usual name an int8 tensor would load as raw integers, so it gets another."""
     stored = {}
     for name, tensor in state.items():
-        if name.endswith(".weight") and tensor.ndim == 2 and tensor.numel() >= _SMALLEST_MATRIX:
+        if name.endswith(".weight") and tensor.ndim == 2 and tensor.numel() >= smallest:
             scale = tensor.float().abs().amax(1, keepdim=True).clamp(min=1e-12) / 127  # [rows, 1]
             stored[f"{name}_int8"] = (tensor / scale).round().to(torch.int8)
             stored[f"{name}_scale"] = scale
         else:
             stored[name] = tensor
     return stored
+
+
+def dequantize(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """For a file that transformers does not load. Half of a pair keeps its name, and so is found out of place."""
+    state = dict(stored)
+    for name in [name.removesuffix("_int8") for name in stored if name.endswith(".weight_int8")]:
+        scale = state.get(f"{name}_scale")
+        if scale is not None and scale.shape == (len(state[f"{name}_int8"]), 1):
+            state[name] = state.pop(f"{name}_int8") * state.pop(f"{name}_scale").float()
+    return state
 
 
 class _Dequantize(ConversionOps):

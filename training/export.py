@@ -22,7 +22,7 @@ from ..modeling.int8 import quantize
 from ..pipelines.saving.code_files import remove_old_code
 from ..pipelines.saving.tokenizer_and_card import CARD
 from .corpora.corpus import public_name
-from .recipe import Recipe
+from .recipe import ADAPTERS, Recipe
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task
 
@@ -41,7 +41,7 @@ class Exporter:
         self.model = model
         self.folder = folder
         self.staging = folder.states / "export"
-        self.encoder = self._encoder_of_run() if recipe.weights == "adapter" and accelerator.is_main_process else None
+        self.encoder = self._encoder_of_run() if recipe.stores_adapter and accelerator.is_main_process else None
 
     def best_so_far(self, progress: Progress) -> None:
         if self.accelerator.is_main_process:
@@ -57,10 +57,9 @@ class Exporter:
         self.accelerator.wait_for_everyone()
         saved = type(self.model).from_pretrained(self.staging, dtype=self.recipe.scoring_dtype)
         saved.to(self.accelerator.device)
-        with self.task.while_tuning(saved):
+        with self.task.while_scoring(saved):
             self.task.tune(saved)
-            scores = self.task.evaluate(saved, "dev")
-        scores += self.task.evaluate(saved, "test")
+            scores = self.task.evaluate(saved, "dev") + self.task.evaluate(saved, "test")
         if self.accelerator.is_main_process:
             card = write_card(self._report(saved, scores, progress))
             saved.config.dtype = saved.config.encoder_config.dtype = torch.float32  # as the file has it
@@ -75,8 +74,8 @@ class Exporter:
     def _stage(self, weights: str) -> None:
         shutil.rmtree(self.staging, ignore_errors=True)
         model = self.model
-        if self.encoder and weights == "adapter":
-            save_adapter(model, self.encoder, self.staging / ADAPTER_FOLDER)
+        if self.encoder and weights in ADAPTERS:
+            save_adapter(model, self.encoder, self.staging / ADAPTER_FOLDER, in_int8=weights == "int8-adapter")
             model = merge_adapter(self.staging / ADAPTER_FOLDER)
         state = model.state_dict()
         if isinstance(model.encoder, PeftModel):
@@ -119,7 +118,9 @@ class Exporter:
             hardware = f"{accelerator.device.type.upper()} ({platform.machine()}, {os.cpu_count()} cores)"
         precision = "fp32" if accelerator.mixed_precision == "no" else accelerator.mixed_precision
         settings = recipe.model_dump(include={"seed", "lora_rank", "weights"})
-        settings |= recipe.model_dump(include={"scoring_dtype"}, exclude_defaults=True)
+        settings |= recipe.model_dump(
+            include={"lora_layers", "int8_products", "scoring_dtype", "scoring_runtime"}, exclude_defaults=True
+        )
         return RunReport(
             name=recipe.name or self.folder.path.resolve().name,
             description=recipe.description,

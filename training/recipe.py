@@ -35,6 +35,7 @@ TaskName = Literal[
     "extractive-qa",
     "events",
 ]
+ADAPTERS = ("adapter", "int8-adapter")  # of `weights`
 STACKED_ADAPTER = (
     "`weights: adapter` needs `lora_rank` and `encoder`, or a `model` that is an adapter of that rank: "
     "an adapter stacks on nothing else"
@@ -179,7 +180,9 @@ class Recipe(Stage):
     loader_workers: NonNegativeInt = 0
     save_steps: PositiveInt = 200
     log_with: str | None = None
-    weights: Literal["float32", "int8", "adapter"] = "float32"
+    weights: Literal["float32", "int8", "adapter", "int8-adapter"] = "float32"
+    tagger_words: NonNegativeInt = 0  # of GUM, to which a span model's taggers are fitted at the end
+    scoring_runtime: Literal["torch", "onnx"] = "torch"
     scoring_dtype: Literal["float32", "bfloat16"] = "float32"
 
     name: str | None = None
@@ -196,15 +199,19 @@ class Recipe(Stage):
         if not self.train and not self.teacher:
             raise AnaphorError("no training data: give --train-file, or `train` in the recipe")
         # Whether a `model` is such an adapter shows once it is found.
-        if self.weights == "adapter" and (not self.lora_rank or (self.encoder and is_adapter(self.encoder))):
+        if self.stores_adapter and (not self.lora_rank or (self.encoder and is_adapter(self.encoder))):
             raise AnaphorError(STACKED_ADAPTER)
         if self.lora_layers and not self.lora_rank:
             raise AnaphorError("`lora_layers` says where the adapters go, so it needs `lora_rank`")
-        if self.tokenizer and (self.model or self.weights == "adapter"):
+        if self.tokenizer and (self.model or self.stores_adapter):
             raise AnaphorError("`tokenizer` cannot go with `model` or `weights: adapter`, which bring their own")
         if self.warm_start and self.model:
             raise AnaphorError("`warm_start` goes with `encoder`; `model` is trained already")
         return self
+
+    @property
+    def stores_adapter(self) -> bool:
+        return self.weights in ADAPTERS
 
     @property
     def continues_adapter(self) -> bool:

@@ -62,7 +62,7 @@ def _with_task(recipe: Recipe) -> Recipe:
         task = recipe.task or tasks[0]
         if task not in tasks:
             raise AnaphorError(f"{recipe.model} is a {tasks[0]} model, but the task is {recipe.task}")
-        if recipe.weights == "adapter" and not recipe.continues_adapter:
+        if recipe.stores_adapter and not recipe.continues_adapter:
             raise AnaphorError(STACKED_ADAPTER)
     if recipe.teacher and task not in ("span", "corefqa"):
         raise AnaphorError(f"only coreference models learn from a `teacher`, and the task is {task}")

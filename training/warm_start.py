@@ -32,8 +32,8 @@ def warm_start(model: AnaphorModel, name: str) -> None:
         model.encoder.load_state_dict(trained.encoder.state_dict())
     shared = min(model.reader.mark_count, trained.reader.mark_count)  # a family's own marks come last
     model.reader.mark_embeddings[:shared] = trained.reader.mark_embeddings[:shared]
-    fields = ("mention_detector", "head_size", "max_mention_width")
-    if all(getattr(model.config, field) == getattr(trained.config, field) for field in fields):
+    fields = ("mention_detector", "head_size", "max_mention_width", "standardizes_tokens")
+    if all(getattr(model.config, field, False) == getattr(trained.config, field, False) for field in fields):
         own = _detectors(model)
         theirs = _detectors(trained)
         for key in own.keys() & theirs.keys():
@@ -42,7 +42,10 @@ def warm_start(model: AnaphorModel, name: str) -> None:
 
 def _detectors(model: EntityCorefModel | EventCorefModel) -> dict[str, nn.Module]:
     if isinstance(model, EntityCorefModel):
-        return {scheme: model._head(scheme).detector for scheme in model.config.schemes}
+        parts: dict[str, nn.Module] = {scheme: model._head(scheme).detector for scheme in model.config.schemes}
+        if standardizer := getattr(model, "standardizer", None):  # the detectors read what it gives
+            parts["standardizer of tokens"] = standardizer
+        return parts
     # A classifier of attributes fits only the same values.
     return {
         f"{model.config.trigger_labels}" if name == "attributes" else name: part

@@ -1,4 +1,4 @@
-"""Fits a span model's taggers over its finished encoder."""
+"""What a span model's taggers read, how they are fitted, and how they outlive fine-tuning."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..modeling.layers.windows import Encoder
 from ..modeling.span.model import SpanCorefModel
 from ..modeling.span.word_tagger import WordTagger, surroundings_of_words
 from ..pipelines.features.words import EncodedWords, Featurizer
@@ -44,12 +45,14 @@ def as_feminine(text: TaggedText, featurizer: Featurizer) -> TaggedText:
 
 
 @torch.no_grad()
-def surroundings(model: SpanCorefModel, featurizer: Featurizer, texts: Iterable[TaggedText]) -> Tensor:
+def surroundings(
+    model: SpanCorefModel, featurizer: Featurizer, texts: Iterable[TaggedText], encoder: Encoder | None = None
+) -> Tensor:
     """What the tagger reads of each tagged word, in the order of the texts' `tags`."""
     rows = []
     for group in in_groups(texts, _WORDS_PER_PASS, lambda text: len(text.words)):
         batch = as_tensors(featurizer.collate([text.words for text in group]), model.device)
-        of_texts = surroundings_of_words(model.read(batch), batch).split([len(text.words) for text in group])
+        of_texts = surroundings_of_words(model.read(batch, encoder), batch).split([len(text.words) for text in group])
         rows += [own[list(text.tags)].float().cpu() for own, text in zip(of_texts, group, strict=True)]
     return torch.cat(rows)
 

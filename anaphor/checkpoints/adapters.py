@@ -1,4 +1,4 @@
-"""The small form of a model: a PEFT LoRA adapter and the heads, in half precision, over a named encoder."""
+"""The small form of a model: a PEFT LoRA adapter and the heads, in half precision or int8, over a named encoder."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -12,6 +12,7 @@ from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..modeling.base import AnaphorModel
 from ..modeling.damage import reading_weights, refuse_missing, refuse_resized, refuse_unplaced
+from ..modeling.int8 import dequantize, quantize
 from ..pipelines.families import class_named
 from . import HEADS, LORA
 from .pins import PinnedEncoder
@@ -19,8 +20,10 @@ from .pins import PinnedEncoder
 if TYPE_CHECKING:
     from peft import LoraConfig, PeftModel
 
+_SMALLEST_MATRIX = 2**11  # that is rounded to int8; an adapter is made of small ones
 
-def save_adapter(model: AnaphorModel, encoder: PinnedEncoder, folder: Path) -> None:
+
+def save_adapter(model: AnaphorModel, encoder: PinnedEncoder, folder: Path, in_int8: bool = False) -> None:
     """`model.encoder` is a PEFT model over `encoder`."""
     from peft import get_peft_model_state_dict  # slow to import, and inference does not need it
 
@@ -30,7 +33,9 @@ def save_adapter(model: AnaphorModel, encoder: PinnedEncoder, folder: Path) -> N
     settings.save_pretrained(str(folder))
     lora = get_peft_model_state_dict(model.encoder, save_embedding_layers=False)
     for file_name, state in {LORA: lora, HEADS: _heads(model)}.items():
-        save_file({name: tensor.half().cpu() for name, tensor in state.items()}, folder / file_name)
+        stored = quantize(state, _SMALLEST_MATRIX) if in_int8 else dict(state)
+        stored |= {name: tensor.half() for name, tensor in stored.items() if name in state}  # a scale may be too small
+        save_file({name: tensor.cpu() for name, tensor in stored.items()}, folder / file_name)
     model.config.architectures = [type(model).__name__]
     model.config.to_json_file(folder / "config.json")
 
@@ -94,7 +99,7 @@ def _read_whole(path: Path, needed: Mapping[str, Tensor]) -> dict[str, Tensor]:
     if not path.is_file():
         raise AnaphorError(f"{path.parent}: the adapter has no {path.name}")
     with reading_weights(path):
-        stored = load_file(path)
+        stored = dequantize(load_file(path))
     refuse_missing(path, needed.keys() - stored.keys())
     refuse_unplaced(path, stored.keys() - needed.keys())
     refuse_resized(path, [name for name, tensor in needed.items() if stored[name].shape != tensor.shape])

@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 import torch
 from datasets import DatasetDict
+from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, pipeline
 
 import anaphor
+from anaphor.pipelines.runtimes.tensors import as_tensors
 from anaphor.training.corpora import read_documents, write_documents
 from anaphor.training.corpora.hub import to_dataset
 from anaphor.training.recipe import load_recipe
@@ -100,6 +102,32 @@ def test_an_adapter_merges_to_the_checkpoint_beside_it(train, tmp_path):
     assert train(tmp_path, "--lora-rank", 2, "--weights", "adapter", *runs.FEW) == 0
     merged = AutoModel.from_pretrained(anaphor.checkpoint(tmp_path / "adapter"))
     assert not runs.differing(merged.state_dict(), runs.weights(tmp_path))
+
+
+def test_an_adapter_in_int8_over_the_top_layer_alone(train, tmp_path):
+    encoder = toy.write_encoder(tmp_path / "encoder", layers=2)
+    run = tmp_path / "run"
+    options = ["--lora-rank", 8, "--lora-layers", 1, "--weights", "int8-adapter", "--scoring-runtime", "onnx"]
+    assert train(run, "--encoder", encoder, *options, *runs.FEW) == 0
+    assert {name.split(".")[3] for name in encoder_changes(run, encoder)} == {"1"}
+    assert not runs.weights(run)["reader.mark_embeddings"].any()
+    for file in (run / "adapter").glob("*.safetensors"):
+        assert torch.int8 in {tensor.dtype for tensor in load_file(file).values()}
+    merged = AutoModel.from_pretrained(anaphor.checkpoint(run / "adapter"))
+    assert not runs.differing(merged.state_dict(), runs.weights(run))
+    state = load_file(max((run / "training-state").glob("step-*")) / "model.safetensors")
+    name = "linker.mention_encoder.projection.0.weight"
+    assert 0 < (merged.get_parameter(name) - state[name]).abs().max() < state[name].abs().max() / 127
+
+
+def test_a_standardizer_starts_from_the_data(train, tmp_path):
+    still = ["--encoder-learning-rate", 0, "--head-learning-rate", 0]
+    assert train(tmp_path, "--set", "config.standardizes_tokens=true", *still) == 0
+    coref = pipeline("coreference", model=str(tmp_path), device="cpu")
+    stories = [coref.featurizer.encode(anaphor.Document.from_text(toy.story(seed)["text"])) for seed in range(24)]
+    batch = as_tensors(coref.featurizer.collate(stories))
+    tokens = coref.model.read(batch)[batch.first_tokens]
+    assert tokens.mean(0).abs().max() < 0.01 and (tokens.std(0) - 1).abs().max() < 0.01
 
 
 def test_each_stage_has_its_own_lora_rate(toy_model):

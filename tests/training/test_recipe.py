@@ -49,6 +49,11 @@ TYPED = {
     "config": ("{head_dropout: 1e-1}", {"head_dropout": 0.1}),
     "lora_rank": ("8", 8),
     "lora_learning_rate": ("1e-3", 1e-3),
+    "lora_layers": ("6", 6),
+    "int8_products": ("true", True),
+    "group_by_length": ("true", True),
+    "tagger_words": ("5000", 5000),
+    "scoring_runtime": ("onnx", "onnx"),
     "seed": ("11", 11),
     "train": ("[x.conll, {corpus: gum, documents: 5}]", [Source(corpus="x.conll"), Source(corpus="gum", documents=5)]),
     "dev": ("null", []),
@@ -119,7 +124,8 @@ def test_a_recipe_extends_a_shipped_one(tmp_path):
 @pytest.mark.parametrize("name", Recipe.model_fields)
 def test_any_field_can_be_set(recipe_file, name):
     text, value = TYPED[name]
-    partner = {"teacher": ["--unlabelled", "a.txt"], "unlabelled": ["--teacher", "a"]}.get(name, [])
+    partners = {"teacher": ["--unlabelled=a.txt"], "unlabelled": ["--teacher=a"], "lora_layers": ["--lora-rank=2"]}
+    partner = partners.get(name, [])
     for words in [f"--{name.replace('_', '-')}", text], [f"--{name}={text}"], ["--set", f"{name}={text}"]:
         assert getattr(from_command_line(recipe_file, *words, *partner), name) == value
 

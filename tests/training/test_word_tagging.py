@@ -7,13 +7,12 @@ import pytest
 from transformers import pipeline
 
 from anaphor import Document
-from anaphor.training import add_entity_tagger, add_word_tagger
+from anaphor.training import add_taggers, taggers
 from anaphor.training.entity_labels import typed_mentions
 from tests import toy
 from tests.training import runs
 
 TEXT = "Marta met Ravi. Ravi waved at her again. She lost her key."
-COMMANDS = [add_word_tagger, add_entity_tagger]
 RESOLVED = ("Marta met Ravi. Ravi waved at Marta again. Marta lost Marta's key.", ["person", "animal"])
 
 
@@ -51,11 +50,9 @@ def gum(tmp_path_factory):
 
 @pytest.fixture
 def add(gum, monkeypatch):
-    monkeypatch.setattr(add_word_tagger, "_STEPS", 1000)
-    monkeypatch.setattr(add_entity_tagger, "_STEPS", 100)
     names = {"train": [("Marta", True), ("Ravi", False)], "dev": [("Oleg", False)]}
-    monkeypatch.setattr(add_entity_tagger, "gendered_names", lambda split, _: names[split])
-    return lambda folder: max(command.main([str(folder), "--data-dir", str(gum)]) for command in COMMANDS)
+    monkeypatch.setattr(taggers, "gendered_names", lambda split, _: names[split])
+    return lambda folder: add_taggers.main([str(folder), "--data-dir", str(gum)])
 
 
 def resolved(folder):
@@ -73,6 +70,12 @@ def test_taggers_are_added_and_outlive_fine_tuning(toy_model, add, train, tmp_pa
     rates = ["--encoder-learning-rate", 1e-4, "--head-learning-rate", 1e-4]
     assert train(tmp_path / "tuned", "--model", folder, "--config", "{}", *runs.FEW, *rates) == 0
     assert resolved(tmp_path / "tuned") == RESOLVED
+
+
+def test_a_recipe_fits_taggers_over_an_adapter(toy_model, gum, add, train, tmp_path):
+    options = ["--model", toy_model, "--config", "{}", "--lora-rank", 2, "--head-learning-rate", 1e-4]
+    assert train(tmp_path, *options, "--tagger-words", 600, "--data-dir", gum, *runs.FEW) == 0
+    assert resolved(tmp_path) == RESOLVED
 
 
 def test_a_stored_run_goes_on_though_its_start_has_gained_a_tagger(add, train, tmp_path, monkeypatch, capsys):

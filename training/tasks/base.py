@@ -72,8 +72,8 @@ class Task(ABC, Generic[Model, Example]):
     def complete(self, model: Model) -> None:
         """Adds the parts that are fitted over finished weights, before those are stored."""
 
-    def while_tuning(self, model: Model) -> AbstractContextManager[None]:
-        """Holds from `tune` until dev is scored, so that a task can reuse what the model computed."""
+    def while_scoring(self, model: Model) -> AbstractContextManager[None]:
+        """Holds from `tune` to the last score, so that a task can reuse what the model computed."""
         return nullcontext()
 
     @abstractmethod

@@ -17,7 +17,7 @@ from ...modeling.entities import EntityCorefModel
 from ...pipelines.coreference import CoreferencePipeline
 from ...pipelines.entities.results import spans_of
 from ...pipelines.features.words import Featurizer
-from ...pipelines.runtimes.torch_runtime import TorchRuntime
+from ...pipelines.runtimes.table import runtime_class
 from ...pipelines.text.document import Document
 from ..caching_runtime import CachingRuntime
 from ..evaluation import LabelledCorpus, Result
@@ -34,6 +34,7 @@ from .thresholds import set_best_value
 from .transcripts import as_transcript
 
 _LINK_BIASES = [0.0, -0.5, 0.5, -1.0, 1.0]  # the default first, as it wins a tie
+_LINK_BIAS_LIMITS = (-4.0, 4.0)
 _SINGLETON_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.8]
 _MARKINGS = [(True, False), (False, False), (True, True)]  # whether a corpus is complete, and omits singletons
 
@@ -50,7 +51,7 @@ class EntityTask(Task[Model, Example]):
     """A family makes its examples with `bundles` and `collate_bundles`, and may have others too."""
 
     featurizer_class: ClassVar[type[Featurizer]] = Featurizer
-    _tuning_runtime: CachingRuntime | None = None
+    _scoring_runtime: CachingRuntime | None = None
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
         super().__init__(recipe, data_dir, encoding)
@@ -150,18 +151,18 @@ class EntityTask(Task[Model, Example]):
         ]
 
     @contextmanager
-    def while_tuning(self, model: Model) -> Iterator[None]:
-        self._tuning_runtime = CachingRuntime(TorchRuntime(model))
+    def while_scoring(self, model: Model) -> Iterator[None]:
+        self._scoring_runtime = CachingRuntime(runtime_class(self.recipe.scoring_runtime, model)(model))
         try:
             yield
         finally:
-            self._tuning_runtime = None
+            self._scoring_runtime = None
 
     def tune(self, model: Model) -> None:
         config = model.config
         score = partial(self._score, model)
         for scheme, own in _by_scheme(self.data.dev).items():
-            set_best_value(partial(setitem, config.link_biases, scheme), _LINK_BIASES, score, own)
+            set_best_value(partial(setitem, config.link_biases, scheme), _LINK_BIASES, score, own, _LINK_BIAS_LIMITS)
         for scheme, own in _by_scheme(corpus for corpus in self.data.tune if corpus.singletons).items():
             set_best_value(partial(setitem, config.singleton_thresholds, scheme), _SINGLETON_THRESHOLDS, score, own)
         for scheme, own in _by_scheme(corpus for corpus in self.data.tune if corpus.marks_all_mentions).items():
@@ -192,7 +193,9 @@ class EntityTask(Task[Model, Example]):
         return corpus.headline(corpus.score(list(map(spans_of, self._results(model, corpus)))))
 
     def _results(self, model: Model, corpus: LabelledCorpus) -> list[Result]:
-        coref = CoreferencePipeline(model, self.tokenizer, device=model.device, runtime=self._tuning_runtime or "torch")
+        coref = CoreferencePipeline(
+            model, self.tokenizer, device=model.device, runtime=self._scoring_runtime or "torch"
+        )
         with reading_any_language(model.config):
             return map_across_processes(corpus.documents, partial(corpus.results, coref))
 

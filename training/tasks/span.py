@@ -1,6 +1,7 @@
 """Trains `SpanCorefModel`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,12 @@ import torch
 from ...checkpoints import locate
 from ...configuration.errors import AnaphorError
 from ...modeling.span.model import SpanCorefModel
+from ...pipelines.languages.word_tags import Tag
 from ...pipelines.runtimes.tensors import as_tensors
+from ..encoder_cache import cached_encoder
+from ..entity_labels import ENTITY_TYPES
 from ..recipe import Recipe, Stage
+from ..taggers import TaggerTrainer
 from ..word_tagging import carry_over
 from .entities import EntityTask
 from .pieces import Bundle, Piece
@@ -51,9 +56,22 @@ class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
         return self.collate_bundles(stage, examples)
 
     def complete(self, model: SpanCorefModel) -> None:
-        if self.had_taggers:
+        if self.recipe.tagger_words:
+            trainer = TaggerTrainer(model, self.featurizer, self.data.data_dir)
+            word_tagger, entity_tagger = trainer.fit(
+                self.recipe.tagger_words, (text.given.words for text in self.texts)
+            )
+            model.set_word_tagger(word_tagger.to(model.device), list(Tag))
+            model.set_entity_tagger(entity_tagger.to(model.device), ENTITY_TYPES)
+        elif self.had_taggers:
             start = SpanCorefModel.from_pretrained(locate(str(self.recipe.model)), dtype=torch.float32)
             carry_over(start.to(model.device), model, self.featurizer, [text.given.words for text in self.texts])
+
+    @contextmanager
+    def while_scoring(self, model: SpanCorefModel) -> Iterator[None]:
+        # Two corpora may label the same texts.
+        with super().while_scoring(model), cached_encoder(model, one_by_one=False):
+            yield
 
     def card_fields(self, model: SpanCorefModel) -> dict[str, Any]:
         fields = super().card_fields(model)

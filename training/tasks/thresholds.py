@@ -12,12 +12,32 @@ def set_best_value(
     candidates: Sequence[float],
     score: Callable[[Scored], float],
     corpora: Sequence[Scored],
+    limits: tuple[float, float] = (0, 1),
 ) -> None:
-    """Leaves the candidate with the best mean score; of equals, the first. Without corpora it changes nothing."""
+    """Leaves the candidate with the best mean score; of equals, the first. Without corpora it changes nothing.
+
+    While the best is the lowest or the highest, one more is tried beyond it, if that lies between the `limits`.
+    """
 
     def mean_score_with(value: float) -> float:
         set_value(value)
         return fmean(map(score, corpora))
 
-    if corpora:
-        set_value(max(candidates, key=mean_score_with))
+    if not corpora:
+        return
+    scores = {value: mean_score_with(value) for value in candidates}
+    while True:
+        best = max(scores, key=scores.__getitem__)
+        beyond = _beyond(best, sorted(scores))
+        if beyond is None or not limits[0] < beyond < limits[1]:
+            break
+        scores[beyond] = mean_score_with(beyond)
+    set_value(best)
+
+
+def _beyond(value: float, tried: list[float]) -> float | None:
+    """One step further out, if the value is at an edge."""
+    if len(tried) < 2 or value not in (tried[0], tried[-1]):
+        return None
+    neighbour = tried[1] if value == tried[0] else tried[-2]
+    return round(2 * value - neighbour, 6)

@@ -127,3 +127,19 @@ def test_a_new_scheme_starts_as_a_copy_of_the_default(untrained, featurize):
 def test_a_setting_that_cannot_work_is_refused(settings, message, untrained):
     with pytest.raises(AnaphorError, match=message):
         untrained(**settings)
+
+
+def test_where_singletons_are_omitted_only_they_escape_the_detectors_loss(untrained, featurize):
+    batch = featurize("Marta met the man. It rained on him.")
+    model = untrained()
+    logits = torch.full((len(batch.documents), model.config.max_mention_width), -9.0)
+    # Unmarked: a name, a pronoun, and another extent of a marked mention.
+    starts, widths = [0, 5, 3], [0, 0, 0]
+    logits[starts, widths] = 2.0
+    logits.requires_grad_()
+    model._head(None).detector.forward = lambda *_: logits
+    for omits, pushed_down in [(False, [True, True, True]), (True, [False, True, True])]:
+        gold = GoldMentions(*map(torch.tensor, ([[2, 3], [8, 8]], [1, 1], [True], [omits])))
+        (gradient,) = torch.autograd.grad(model(batch, labels={"ontonotes": gold}).loss, logits)
+        assert (gradient[starts, widths] > 0).tolist() == pushed_down
+        assert gradient[2, 1] < 0

@@ -65,3 +65,26 @@ def test_speakers_are_numbered_and_turns_marked(featurizer):
     encoded = featurizer.encode(Document.from_sentences([["a", "b"], ["c"], ["d"], ["e"]], ["Al", "Bo", "Bo", "Al"]))
     assert encoded.columns["speakers"].tolist() == [1, 1, 2, 2, 1]
     assert encoded.marks[:, 3].tolist() == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "paragraphs"),
+    [
+        ("Marta left. Ravi left.\r\n\r\nShe met him.", 2),
+        ("Marta left.\nRavi left.\nShe met him.", 3),
+        ("Marta met\nRavi.\nShe met\nhim.\n\nHe left.", 2),  # wrapped
+        ("\nMarta left. Ravi left.\n", 1),
+    ],
+)
+def test_a_separator_parts_paragraphs_for_a_model_that_asks(featurizer, text, paragraphs):
+    document = Document.from_text(text)
+    plain = batch_of(Featurizer(featurizer.tokenizer, 64), document)
+    parted = batch_of(Featurizer(featurizer.tokenizer, 64, separates_paragraphs=True), document)
+    separator = featurizer.tokenizer.sep_token_id
+    assert [int((batch.input_ids == separator).sum()) for batch in (plain, parted)] == [1, paragraphs]
+    assert parted.input_ids[parted.first_tokens].tolist() == plain.input_ids[plain.first_tokens].tolist()
+
+
+def test_separators_count_towards_a_window(featurizer):
+    parting = Featurizer(featurizer.tokenizer, 16, separates_paragraphs=True)
+    assert 12 <= max(batch_of(parting, Document.from_text("Marta\n\n" * 40)).window_lengths) <= 16

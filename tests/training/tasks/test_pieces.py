@@ -7,7 +7,7 @@ from transformers import AutoTokenizer
 from anaphor.pipelines.features.words import Featurizer
 from anaphor.pipelines.formats.records import document_from_record
 from anaphor.training.evaluation import LabelledCorpus
-from anaphor.training.tasks.pieces import Piece, collate_pieces, merge_schemes
+from anaphor.training.tasks.pieces import Piece, bundle_by_length, collate_pieces, merge_schemes
 
 DOCUMENT = document_from_record({"text": "Marta lost her key. " * 10, "clusters": []})
 CLUSTERS = [[(20 * index, 20 * index + 5), (20 * index + 11, 20 * index + 14)] for index in range(10)]
@@ -38,3 +38,11 @@ def test_schemes_share_a_text_but_repeats_stay():
     first = LabelledCorpus("first", "train", [DOCUMENT, DOCUMENT], "a", False, False)
     second = replace(first, documents=[replace(DOCUMENT, clusters=CLUSTERS)], scheme="b")
     assert [labelling for _, labelling in merge_schemes([first, second])] == [{"a": [], "b": CLUSTERS}, {"a": []}]
+
+
+def test_pieces_of_like_length_share_a_bundle_and_the_bundles_are_shuffled(featurizer):
+    whole = Piece.whole(DOCUMENT, {"a": CLUSTERS}, featurizer)
+    pieces = [whole.between(0, words) for words in [5, 10] * 12]
+    bundles = bundle_by_length(pieces, 2 * pieces[1].tokens, np.random.default_rng(0))
+    lengths = [[len(piece.words) for piece in each] for each in bundles]
+    assert sorted(lengths) == [[5] * 4] * 3 + [[10] * 2] * 6 != lengths

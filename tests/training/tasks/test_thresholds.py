@@ -1,3 +1,5 @@
+import pytest
+
 from anaphor.training.tasks.thresholds import set_best_value
 
 
@@ -12,3 +14,10 @@ def test_without_corpora_the_setting_stays():
     values = []
     set_best_value(values.append, [0.1], float, [])
     assert values == []
+
+
+@pytest.mark.parametrize(("peak", "found"), [(2.1, 2.0), (-1.4, -1.5), (9, 3.5), (0.4, 0.5)])
+def test_the_search_goes_on_past_an_edge_but_within_its_limits(peak, found):
+    values = []
+    set_best_value(values.append, [0, -0.5, 0.5], lambda _: -abs(values[-1] - peak), [None], (-4, 4))
+    assert values[-1] == found

@@ -147,7 +147,7 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
                 return [score for corpus in self.splits.test for score in all_scores(corpus, events)]
             return [score for corpus in self.splits.dev for score in _quick_scores(corpus, events)]
 
-    def while_tuning(self, model: EventCorefModel) -> AbstractContextManager[None]:
+    def while_scoring(self, model: EventCorefModel) -> AbstractContextManager[None]:
         return cached_encoder(model)
 
     def tune(self, model: EventCorefModel) -> None:
