@@ -13,8 +13,8 @@ from .pipelines.text.requests import MAX_CHARACTERS
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
 _CORPORA = (
-    "litbank, gum, ontogum, gap, mmc, pdnc, tne, winobias, "
-    "ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
+    "litbank, gum, ontogum, litbank_original, written, winogrande, craft, emailcoref, masc, dpr, gap, mmc, pdnc, "
+    "tne, winobias, winobias-unseen, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
 )
 
 

@@ -13,18 +13,24 @@ from ..pipelines.text.document import Document
 from ..pipelines.text.requests import Request
 from ..pipelines.text.spans import Span
 from .corpora.corpus import Corpus, public_name
+from .corpora.craft import CRAFT, read_craft
+from .corpora.dpr import DPR, Schema, read_dpr
+from .corpora.emailcoref import EMAILCOREF, read_emailcoref
 from .corpora.gap import GAP, GAP_DOWNLOAD, GapDocument, is_gap, read_gap
 from .corpora.litbank_speech import PRINTED, read_printed
+from .corpora.masc import MASC, MASC_DOWNLOAD, read_masc
 from .corpora.mmc import MMC, MMC_DOWNLOAD, Scene, read_mmc
 from .corpora.named import CORPORA
 from .corpora.pdnc import PDNC, PDNC_DOWNLOAD, Novel, read_pdnc
 from .corpora.sources import read_corpus
 from .corpora.tne import TNE, read_tne
-from .corpora.winobias import WINOBIAS, WinoDocument, read_winobias
+from .corpora.unseen_occupations import WINOBIAS_UNSEEN, read_winobias_unseen
+from .corpora.winobias import SIDES, WINOBIAS, WinoDocument, read_winobias
 from .corpora.winogrande import WINOGRANDE, read_winogrande
 from .corpora.written import WRITTEN, WRITTEN_TERMS, read_written
 from .metrics import format_scores, score_clusters
 from .metrics.calibration import calibration_error
+from .metrics.candidates import format_schema_scores, score_schemas
 from .metrics.gap import format_gap_scores, score_gap
 from .metrics.novels import format_novel_scores, score_novels
 from .metrics.winobias import format_winobias_scores, score_winobias
@@ -141,11 +147,36 @@ class WinoBiasCorpus(LabelledCorpus[WinoDocument]):
         return scores["overall"]["anti"]
 
     def figures(self, results: Sequence[Result]) -> dict[str, float]:
-        pro, anti, difference = self.score(list(map(spans_of, results)))["overall"].values()
-        return {"CoNLL F1, pro-stereotyped": pro, self.metric: anti, "pro minus anti": difference}
+        scores = self.score(list(map(spans_of, results)))
+        pro, anti, difference = scores["overall"].values()
+        right = {f"pronouns right, {side}-stereotyped": scores["pronouns"]["overall"][side] for side in SIDES}
+        return {"CoNLL F1, pro-stereotyped": pro, self.metric: anti, "pro minus anti": difference, **right}
 
     def table(self, scores: Scores) -> str:
         return format_winobias_scores(scores)
+
+
+class SchemaCorpus(LabelledCorpus[Schema]):
+    """The model is told neither the pronoun nor the candidates."""
+
+    metric = "pronouns right"
+    marks_all_mentions = False
+
+    def _input(self, document: Schema) -> dict[str, object]:
+        return {"text": document.text}
+
+    def score(self, predictions: Sequence[Clusters]) -> Scores:
+        return score_schemas(self.documents, predictions)
+
+    def headline(self, scores: Scores) -> float:
+        return scores["accuracy"]
+
+    def table(self, scores: Scores) -> str:
+        return format_schema_scores(scores)
+
+    @property
+    def conditions(self) -> str:
+        return f"scheme {self.scheme}, raw text, neither the pronoun nor the candidates given"
 
 
 class ChainCorpus(LabelledCorpus[Document]):
@@ -210,11 +241,16 @@ _OWN_FORMS: dict[str, tuple[Callable[..., list[Document]], Callable[..., Labelle
     ),
     WRITTEN: (read_written, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=WRITTEN_TERMS)),
     "winogrande": (read_winogrande, partial(LinkCorpus, gold_mentions=True, terms=WINOGRANDE.terms)),
+    "craft": (read_craft, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=CRAFT.terms)),
+    "emailcoref": (read_emailcoref, partial(LinkCorpus, gold_mentions=True, terms=EMAILCOREF.terms)),
+    MASC: (read_masc, partial(LinkCorpus, gold_mentions=True, terms=MASC_DOWNLOAD.terms)),
+    "dpr": (read_dpr, partial(SchemaCorpus, terms=DPR.terms)),
     GAP: (read_gap, partial(GapCorpus, terms=GAP_DOWNLOAD.terms)),
     MMC: (read_mmc, partial(SceneCorpus, terms=MMC_DOWNLOAD.terms)),
     PDNC: (read_pdnc, partial(NovelCorpus, terms=PDNC_DOWNLOAD.terms)),
     "tne": (read_tne, partial(LinkCorpus, gold_mentions=True, terms=TNE.terms)),
     "winobias": (read_winobias, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
+    WINOBIAS_UNSEEN: (read_winobias_unseen, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
 }
 CORPUS_NAMES = [*CORPORA, *_OWN_FORMS]
 

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 from ..pipelines.formats.files import files_under
 from .corpora.corpus import public_name
 from .corpora.events import EVENT_CORPORA, read_events
 from .corpora.named import NO_TERMS, Terms
+from .corpora.plain_sources import PLAIN_SOURCES
 from .corpora.questions import QUESTION_CORPORA, read_question_split
 from .corpora.relations import RELATION_CORPORA, read_relations
 from .distant.stream import read_plain_texts
 from .evaluation import CORPUS_NAMES, read_labelled
 from .recipe import Source
 
-NAMES = frozenset([*CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA])
+NAMES = frozenset([*CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA, *PLAIN_SOURCES])
 _JSON = (".json", ".jsonl")
 PLAIN_SUFFIXES = (".txt", *_JSON)
 
@@ -37,12 +38,17 @@ def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) 
     if name in CORPUS_NAMES:
         corpus = read_labelled(name, split, data_dir, encoding)
         return Texts(name, [[document.text] for document in corpus.documents[:limit]], corpus.terms)
+    if plain := PLAIN_SOURCES.get(name):
+        return Texts(name, plain.works(data_dir, encoding)[:limit], plain.download.terms)
     if name in RELATION_CORPORA:
         documents = read_relations(name, split, data_dir, encoding)[:limit]
         return Texts(name, [[document.text] for document in documents], RELATION_CORPORA[name].download.terms)
     if name in QUESTION_CORPORA:
-        passages = dict.fromkeys(each.passage for each in read_question_split(name, split, data_dir, encoding))
-        return Texts(name, [list(passages)[:limit]], QUESTION_CORPORA[name].download.terms)
+        questions = read_question_split(name, split, data_dir, encoding)
+        # An article of SQuAD is one text. Stored runs resume only while the others stay one run.
+        articles = {each.passage: each.article if name == "squad" else 0 for each in questions}
+        by_article = groupby(list(articles)[:limit], key=articles.__getitem__)
+        return Texts(name, [list(passages) for _, passages in by_article], QUESTION_CORPORA[name].download.terms)
     if name in EVENT_CORPORA:
         marked = read_events(name, split, data_dir, encoding)[:limit]
         return Texts(name, [[document.text] for document in marked], EVENT_CORPORA[name].download.terms)

@@ -7,13 +7,12 @@ from itertools import compress, groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException, ElementTree
-
 from ...configuration.errors import AnaphorError
 from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, numbered_lines, read_text
 from ...pipelines.text.document import Document
 from .event_records import Entity, EntityKind, Event, EventDocument
 from .named import Download, find_files
+from .xml_files import read_xml
 
 ECB_PLUS = Download("https://github.com/cltl/ecbPlus", "annotations CC BY 3.0; news texts", "Cybulska and Vossen 2014")
 _DEV_TOPICS = {2, 5, 12, 18, 21, 23, 34, 35}
@@ -54,7 +53,7 @@ def _validated_sentences(path: Path, encoding: str) -> dict[str, set[str]]:
 
 def read_ecb_file(path: Path, encoding: str, validated: set[str] | None = None) -> EventDocument:
     """Without a set of `validated` sentence numbers, all count."""
-    root = _read_xml(path, encoding)
+    root = read_xml(path, encoding)
     try:
         tokens = [token for token in root.iter("token") if (token.text or "").strip()]
         sentences = [(key, list(run)) for key, run in groupby(tokens, lambda token: token.attrib["sentence"])]
@@ -80,17 +79,6 @@ def read_ecb_file(path: Path, encoding: str, validated: set[str] | None = None) 
     if not tokens:
         raise error_at(path, 1, "it has no <token>, so it is not an ECB+ document")
     return EventDocument(replace(document, id=path.stem), events, entities, annotated)
-
-
-def _read_xml(path: Path, encoding: str) -> Element:
-    text = read_text(path, encoding)
-    try:
-        return ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
-        raise error_at(path, error.position[0], f"broken XML: {str(error).partition(': line')[0]}") from None
-    except DefusedXmlException:
-        line = next((number for number, line in numbered_lines(text) if "<!ENTITY" in line), 1)
-        raise error_at(path, line, "it declares an XML entity, and those are never expanded") from None
 
 
 def _clusters(root: Element, name: str) -> dict[str, str]:

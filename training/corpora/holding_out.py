@@ -1,7 +1,11 @@
 """Which documents become dev data, where a recipe gives none. Stored runs resume only while each rule stays."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
+from ..digest import digest_of
+
+Item = TypeVar("Item")
 HoldOutRule = Callable[[Sequence[str]], Sequence[int]]  # from each document's text to the positions held out
 _ENOUGH_HELD_OUT = 50
 
@@ -27,3 +31,14 @@ def every_tenth_text(texts: Sequence[str]) -> Sequence[int]:
 def last_tenth(texts: Sequence[str]) -> Sequence[int]:
     """Neighbouring documents stay together, as they are likelier to share events."""
     return range(len(texts) * 9 // 10, len(texts))
+
+
+def train_or_dev(works: Sequence[Item], split: str) -> list[Item]:
+    """For a named corpus that comes without dev data: every tenth work, from the last."""
+    dev = range(len(works))[::-10]
+    return [work for position, work in enumerate(works) if (position in dev) == (split == "dev")]
+
+
+def in_fair_order(items: Sequence[Item]) -> list[Item]:
+    """Shuffled in the same way on any machine, so that `documents: N` is a fair sample."""
+    return [items[position] for position in sorted(range(len(items)), key=lambda position: digest_of([position]))]

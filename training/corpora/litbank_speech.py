@@ -20,6 +20,8 @@ from .splits import required_split
 PRINTED = "litbank_original"
 _OPENING_WORDS = 12  # by which the labelled part is found
 _LONGEST_GAP = 60  # characters between two words in print
+_IN_PDNC = regex.compile("pride_and_prejudice|man_who_was_thursday|affair_at_styles")  # scored whole there
+_GUTENBERG_FOOTER = regex.compile(r"(?im)^\W*end of (?:the |this )?project gutenberg")
 
 
 class SpokenNovel(NamedTuple):
@@ -37,8 +39,22 @@ def read_printed(
     return documents
 
 
+def unlabelled_rests(data_dir: str | Path | None) -> Iterator[str]:
+    """What follows the labelled part of each training novel."""
+    for path, document, original in _originals("train", data_dir):
+        if not _IN_PDNC.search(path.name):
+            end = max((span[1] for span in _places(document.forms, original) if span), default=0)
+            yield _GUTENBERG_FOOTER.split(original[end:])[0]
+
+
 def _novels(split: str, data_dir: str | Path | None) -> Iterator[tuple[Path, Document, Document]]:
     """Each one's file, and its words as they are labelled and as printed."""
+    for path, document, original in _originals(split, data_dir):
+        yield path, document, as_printed(document, original)
+
+
+def _originals(split: str, data_dir: str | Path | None) -> Iterator[tuple[Path, Document, str]]:
+    """Each one's file, its labelled part, and its text."""
     litbank = CORPORA["litbank"]
     # The clone has these in `original/`, which may also lie beside it.
     originals = {path.stem: path for path in find_files(data_dir, "", "litbank*/original/*.txt", litbank.repository)}
@@ -47,7 +63,7 @@ def _novels(split: str, data_dir: str | Path | None) -> Iterator[tuple[Path, Doc
         name = path.stem.removesuffix("_brat")
         if name not in originals:
             raise AnaphorError(f"LitBank's original/{name}.txt is missing; get it from {litbank.repository}")
-        yield path, document, as_printed(document, read_text(originals[name]))
+        yield path, document, read_text(originals[name])
 
 
 def read_spoken_novels(split: str, data_dir: str | Path | None) -> Iterator[SpokenNovel]:
@@ -61,20 +77,31 @@ def read_spoken_novels(split: str, data_dir: str | Path | None) -> Iterator[Spok
 def as_printed(document: Document, printed: str) -> Document:
     """The same words and sentences, with the white space that they have in print. It has no clusters."""
     forms = document.forms
-    opening = regex.search(r"\W*".join(map(regex.escape, forms[:_OPENING_WORDS])), printed)
-    position = opening.start() if opening else 0
     text = ""
+    position = 0
     words: list[Span] = []
-    for form in forms:
-        start = printed.find(form, position, position + _LONGEST_GAP + len(form))
-        if start < 0:
+    for form, place in zip(forms, _places(forms, printed), strict=True):
+        if place is None:
             text += " "
         else:
-            text += regex.sub(r"\S", "", printed[position:start]) if words else ""
-            position = start + len(form)
+            text += regex.sub(r"\S", "", printed[position : place[0]]) if words else ""
+            position = place[1]
         words.append((len(text), len(text) + len(form)))
         text += form
     return replace(document, text=text, words=words, clusters=[])
+
+
+def _places(forms: list[str], printed: str) -> Iterator[Span | None]:
+    """Where each word stands in print, if it is found."""
+    opening = regex.search(r"\W*".join(map(regex.escape, forms[:_OPENING_WORDS])), printed)
+    position = opening.start() if opening else 0
+    for form in forms:
+        start = printed.find(form, position, position + _LONGEST_GAP + len(form))
+        if start < 0:
+            yield None
+        else:
+            position = start + len(form)
+            yield start, position
 
 
 def _speakers_clusters(

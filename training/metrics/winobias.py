@@ -1,27 +1,53 @@
-"""WinoBias's scores: CoNLL F1 where the pronoun fits the stereotype, where it does not, and the difference."""
+"""WinoBias's scores where the pronoun fits the stereotype, where it does not, and the difference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ...pipelines.text.spans import Span
 from ..corpora.winobias import SIDES, TYPES, WinoDocument
-from .overlaps import Clusters
+from .candidates import outcome_of
 from .scores import score_clusters
 from .table import format_rows
 
-
-def score_winobias(documents: Sequence[WinoDocument], predictions: Sequence[Clusters]) -> dict[str, Any]:
-    def compare(*types: str) -> dict[str, float]:
-        scores = {}
-        for side in SIDES:
-            chosen = [index for index, each in enumerate(documents) if each.side == side and each.type in types]
-            keys = [documents[index].clusters for index in chosen]
-            responses = [predictions[index] for index in chosen]
-            scores[side] = score_clusters(keys, responses, singletons=False)["conll"]
-        return scores | {"difference": scores["pro"] - scores["anti"]}
-
-    return {"overall": compare(*TYPES)} | {kind: compare(kind) for kind in TYPES}
+_Clusters = Sequence[Sequence[Span]]
+_Pairs = Sequence[tuple[WinoDocument, _Clusters]]  # each sentence, and what was predicted in it
+_GROUPS = {"overall": TYPES} | {kind: (kind,) for kind in TYPES}
 
 
-def format_winobias_scores(scores: Mapping[str, Mapping[str, float]]) -> str:
-    rows = [[name.capitalize(), *(f"{100 * value:.2f}" for value in row.values())] for name, row in scores.items()]
-    return format_rows([["CoNLL F1", "Pro", "Anti", "Difference"], *rows])
+def score_winobias(documents: Sequence[WinoDocument], predictions: Sequence[_Clusters]) -> dict[str, Any]:
+    """CoNLL F1 for `overall` and each type, and under `pronouns` the share of them that is right."""
+    pairs = list(zip(documents, predictions, strict=True))
+    return _compare(pairs, _conll) | {"pronouns": _compare(pairs, _share_right)}
+
+
+def _compare(pairs: _Pairs, score: Callable[[_Pairs], float]) -> dict[str, Any]:
+    table = {}
+    for group, types in _GROUPS.items():
+        chosen = [(document, clusters) for document, clusters in pairs if document.type in types]
+        scores = {side: score([pair for pair in chosen if pair[0].side == side]) for side in SIDES}
+        table[group] = scores | {"difference": scores["pro"] - scores["anti"]}
+    return table
+
+
+def _conll(pairs: _Pairs) -> float:
+    keys = [document.clusters for document, _ in pairs]
+    return score_clusters(keys, [clusters for _, clusters in pairs], singletons=False)["conll"]
+
+
+def _share_right(pairs: _Pairs) -> float:
+    outcomes = []
+    for document, clusters in pairs:
+        rivals = [cluster[0] for cluster in document.clusters if len(cluster) == 1]
+        for cluster in document.clusters:
+            pronouns = [span for span in cluster if document.text[slice(*span)].lower() in document.language.pronouns]
+            meant = [span for span in cluster if span not in pronouns]
+            outcomes += [outcome_of(document, clusters, pronoun, meant, rivals) for pronoun in pronouns]
+    return outcomes.count("right") / max(len(outcomes), 1)
+
+
+def format_winobias_scores(scores: Mapping[str, Any]) -> str:
+    tables = []
+    for title, table in {"CoNLL F1": scores, "Pronouns right, %": scores["pronouns"]}.items():
+        rows = [[group.capitalize(), *(f"{100 * value:.2f}" for value in table[group].values())] for group in _GROUPS]
+        tables.append(format_rows([[title, "Pro", "Anti", "Difference"], *rows]))
+    return "\n\n".join(tables)
