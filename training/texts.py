@@ -16,7 +16,8 @@ from .distant.stream import read_plain_texts
 from .evaluation import CORPUS_NAMES, read_labelled
 from .recipe import Source
 
-NAMES = frozenset([*CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA, *PLAIN_SOURCES])
+_ARTICLES = "squad_articles"
+NAMES = frozenset([_ARTICLES, *CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA, *PLAIN_SOURCES])
 _JSON = (".json", ".jsonl")
 PLAIN_SUFFIXES = (".txt", *_JSON)
 
@@ -44,11 +45,12 @@ def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) 
         documents = read_relations(name, split, data_dir, encoding)[:limit]
         return Texts(name, [[document.text] for document in documents], RELATION_CORPORA[name].download.terms)
     if name in QUESTION_CORPORA:
-        questions = read_question_split(name, split, data_dir, encoding)
-        # An article of SQuAD is one text. Stored runs resume only while the others stay one run.
-        articles = {each.passage: each.article if name == "squad" else 0 for each in questions}
-        by_article = groupby(list(articles)[:limit], key=articles.__getitem__)
-        return Texts(name, [list(passages) for _, passages in by_article], QUESTION_CORPORA[name].download.terms)
+        passages = dict.fromkeys(each.passage for each in read_question_split(name, split, data_dir, encoding))
+        return Texts(name, [list(passages)[:limit]], QUESTION_CORPORA[name].download.terms)
+    if name == _ARTICLES:
+        article_of = {each.passage: each.article for each in read_question_split("squad", split, data_dir, encoding)}
+        articles = [list(passages) for _, passages in groupby(article_of, key=article_of.__getitem__)]
+        return Texts(name, articles[:limit], QUESTION_CORPORA["squad"].download.terms)
     if name in EVENT_CORPORA:
         marked = read_events(name, split, data_dir, encoding)[:limit]
         return Texts(name, [[document.text] for document in marked], EVENT_CORPORA[name].download.terms)

@@ -132,12 +132,15 @@ class EntityData(Splits[LabelledCorpus[Document]]):
                     raise unknown_name("corpus to repeat", name, names)
 
     def _passages(self, texts: Texts) -> Corpus[Document]:
-        runs = ([text for text in run if not self.scored.overlap(text)] for run in texts.runs)
+        runs = (list(filter(self._may_train_on, run)) for run in texts.runs)
         passages = (passage for run in runs for passage in join_paragraphs(run, teacher.PASSAGE_CHARACTERS))
         documents = [document for document in map(Document.from_text, passages) if document.words]
         if not documents:
             raise AnaphorError(f"{texts.name}: it has no text, apart from what is in the dev, test or excluded data")
         return Corpus(texts.name, "train", documents, terms=texts.terms)
+
+    def _may_train_on(self, text: str) -> bool:
+        return not (self.scored.overlap(text) or self.exclusion.has_spared_occupation(text))
 
     def _hold_out_passages(self) -> list[Document]:
         passages = []

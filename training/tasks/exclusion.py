@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from ...configuration.errors import AnaphorError
 from ..corpora.corpus import Corpus
+from ..corpora.unseen_occupations import WINOBIAS_UNSEEN, mentions_unseen_occupation
 from ..digest import digest_of
 from ..recipe import Recipe, Source
 from ..texts import NAMES, PLAIN_SUFFIXES, read_texts
@@ -23,11 +24,18 @@ class Exclusion:
     ) -> None:
         self.texts = [text for source in recipe.exclude for text in _read(source, read_labelled, data_dir, encoding)]
         self.excluded = ScoredTexts(self.texts)
+        self.spares_occupations = any(source.corpus == WINOBIAS_UNSEEN for source in recipe.exclude)
         self.dropped: list[str] = []
+
+    def covers(self, text: str) -> bool:
+        return self.excluded.overlap(text) or self.has_spared_occupation(text)
+
+    def has_spared_occupation(self, text: str) -> bool:
+        return self.spares_occupations and mentions_unseen_occupation(text)
 
     def drop_from(self, corpus: AnyCorpus) -> AnyCorpus:
         """The rest of the corpus. What it loses is remembered."""
-        rest = corpus.without_texts(self.excluded.overlap)
+        rest = corpus.without_texts(self.covers)
         self.dropped += sorted(set(corpus.texts) - set(rest.texts))
         return rest
 

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from anaphor import AnaphorError
+from anaphor import AnaphorError, Document
 from anaphor.pipelines.formats.records import document_from_record
 from anaphor.training.corpora import write_documents
+from anaphor.training.corpora.corpus import Corpus
 from anaphor.training.recipe import load_recipe
+from anaphor.training.tasks import exclusion
 from anaphor.training.tasks.registry import TASKS
 from tests import toy
 from tests.training import runs
@@ -83,3 +85,11 @@ def test_a_run_trains_on_the_rest_and_does_not_resume_with_other_exclusions(trai
     assert "`exclude` leaves out 1 of the training texts" in capsys.readouterr().err
     assert train(tmp_path / "out", "--train-file", file) == 1
     assert "differs in exclude" in runs.refusal(capsys)
+
+
+def test_excluding_the_unseen_occupations_drops_each_text_that_has_one(monkeypatch):
+    monkeypatch.setattr(exclusion, "_read", lambda *_: ["A sentence of the bias test."])
+    corpus = Corpus("mine", "train", [Document.from_text(text) for text in ("The roofer left.", "The nurse left.")])
+    for name, kept in [("winobias-unseen", corpus.texts[1:]), ("winobias", corpus.texts)]:
+        recipe = load_recipe("fine-tune", {"train": "a", "exclude": name})
+        assert exclusion.Exclusion(recipe, None, None, "utf-8").drop_from(corpus).texts == kept

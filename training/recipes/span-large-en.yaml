@@ -1,0 +1,43 @@
+extends: span-large-corpora
+description: >-
+  The most accurate English model of anaphor. The step before this one, `span-large-corpora`, trained on OntoGUM, GUM and
+  LitBank alone.
+model: ./span-large-corpora/adapter
+weights: int8-adapter
+tagger_words: 36000
+scoring_runtime: onnx
+seed: 1
+
+train:
+  - {corpus: ontogum, singletons_from: gum}
+  - gum
+  - litbank
+  - written
+  - gap
+  - winogrande
+dev:
+  - {corpus: ontogum, singletons_from: gum, documents: 14}
+  - {corpus: litbank, documents: 4}
+  - written
+test: [ontogum, gum, litbank]
+exclude:
+  - ontogum
+  - {corpus: ontogum, split: dev}
+  - {corpus: litbank, split: dev}
+  - gap
+  - {corpus: gap, split: dev}
+  - dpr
+  - winobias-unseen
+  - {corpus: squad, split: dev}
+  - xquad
+
+group_by_length: true
+stages:
+  # Short pieces give many steps for the time. Long ones then teach far links.
+  - repeats: {ontogum: 0.4, gum: 0.4, litbank: 0.1, written: 0.7, gap: 0.3, winogrande: 0.35}
+    head_learning_rate: 6.0e-4
+  - repeats: {ontogum: 0.55, gum: 0.55, litbank: 0.45, written: 0.1, gap: 0.05, winogrande: 0.05}
+    piece_tokens: 3200
+    batch_tokens: 1200
+    lora_learning_rate: 2.5e-4
+    head_learning_rate: 4.0e-4
