@@ -42,7 +42,7 @@ class _Item(BaseModel):
 def read_winogrande(
     source: str, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
 ) -> list[Document]:
-    """The items in whose blank a pronoun is sure to be grammatical, which are some three in four."""
+    """The items in whose blank a pronoun is sure to be grammatical, which are some four in five."""
     path = find_files(data_dir, source, _FILES[required_split(split)], WINOGRANDE.address)[0]
     items = list(read_records(path, encoding, _Item.model_validate))
     leanings = _leanings(items)

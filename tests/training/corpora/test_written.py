@@ -49,7 +49,7 @@ def test_no_text_echoes_a_plain_case(splits):
 
     def runs(text):
         words = re.findall(r"\w+", text.lower())
-        return set(zip(*(words[shift:] for shift in range(7)), strict=False))
+        return set(zip(*(words[shift:] for shift in range(6)), strict=False))
 
     cases = {run for line in path.read_text(encoding="utf-8").splitlines() for run in runs(json.loads(line)["text"])}
     assert [document.id for document in splits["train"] if cases & runs(document.text)] == []
