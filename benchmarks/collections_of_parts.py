@@ -12,7 +12,6 @@ from common import add_model_options, load_coreference
 from anaphor import CoreferencePipeline, Document
 from anaphor.checkpoints import DEFAULT_MODEL
 from anaphor.pipelines.entities.results import spans_of
-from anaphor.pipelines.text.quotations import number_quotations
 from anaphor.pipelines.text.spans import Span
 from anaphor.training.evaluation import read_labelled
 from anaphor.training.metrics import score_clusters
@@ -41,7 +40,7 @@ def main() -> None:
 
 def is_third_person(text: Document) -> bool:
     """The narrators of two documents are two people, so a first-person text cannot be put together again."""
-    words = zip(text.forms, number_quotations(text), strict=True)
+    words = zip(text.forms, text.quotation_numbers, strict=True)
     return sum(form == "I" and not quotation for form, quotation in words) <= _MOST_NARRATED_I
 
 

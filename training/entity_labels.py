@@ -62,7 +62,7 @@ def gendered_names(split: str, data_dir: str | None) -> list[tuple[str, bool]]:
             names.update(_names_with_pronouns(document))
     for document in read_gap(GAP, split, data_dir=data_dir):
         assert isinstance(document, GapDocument)
-        wording = _wording(document)
+        wording = document.wording
         for span, _ in document.names:  # both have the pronoun's gender
             if name := _first_name(document, wording, span):
                 names.add((name, document.gender == "feminine"))
@@ -70,7 +70,7 @@ def gendered_names(split: str, data_dir: str | None) -> list[tuple[str, bool]]:
 
 
 def _names_with_pronouns(document: Document) -> Iterator[tuple[str, bool]]:
-    wording = _wording(document)
+    wording = document.wording
     for cluster in document.clusters:
         traits = [document.language.traits_of(wording, *document.word_range(span)) for span in cluster]
         genders = {each.gender for each in traits if each.pronoun and each.gender}
@@ -84,7 +84,3 @@ def _first_name(document: Document, wording: Wording, span: Span) -> str | None:
     first, end = document.word_range(span)
     form = wording.form(first)
     return form if document.language.traits_of(wording, first, end).is_named_first(form) else None
-
-
-def _wording(document: Document) -> Wording:
-    return Wording(document.text, document.words, document.sentence_starts, tags=None)

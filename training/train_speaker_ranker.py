@@ -21,7 +21,6 @@ from ..pipelines.entities.memory.dialogue import REMARKS_KEPT, listener_of
 from ..pipelines.entities.memory.entity import Entity
 from ..pipelines.entities.memory.speaker_cues import SIGNS_OF_NO_SPEECH, CueFinder, Placed, Remark
 from ..pipelines.entities.memory.speech_tags import quotations_in
-from ..pipelines.languages.wording import Wording
 from .corpora.litbank_speech import SpokenNovel, read_spoken_novels
 
 _WEIGHT_DECAY = 0.3
@@ -43,7 +42,6 @@ class Example(NamedTuple):
 def examples_in(novel: SpokenNovel) -> Iterator[Example]:
     """One for each quotation. Those before it have their right speakers."""
     document = novel.document
-    wording = Wording(document.text, document.words, document.sentence_starts, tags=None)
     quotations = quotations_in(document)
     quoted = {word for quotation in quotations for word in range(quotation.first, quotation.end)}
     entities = [Entity() for _ in novel.clusters]
@@ -51,14 +49,14 @@ def examples_in(novel: SpokenNovel) -> Iterator[Example]:
     for entity, cluster in zip(entities, novel.clusters, strict=True):
         for first, end in cluster:
             words = WordBounds.of_range((first, end))
-            traits = document.language.traits_of(wording, first, end)
+            traits = document.language.traits_of(document.wording, first, end)
             is_participant = traits.pronoun is not None and traits.pronoun.person < 3 and not traits.pronoun.is_plural
             if not (is_participant and first in quoted):  # those follow from the speaker
                 entity.mentions.append(ScoredMention(words, 1.0))
                 entity.learn(traits)
                 entity.is_narrator |= is_participant
                 placed.append(Placed(words, traits, entity))
-    finder = CueFinder(document, wording, quotations, placed)
+    finder = CueFinder(document, quotations, placed)
     remarks: deque[Remark] = deque(maxlen=REMARKS_KEPT)
     for number, quotation in enumerate(quotations):
         middle = (quotation.first + quotation.end) // 2

@@ -63,7 +63,7 @@ class BookReader:
         self, words: EncodedWords, featurizer: Featurizer, mentions: Sequence[WordBounds] | None
     ) -> tuple[list[Cluster], Evidence | None]:
         """All clusters, singletons included. `mentions`, in text order, replace the detector's."""
-        breaks = find_breaks(self.memory.document, self.memory.wording)
+        breaks = find_breaks(self.memory.document)
         with tqdm(total=len(words), unit="word", leave=False, disable=None) as bar:  # None: only on a terminal
             for start, end in _book_parts(words, self.words_per_part, breaks, mentions or []):
                 if start in breaks:

@@ -36,9 +36,7 @@ class KnownNames:
         if (bearer := self._keys.setdefault(_plain(name), key)) != key:
             raise AnaphorError(f"names: {name!r} is given for both {bearer!r} and {key!r}; leave a shared name out")
         self._forms[document.forms[0]].append(document.forms)
-        wording = Wording(name, document.words, [], tags=None)
-        wording.within_clauses = set(wording.forms)  # its capitals are its own
-        traits = document.language.traits_of(wording, 0, len(document.words))
+        traits = document.language.traits_of(document.wording.as_lone_name(), 0, len(document.words))
         if traits.name and len(traits.name.words) > 1:
             self.by_full_name[traits.name.words].add(key)
         return traits

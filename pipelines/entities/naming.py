@@ -39,7 +39,7 @@ class UseReader:
     def __init__(self, prose: Prose, wording: Wording | None = None) -> None:
         self.prose = prose
         self.language = prose.clean.language
-        self.wording = wording or Wording(prose.clean.text, prose.clean.words, prose.clean.sentence_starts, tags=None)
+        self.wording = wording or prose.clean.wording
 
     def uses(self, spans: Iterable[Span]) -> list[Use]:
         return list(map(self.use, spans))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from ..text.quotations import quotation_ranges
 from ..text.requests import Request
 from ..text.spans import Span
 from ..text.turns import turns_of
@@ -32,7 +31,7 @@ def speech_in(result: dict[str, Any], request: Request, prediction: Prediction) 
     document = request.document_for_model()
     clusters = _clusters_by_mention(result)
     spoken = [(document.word_range(turn.content), turn.label) for turn in turns_of(document)]
-    spoken += [(words, None) for words in quotation_ranges(document)]
+    spoken += [(words, None) for words in document.quotations]
     speech: list[dict[str, int | None]] = []
     for words, label in sorted(spoken, key=lambda each: (each[0][0], -each[0][1])):
         if words[0] < words[1]:

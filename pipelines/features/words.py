@@ -10,7 +10,6 @@ import numpy as np
 from ...modeling.batch import TOKEN_MARKS, DocumentBatch
 from ..languages.base import Language, WordFacts
 from ..text.document import Document
-from ..text.quotations import number_quotations
 from ..text.segmentation import paragraph_numbers
 from ..text.spans import WordRange
 from ..text.turns import speakers_of
@@ -96,7 +95,7 @@ class Featurizer:
         return vars(self) | {"_known": {}}  # `datasets` hashes a pipeline, which use must not change
 
     def encode(self, document: Document) -> EncodedWords:
-        words = self._spelled(document.forms, document.language)
+        words = self._spelled(document.wording.forms, document.language)
         lengths = [end - start for start, end in document.sentence_ranges]
         names = speakers_of(document)
         speaker_ids = {"": 0}
@@ -105,7 +104,7 @@ class Featurizer:
             "sentences": np.repeat(np.arange(len(lengths)), lengths),
             "paragraphs": np.repeat(np.array(self._paragraphs(document), dtype=np.int64), lengths),
             "speakers": np.repeat(np.array(speakers or [0] * len(lengths), dtype=np.int64), lengths),
-            "quotes": np.array(number_quotations(document), dtype=np.int64),
+            "quotes": np.array(document.quotation_numbers, dtype=np.int64),
         }
         marks = np.column_stack([words.marks, columns["quotes"] > 0, np.diff(columns["speakers"], prepend=0) != 0])
         return replace(words, marks=marks, columns=columns, speaker_names=list(speaker_ids))

@@ -1,7 +1,9 @@
-"""A text's words, as a language's rules of rewriting see them."""
+"""A text's words, as a language's rules see them."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 from .word_tags import Tag, WordTags
 
@@ -12,16 +14,27 @@ _REACH = 40  # words
 
 
 class Wording:
-    """Words are counted by index. `tags` is None for a model without a word tagger."""
+    """Words are counted by index. It has `tags` only from a model with a word tagger."""
 
     def __init__(
-        self, text: str, words: Sequence[tuple[int, int]], sentence_starts: Iterable[int], tags: WordTags | None
+        self, text: str, words: Sequence[tuple[int, int]], forms: list[str], sentence_starts: Iterable[int]
     ) -> None:
         self.text = text
         self.words = words
-        self.forms = [text[start:end] for start, end in words]
+        self.forms = forms
         self.sentence_starts = set(sentence_starts)
-        self.tags = tags
+        self.tags: WordTags | None = None
+
+    def with_tags(self, tags: WordTags | None) -> Self:
+        tagged = copy(self)
+        tagged.tags = tags
+        return tagged
+
+    def as_lone_name(self) -> Self:
+        """For a text that is nothing but a name, whose capitals are all its own."""
+        named = copy(self)
+        named.within_clauses = self.vocabulary
+        return named
 
     def form(self, word: int) -> str:
         """Empty outside the text."""

@@ -26,8 +26,9 @@ _MOST_LIKENESS_NEAR = 0.1
 _MOST_LIKENESS_FAR = 0.15
 
 
-def find_breaks(document: Document, wording: Wording) -> list[int]:
+def find_breaks(document: Document) -> list[int]:
     """The first word of each work but the first."""
+    wording = document.wording
     names = _NameUses(document, wording)
     is_narrator = narrators_words(document)
     breaks = []

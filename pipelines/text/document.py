@@ -3,11 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self
 
 from ..languages.base import Language
 from ..languages.table import DEFAULT_LANGUAGE, language_of
+from ..languages.wording import Wording
+from .quotations import number_quotations, quotation_ranges
 from .segmentation import find_sentence_starts, find_words
 from .spans import Span, WordRange
 
@@ -40,6 +43,8 @@ class Document:
     is_raw: bool = field(default=False, compare=False, kw_only=True)  # no one gave its words, so it may hold markup
     turns: list[Turn] | None = field(default=None, compare=False, kw_only=True, repr=False)  # None: not looked for yet
     language: Language = field(default=DEFAULT_LANGUAGE, compare=False, kw_only=True, repr=False)  # whose rules hold
+    # The words that read otherwise than the text has them, as `&rsquo;s` does.
+    spellings: dict[Span, str] = field(default_factory=dict, compare=False, kw_only=True, repr=False)
 
     @classmethod
     def from_text(cls, text: str, language: Language | None = None) -> Self:
@@ -69,7 +74,24 @@ class Document:
     @property
     def forms(self) -> list[str]:
         """The text of each word."""
-        return [self.text[start:end] for start, end in self.words]
+        return [self.spellings.get(word) or self.text[word[0] : word[1]] for word in self.words]
+
+    @cached_property
+    def wording(self) -> Wording:
+        """Its words as a language's rules see them."""
+        return Wording(self.text, self.words, self.forms, self.sentence_starts)
+
+    @cached_property
+    def quotation_numbers(self) -> list[int]:
+        """For each word, which quotation in unambiguous marks it is in, from 1, or 0. Models are trained on these."""
+        return number_quotations(self.wording, self.language)
+
+    @cached_property
+    def quotations(self) -> list[WordRange]:
+        """With their marks, and with those in marks that are also apostrophes."""
+        pattern = self.language.single_quotation_pattern
+        single = [self.word_range(found.span()) for found in pattern.finditer(self.text)] if pattern else []
+        return quotation_ranges(self.quotation_numbers, single)
 
     @property
     def sentence_ranges(self) -> list[WordRange]:

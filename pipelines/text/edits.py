@@ -1,5 +1,6 @@
 """Takes markup and layout out of a text, and remembers where each character that is left came from."""
 
+import html
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -8,9 +9,9 @@ import numpy as np
 from .spans import Span
 
 # "hide" removes characters, "space" leaves a space for them, "break" a paragraph break, and "stop" a full stop
-# before one. "colon" leaves the colon of a turn.
+# before one. "colon" leaves the colon of a turn, and "unescape" the character that HTML spells so.
 # "code" makes them one word, which is no mention and is never copied. "lock" only says that they must not change.
-Action = Literal["hide", "space", "break", "stop", "colon", "code", "lock"]
+Action = Literal["hide", "space", "break", "stop", "colon", "unescape", "code", "lock"]
 _LEFT_FOR = {"hide": "", "space": " ", "break": "\n\n", "stop": ".\n\n", "colon": ": "}
 _CODE_LETTER = "X"  # a capital, so that code may open a sentence
 
@@ -28,7 +29,9 @@ class EditedText:
         """No edit removes the whole of a `protected` span."""
         self.text = source
         self.origins = np.arange(len(source) + 1, dtype=np.int32)  # for each character of `text`, and its end
+        self.widths = np.ones(len(source) + 1, dtype=np.uint8)  # of what starts at each origin: 5 for `&amp;`
         self.removed: list[Span] = []
+        self.unescaped: dict[Span, str] = {}  # each character, with spaces to the width of its reference
         self.code: list[Span] = []
         self.locked: list[Span] = []
         self.added: dict[Span, str] = {}  # the characters in whose place a full stop or a colon was added
@@ -46,7 +49,7 @@ class EditedText:
                 continue
             if start < done:
                 continue
-            if action != "code" and self._holds_protected(source):
+            if self._harms_protected(source, action):
                 self.locked.append(source)
                 continue
             pieces.append(self.text[done:start])
@@ -55,6 +58,9 @@ class EditedText:
                 self.code.append(source)
                 pieces.append(_CODE_LETTER * (end - start))
                 origins.append(self.origins[start:end])
+            elif action == "unescape":
+                pieces.append(self._unescape(start, end))
+                origins.append(self.origins[start : start + 1])
             else:
                 self.removed.append(source)
                 if action in ("stop", "colon"):
@@ -68,10 +74,22 @@ class EditedText:
 
     def source_span(self, start: int, end: int) -> Span:
         first = int(self.origins[start])
-        return first, int(self.origins[end - 1]) + 1 if start < end else first
+        last = int(self.origins[end - 1])
+        return first, last + int(self.widths[last]) if start < end else first
 
-    def _holds_protected(self, span: Span) -> bool:
-        if not len(self._protected):
+    def _unescape(self, start: int, end: int) -> str:
+        character = html.unescape(self.text[start:end])
+        first, source_end = self.source_span(start, end)
+        self.widths[first] = end - start
+        # A quotation mark must still lean on its word.
+        opens_word = not self.text[start - 1 : start].strip()
+        self.unescaped[first, source_end] = (character.rjust if opens_word else character.ljust)(source_end - first)
+        return character
+
+    def _harms_protected(self, span: Span, action: Action) -> bool:
+        if action == "code" or not len(self._protected):
             return False
+        if action == "unescape":  # one character cannot be cut
+            return bool(((span[0] < self._protected) & (self._protected < span[1])).any())
         low, high = np.searchsorted(self._protected[:, 0], span)
         return bool((self._protected[low:high, 1] <= span[1]).any())

@@ -1,13 +1,15 @@
 """Finds the markup within lines: code, addresses, tags, links and emphasis. markdown-it gives no offsets for these."""
 
+import html
 from collections.abc import Iterator, Sequence
 
 import regex
 from markdown_it.common.html_blocks import block_names
 
 from .edits import Action, Edit
+from .layout import LINE_END
 
-_IN_PARAGRAPH = r"(?:[^\r\n]|(?>\r\n|\r|\n)(?![ \t]*[\r\n]))"
+_IN_PARAGRAPH = rf"(?:[^\r\n]|{LINE_END}(?![ \t]*[\r\n]))"
 # In older texts a backtick opens a quotation: `Come,' she said, `now.' Treebanks write ``so''.
 _CODE_SPAN = (
     r"(?::\w{1,20}:)?(?<![\w`])(?P<ticks>`++)(?!\s[^`]{0,500}?\s'{1,2}\s)"
@@ -22,12 +24,11 @@ _CODE_AND_TAGS = regex.compile(
             r"<(?P<element>(?i:code|kbd|samp|tt|var))\b[^<>]{0,200}>(?P<code>[^<]{1,500})</(?P=element)>",
             r"(?P<break><(?P<element>(?i:pre|script|style|svg))\b(?s:(?!<(?P=element)\b).)*?</(?P=element)>)",
             r"(?P<break><(?P<element>(?i:h[1-6]|title))\b[^<>]{0,200}>)(?=(?P<lock>(?s:.){1,300}?)</(?P=element)>)",
-            r"&(?P<hide>amp;)",
             r"(?P<hide><!--(?s:(?!<!--).)*?-->)",
             rf"(?P<break></?(?i:\L<block_tags>){_ATTRIBUTES})",
             rf"(?P<space></?(?i:br|img|picture|source|video){_ATTRIBUTES}|&nbsp;)",
             rf"(?P<hide></?(?i:\L<inline_tags>){_ATTRIBUTES}|</[\w:-]+>|<[\w:-]+\s+[\w:-]+=[^<>]{{0,2000}}+>)",
-            r"(?P<code><[a-z][a-z0-9+.-]{1,20}://[^\s<>]++>|&#?\w{2,8};)",
+            r"(?P<code><[a-z][a-z0-9+.-]{1,20}://[^\s<>]++>)",
             r"(?P<code>\{\{[^{}\r\n]++\}\}|\{%[^{}\r\n]++\}|\$\$[^$]{1,2000}+\$\$)",  # templates and formulas
         ]
     ),
@@ -54,6 +55,7 @@ _EMPHASIS = regex.compile(
     rf"(?<![^\W_]|\\)(?P<hide>(?P<marks>(?P<mark>[*_])(?P=mark){{0,2}}+|(?P<mark>~)~))(?=\S)"
     rf"(?:(?!(?P=mark)){_IN_PARAGRAPH}){{1,2000}}+(?<=\S)(?P<hide>(?P=marks))(?![^\W_])"
 )
+_CHARACTER_REFERENCE = regex.compile(r"&(?:[A-Za-z][A-Za-z\d]{1,31}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 _ACTIONS: list[Action] = ["hide", "space", "break", "code", "lock"]
 
 
@@ -98,6 +100,13 @@ def addresses(text: str) -> Iterator[Edit]:
 def emphasis(text: str) -> Iterator[Edit]:
     """One level of it."""
     return _edits(_EMPHASIS, text, "*", "_", "~~")
+
+
+def character_references(text: str) -> Iterator[Edit]:
+    """Such as `&rsquo;`. One that stands for no single character is code."""
+    for found in _CHARACTER_REFERENCE.finditer(text) if "&" in text else ():
+        meant = html.unescape(found[0])
+        yield Edit(*found.span(), "code" if len(meant) != 1 else "space" if meant.isspace() else "unescape")
 
 
 def _edits(pattern: regex.Pattern[str], text: str, *telltales: str) -> Iterator[Edit]:

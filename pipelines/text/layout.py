@@ -6,14 +6,14 @@ import regex
 
 from .edits import Edit
 
-LINE_END = r"(?:\r\n|\r|\n)"
+LINE_END = r"(?>\r\n|\r|\n)"
 LINE_START = r"(?<![^\r\n\ufeff])"
 # Python's prompt is not a quotation three deep, though both are written `>>> `.
 _STATEMENT = r"(?:import |from \S+ import |(?:for|if|with|def|class) [^\r\n]*:|[\w.]+(?:[(\[]| =))"
-_SESSION = rf"(?P<session>[ \t]*>>> {_STATEMENT}[^\r\n]*+(?:(?>{LINE_END})[ \t]*+\S[^\r\n]*+)*+)"
+_SESSION = rf"(?P<session>[ \t]*>>> {_STATEMENT}[^\r\n]*+(?:{LINE_END}[ \t]*+\S[^\r\n]*+)*+)"
 _MARKS = r"(?P<marks>(?:(?:[ \t]{0,8}>)++[ \t]?+)?+)(?=[ \t]*+(?P<words>\S)?)"
 _QUOTED_LINE = regex.compile(rf"{LINE_START}(?:{_SESSION}|{_MARKS})")
-_GAP = regex.compile(rf"(?<=\S)[ \t]*+(?:(?P<ends>(?>{LINE_END}))[ \t]*+)++(?=\S)")
+_GAP = regex.compile(rf"(?<=\S)[ \t]*+(?:(?P<ends>{LINE_END})[ \t]*+)++(?=\S)")
 _SHORTEST_WRAPPED_LINE = 25  # characters
 _DOUBLED_SHARE = 0.8  # of all gaps between lines
 _WRAPPED_SHARE = 0.2  # in wrapped prose some three quarters fall within a sentence

@@ -7,10 +7,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from .edits import Edit
-from .layout import LINE_END
+from .layout import LINE_END, LINE_START
 
 _PARSER = MarkdownIt("commonmark", {"html": False, "inline_definitions": True}).enable("table").disable("inline")
-_MAY_HAVE_BLOCKS = regex.compile(r"(?<![^\r\n\ufeff])(?:[ \t]*+[-#`~*+=_|\[]|[ \t]{4}|\t)|\|")
+_MAY_HAVE_BLOCKS = regex.compile(rf"{LINE_START}(?:[ \t]*+[-#`~*+=_|\[]|[ \t]{{4}}|\t)|\|")
 _LINE_END = regex.compile(LINE_END)
 _FRONT_MATTER = regex.compile(
     rf"\ufeff?(---|\+\+\+)[ \t]*{LINE_END}[\w-]+ ?[:=].*?{LINE_END}\1[ \t]*(?={LINE_END}|\Z)", regex.DOTALL

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from .document import Document
-from .quotations import number_quotations
 
 _MOST_WORDS_PER_I = 100  # a third-person text may have an aside, or a quotation whose marks do not pair up
 
@@ -11,7 +10,7 @@ _MOST_WORDS_PER_I = 100  # a third-person text may have an aside, or a quotation
 def narrators_words(document: Document) -> list[bool]:
     """For each word, whether it is a form of *I* outside any quotation."""
     forms = {form for form, each in document.language.pronouns.items() if each.person == 1 and not each.is_plural}
-    words = zip(document.forms, number_quotations(document), strict=True)
+    words = zip(document.wording.forms, document.quotation_numbers, strict=True)
     return [not quotation and form.lower() in forms for form, quotation in words]
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Self
 
@@ -12,7 +12,16 @@ import numpy as np
 from ..languages.base import Language
 from .document import Document, Turn
 from .edits import Edit, EditedText
-from .inline_markup import addresses, code_and_tags, defined_labels, emphasis, images, links, references
+from .inline_markup import (
+    addresses,
+    character_references,
+    code_and_tags,
+    defined_labels,
+    emphasis,
+    images,
+    links,
+    references,
+)
 from .layout import double_spacing, quotation_marks_of_mail
 from .markup import blocks, underlines, unmarked_code
 from .spans import Span, WordRange
@@ -37,7 +46,7 @@ class Prose:
         """Each given span starts and ends with a word of the prose, even within a word or a block of code."""
         edited = _without_markup(document.text, document.language, given_spans) if document.is_raw else None
         offsets = sorted({offset for span in given_spans for offset in span})
-        if edited is None or not (edited.removed or edited.code):
+        if edited is None or not (edited.removed or edited.code or edited.unescaped):
             plain = _cut_at(document, offsets)
             plain = with_turns(plain, plain.turns) if plain.turns else plain
             return cls(plain, plain, locked=_words_in(plain, edited.locked if edited else []))
@@ -45,16 +54,20 @@ class Prose:
         clean = _cut_at(clean, np.searchsorted(edited.origins, offsets).tolist())
         bounds = np.array(clean.words, dtype=np.int64).reshape(-1, 2)
         starts = edited.origins[bounds[:, 0]]
-        ends = edited.origins[bounds[:, 1] - 1] + 1
+        lasts = edited.origins[bounds[:, 1] - 1]
+        ends = lasts + edited.widths[lasts]
+        spaces = {(start, end): " " * (end - start) for start, end in edited.removed}
         in_place = replace(
             document,
-            text=_filled(_filled(document.text, dict.fromkeys(edited.removed, " ")), edited.added),
+            text=reduce(_filled, [edited.unescaped, spaces, edited.added], document.text),
             words=list(zip(starts.tolist(), ends.tolist(), strict=True)),
             sentence_starts=clean.sentence_starts,
             speakers=speakers_of(clean),
             is_raw=False,
             turns=[_in_source(turn, edited) for turn in turns_of(clean)],
         )
+        escaped = _words_in(in_place, list(edited.unescaped)) - _words_in(in_place, edited.code)
+        in_place = replace(in_place, spellings={in_place.words[word]: clean.wording.form(word) for word in escaped})
         if document.turns:
             in_place = with_turns(in_place, document.turns)
             clean = replace(clean, sentence_starts=in_place.sentence_starts)
@@ -91,7 +104,8 @@ def _without_markup(source: str, language: Language, protected: Sequence[Span]) 
     shortcuts = partial(references, labels=defined_labels(source))
     steps: list[Callable[[str], Iterable[Edit]]] = [partial(time_stamps, language=language)]
     steps += [quotation_marks_of_mail, double_spacing, underlines, blocks]
-    steps += [code_and_tags, images, links, shortcuts, addresses, emphasis, emphasis, unmarked_code]
+    steps += [code_and_tags, images, links, shortcuts, addresses, emphasis, emphasis]
+    steps += [character_references, unmarked_code]  # what a reference stands for is no markup
     for find_edits in steps:
         edited.apply(find_edits(edited.text))
     return edited
@@ -117,12 +131,13 @@ def _cut_at(document: Document, offsets: list[int]) -> Document:
     return replace(document, words=words, sentence_starts=sentence_starts, is_raw=False)
 
 
-def _filled(text: str, characters: Mapping[Span, str]) -> str:
+def _filled(text: str, fillings: Mapping[Span, str]) -> str:
+    """Each filling is as long as its span."""
     pieces = []
     done = 0
-    for (start, end), character in sorted(characters.items()):
+    for (start, end), filling in sorted(fillings.items()):
         if end > done:
-            pieces += [text[done:start], character * (end - max(start, done))]
+            pieces += [text[done:start], filling[max(0, done - start) :]]
             done = end
     return "".join(pieces) + text[done:]
 

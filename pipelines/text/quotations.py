@@ -1,25 +1,25 @@
 """Finds quoted speech, where "I" and "you" are not the narrator's."""
 
+from collections.abc import Iterable
 from itertools import groupby
 
-from .document import Document
+from ..languages.base import Language
+from ..languages.wording import Wording
 from .segmentation import starts_paragraph
 from .spans import WordRange
 
 _LONGEST_QUOTATION = 400  # words; a mark that was never closed must not turn the rest of a book inside out
 
 
-def quotation_ranges(document: Document) -> list[WordRange]:
-    """With their marks."""
-    ranges = []
+def quotation_ranges(numbers: Iterable[int], others: Iterable[WordRange]) -> list[WordRange]:
+    """The outermost, with their marks. `others` are those that `number_quotations` does not find."""
+    ranges = list(others)
     first = 0
-    for number, words in groupby(number_quotations(document)):
+    for number, words in groupby(numbers):
         end = first + len(list(words))
         if number:
             ranges.append((first, end))
         first = end
-    pattern = document.language.single_quotation_pattern
-    ranges += [document.word_range(found.span()) for found in pattern.finditer(document.text)] if pattern else []
     outermost: list[WordRange] = []
     for first, end in sorted(ranges, key=lambda each: (each[0], -each[1])):
         if not outermost or first >= outermost[-1][1]:
@@ -27,22 +27,22 @@ def quotation_ranges(document: Document) -> list[WordRange]:
     return outermost
 
 
-def number_quotations(document: Document) -> list[int]:
+def number_quotations(wording: Wording, language: Language) -> list[int]:
     """For each word, which quotation it is in, from 1, or 0."""
-    text = document.text
-    words = document.words
-    closers = document.language.quotation_marks  # by opening mark
+    text = wording.text
+    words = wording.words
+    closers = language.quotation_marks  # by opening mark
     numbers: list[int] = []
     count = 0
     closer = ""  # of the open quotation
     opened_at = 0
-    for index, (start, end) in enumerate(words):
-        word = text[start:end]
+    for index, word in enumerate(wording.forms):
         if closer and (index - opened_at > _LONGEST_QUOTATION or starts_paragraph(text, words, index)):
             closer = ""
         if word != closer and word not in closers:
             numbers.append(count if closer else 0)
             continue
+        start, end = words[index]
         # A straight quote opens or closes by the side that it leans on; tokenised text only lets it alternate.
         space_before = not text[start - 1 : start].strip()
         space_after = not text[end : end + 1].strip()

@@ -1,6 +1,6 @@
 """Finds the words and sentences of raw text, as character offsets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 import regex
@@ -19,7 +19,7 @@ def find_words(text: str, language: Language) -> list[Span]:
     return [match.span() for match in language.word_pattern.finditer(text)]
 
 
-def starts_paragraph(text: str, words: list[Span], index: int) -> bool:
+def starts_paragraph(text: str, words: Sequence[Span], index: int) -> bool:
     """Whether a blank line comes before a word. One line break is not enough: text may be hard-wrapped."""
     return index == 0 or bool(_PARAGRAPH_BREAK.search(text, words[index - 1][1], words[index][0]))
 

@@ -6,9 +6,8 @@ import regex
 
 from ..languages.base import Language
 from .edits import Edit
-from .layout import LINE_START
+from .layout import LINE_END, LINE_START
 
-_LINE_END = r"(?>\r\n|\r|\n)"
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _TIME = rf"{_CLOCK}(?i: ?[ap]m)?"
 _STAMP = rf"(?:{_TIME}|\[{_TIME}(?: ?[-–] ?{_TIME})?\]|\({_TIME}(?: ?[-–] ?{_TIME})?\))"
@@ -16,10 +15,10 @@ _NAME = r"\p{Lu}[\w.'’-]{0,30}(?:,? (?:\p{Ll}{2,3} ){0,2}[\p{Lu}\d][\w.'’-]{
 
 _ANY_CLOCK = regex.compile(r"\d:\d\d")
 _TIMING = rf"[ \t]*{_CLOCK}[ \t]*-->[ \t]*{_CLOCK}[^\r\n]*+"
-_CUE_NAME = rf"(?:[ \t]*\d+[ \t]*|(?<={_LINE_END}{{2}})[^\r\n]{{1,200}}+){_LINE_END}"  # or its number
-_CUE = regex.compile(rf"{LINE_START}(?:{_CUE_NAME})?{_TIMING}\s*?(?:{_LINE_END}|\Z)")
+_CUE_NAME = rf"(?:[ \t]*\d+[ \t]*|(?<={LINE_END}{{2}})[^\r\n]{{1,200}}+){LINE_END}"  # or its number
+_CUE = regex.compile(rf"{LINE_START}(?:{_CUE_NAME})?{_TIMING}\s*?(?:{LINE_END}|\Z)")
 _WEBVTT_BLOCK = regex.compile(
-    rf"(?:\A\ufeff?WEBVTT|(?<={_LINE_END}{{2}})(?:NOTE|STYLE|REGION))\b[^\r\n]*+(?:{_LINE_END}(?!{_TIMING})[^\r\n]++)*+"
+    rf"(?:\A\ufeff?WEBVTT|(?<={LINE_END}{{2}})(?:NOTE|STYLE|REGION))\b[^\r\n]*+(?:{LINE_END}(?!{_TIMING})[^\r\n]++)*+"
 )
 _CUE_MARKUP = regex.compile(rf"<{_CLOCK}>|</?(?:c|lang|ruby|rt)(?:[. ][^<>]{{0,200}})?>|</v>|\{{\\[^{{}}]{{1,200}}\}}")
 _VOICE = regex.compile(r"(?P<opening><v(?:\.[\w.-]+)?[ \t]+)(?P<name>[^<>\r\n]{1,100})(?P<closing>>)")
@@ -27,11 +26,11 @@ _NEW_VOICE = regex.compile(r"[ \t]*(?:-|>>|&gt;&gt;)[ \t]*")  # how subtitles ma
 _ENDS_SENTENCE = regex.compile(r"""(?r)[.!?…。！？]["”’)\]]*(?:<[^<>]*>)*\s*\Z""")
 
 _NAME_AND_STAMP = regex.compile(
-    rf"{LINE_START}[ \t]*(?P<name>{_NAME})(?P<stamp>(?:[ \t]++(?:[-–—|][ \t])?){_STAMP}:?[ \t]*+{_LINE_END}\s*+)(?=\S)"
+    rf"{LINE_START}[ \t]*(?P<name>{_NAME})(?P<stamp>(?:[ \t]++(?:[-–—|][ \t])?){_STAMP}:?[ \t]*+{LINE_END}\s*+)(?=\S)"
 )
 _TIMED_LINE = regex.compile(rf"{_NAME}[ \t]++{_STAMP}[ \t]*+(?![^\r\n])")
 _STAMP_BEFORE_COLON = regex.compile(rf"{LINE_START}[ \t]*{_NAME}(?P<stamp>[ \t]++{_STAMP})(?=:\s)")
-_OPENING_STAMP = regex.compile(rf"{LINE_START}[ \t]*(?P<stamp>{_STAMP})(?:[ \t]*+(?P<alone>{_LINE_END})|[ \t]++)")
+_OPENING_STAMP = regex.compile(rf"{LINE_START}[ \t]*(?P<stamp>{_STAMP})(?:[ \t]*+(?P<alone>{LINE_END})|[ \t]++)")
 _BRACKETED_STAMP = regex.compile(rf"(?<=\S)[ \t]\[{_CLOCK}\]|(?<=:)[ \t]\({_CLOCK}\)")
 
 

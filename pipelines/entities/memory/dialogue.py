@@ -6,7 +6,6 @@ from collections import Counter, deque
 from collections.abc import Iterator
 
 from ...languages.base import ProperName
-from ...languages.wording import Wording
 from ...text.document import Document
 from .entity import Entity
 from .speaker_cues import LONGEST_PAUSE, CueFinder, Placed, Remark, is_he_or_she
@@ -22,9 +21,8 @@ _CALLS_OF_A_NARRATOR = 2
 class Dialogue:
     """Ranks the entities around each quotation by a sum of trained weights."""
 
-    def __init__(self, document: Document, wording: Wording) -> None:
+    def __init__(self, document: Document) -> None:
         self.document = document
-        self.wording = wording
         self.quotations = quotations_in(document)
         self.remarks: deque[Remark] = deque(maxlen=REMARKS_KEPT)
         self._read = 0  # quotations
@@ -39,7 +37,7 @@ class Dialogue:
     def read(self, placed: list[Placed], last_word: int) -> Iterator[tuple[int, Remark, Placed | None]]:
         """For each quotation of a part: its number, its remark, and any pronoun that its tag has for the speaker."""
         self._placed = self._placed[-_MENTIONS_KEPT:] + placed
-        finder = CueFinder(self.document, self.wording, self.quotations, self._placed)
+        finder = CueFinder(self.document, self.quotations, self._placed)
         self._narrated_names.update(each.traits.name for each in finder.narrated if each.traits.name)
         if self.remarks:  # the last of the part before may go on into this one
             yield self._read - 1, self.remarks[-1], None

@@ -10,7 +10,6 @@ import numpy as np
 
 from ....modeling.batch import WordBounds
 from ...languages.base import Traits
-from ...languages.wording import Wording
 from ...runtimes.steps.links import LinkScores
 from ...text.document import Document
 from ...text.spans import WordRange
@@ -54,14 +53,14 @@ class EntityMemory:
     def __init__(self, document: Document, max_recent: int, max_name_words: int) -> None:
         self.document = document
         self.max_recent = max_recent
-        self.wording = Wording(document.text, document.words, document.sentence_starts, tags=None)
-        self.dialogue = Dialogue(document, self.wording)
+        self.wording = document.wording
+        self.dialogue = Dialogue(document)
         self.narration = Narration(self.wording)
         self.names = NameIndex(max_name_words)
         self.entities: list[Entity | None] = []  # by row; None until a mention is placed
         self.has_given_mentions = False  # if so, none is passed over
         self.seeds: Seeds | None = None
-        self.transcript = Transcript(document, self.wording)
+        self.transcript = Transcript(document)
         self._clusters: list[Cluster] = [each.mentions for each in dict.fromkeys(self.transcript.speakers.values())]
         self._quoted: dict[WordRange, WordBounds] = {}  # a mention of each quotation's speaker
 

@@ -82,12 +82,11 @@ class ProfileReader:
     def profiles(
         self, document: Document, clusters: Sequence[Sequence[Span]], number: int, topic: int
     ) -> list[Profile]:
-        wording = Wording(document.text, document.words, document.sentence_starts, tags=None)
         is_own_account = is_first_person(narrators_words(document))
         profiles = [Profile(number, topic, self.story, is_own_account) for _ in clusters]
         for profile, cluster in zip(profiles, clusters, strict=True):
             for span in sorted(cluster):
-                self._add_mention(profile, document.word_range(span), wording, document.language)
+                self._add_mention(profile, document.word_range(span), document.wording, document.language)
         return profiles
 
     def _add_mention(self, profile: Profile, words: WordRange, wording: Wording, language: Language) -> None:

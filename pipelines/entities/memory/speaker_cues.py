@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from ....modeling.batch import WordBounds
 from ...languages.base import Traits
-from ...languages.wording import Wording
 from ...text.document import Document
 from .entity import Entity
 from .speech_tags import Quotation, SpeechTag, SpeechTagFinder, is_set_off
@@ -46,9 +45,9 @@ class Remark:
 class CueFinder:
     """For a stretch of a text, whose mentions are placed. Those of *I* and *you* in quotations are not needed."""
 
-    def __init__(self, document: Document, wording: Wording, quotations: list[Quotation], placed: list[Placed]) -> None:
+    def __init__(self, document: Document, quotations: list[Quotation], placed: list[Placed]) -> None:
         self.document = document
-        self.wording = wording
+        self.wording = document.wording
         self.quotations = quotations
         self.narrated: list[Placed] = []
         self.quoted: dict[int, list[Placed]] = defaultdict(list)  # by the number of their quotation
@@ -57,7 +56,7 @@ class CueFinder:
             is_quoted = number >= 0 and mention.words.first < quotations[number].end
             (self.quoted[number] if is_quoted else self.narrated).append(mention)
         self._by_words = {mention.words: mention for mention in self.narrated}
-        self._tag_finder = SpeechTagFinder(document, wording, self._by_words)
+        self._tag_finder = SpeechTagFinder(document, self._by_words)
         self._tags: dict[int, SpeechTag | None] = {}
 
     def tagged_speaker(self, number: int) -> Placed | None:

@@ -9,7 +9,6 @@ from ....modeling.batch import WordBounds
 from ...languages.base import Language
 from ...languages.wording import Wording
 from ...text.document import Document
-from ...text.quotations import quotation_ranges
 from ...text.segmentation import starts_paragraph
 from ...text.spans import WordRange
 
@@ -34,7 +33,7 @@ class SpeechTag(NamedTuple):
 
 
 def quotations_in(document: Document) -> list[Quotation]:
-    ranges = quotation_ranges(document)
+    ranges = document.quotations
     paragraph_starts = [*_paragraph_starts(document, ranges), len(document.words)] if ranges else []
     quotations = []
     for index, (first, end) in enumerate(ranges):
@@ -43,7 +42,7 @@ def quotations_in(document: Document) -> list[Quotation]:
         following = bisect_right(paragraph_starts, first)
         paragraph = range(paragraph_starts[following - 1], paragraph_starts[following])
         reach = range(max(previous_end, first - _TAG_REACH), min(next_first, end + _TAG_REACH))
-        is_closed = not document.text[slice(*document.words[end - 1])].strip(_CLOSING_MARKS)
+        is_closed = not document.wording.form(end - 1).strip(_CLOSING_MARKS)
         quotations.append(Quotation(first, end, paragraph, reach, is_closed))
     return quotations
 
@@ -80,9 +79,9 @@ def is_set_off(wording: Wording, words: WordBounds, language: Language) -> bool:
 class SpeechTagFinder:
     """`mentions` are those outside quotations."""
 
-    def __init__(self, document: Document, wording: Wording, mentions: Iterable[WordBounds]) -> None:
+    def __init__(self, document: Document, mentions: Iterable[WordBounds]) -> None:
         self.document = document
-        self.wording = wording
+        self.wording = document.wording
         ordered = sorted(mentions)
         # The longest wins: "his wife", not "his".
         self.by_first = {each.first: each for each in ordered}

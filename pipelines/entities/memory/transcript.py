@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from ....modeling.batch import WordBounds
 from ...languages.base import ProperName, Traits
-from ...languages.wording import Wording
 from ...text.document import Document, Turn
 from ...text.turns import turns_of
 from ..clusters import ScoredMention
@@ -33,10 +32,10 @@ class SpeakersTurn:
 class Transcript:
     """A text of another kind has no turns."""
 
-    def __init__(self, document: Document, wording: Wording) -> None:
+    def __init__(self, document: Document) -> None:
         self.speakers: dict[str, Entity] = {}
         self._bearers: dict[str, list[tuple[ProperName, Entity]]] = defaultdict(list)  # by each word of a name
-        self._wording = wording
+        self._wording = document.wording
         self._language = document.language
         self._vocatives: list[tuple[int, Entity]] = []  # by their first word
         self._sentence_starts = document.sentence_starts
@@ -153,9 +152,7 @@ def _traits_of_label(label: str, document: Document) -> Traits:
     alone = Document.from_text(spaced.title() if spaced.isupper() or spaced.islower() else spaced, language)
     if len(label) < 2 or not alone.words or alone.forms[0].lower() in language.speaker_roles:
         return Traits()
-    # After a first word, its capital is its own.
-    wording = Wording(alone.text, [alone.words[0], *alone.words], [0], tags=None)
-    return language.traits_of(wording, 1, len(alone.words) + 1)
+    return language.traits_of(alone.wording.as_lone_name(), 0, len(alone.words))
 
 
 def _is_short_for(name: ProperName, full: ProperName) -> bool:

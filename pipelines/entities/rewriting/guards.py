@@ -9,7 +9,6 @@ from ...languages.base import Name, Slot
 from ...languages.guess import foreign_language
 from ...languages.wording import Wording
 from ...text.prose import Prose
-from ...text.quotations import number_quotations
 from ...text.turns import speakers_of
 
 _LONGEST_REPEATED = 10  # words
@@ -87,7 +86,7 @@ class Guards:
 
     def _voice(self, word: int) -> tuple[int, str]:
         """Equal for two words in which *I* is the same person."""
-        return self._quotations[word], self._speakers[self._sentence_of(word)] if self._speakers else ""
+        return self.document.quotation_numbers[word], self._speakers[self._sentence_of(word)] if self._speakers else ""
 
     def _sentence_of(self, word: int) -> int:
         return bisect_right(self.document.sentence_starts, word) - 1
@@ -95,10 +94,6 @@ class Guards:
     @cached_property
     def _sentences(self) -> list[tuple[int, int]]:
         return self.document.sentence_ranges
-
-    @cached_property
-    def _quotations(self) -> list[int]:
-        return number_quotations(self.document)
 
     @cached_property
     def _speakers(self) -> list[str]:

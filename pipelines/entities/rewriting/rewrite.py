@@ -6,7 +6,6 @@ from typing import Any
 
 from ...languages.base import Name, Slot
 from ...languages.word_tags import WordTags
-from ...languages.wording import Wording
 from ...text.prose import Prose
 from ...text.spans import WordRange
 from ..naming import Use, UseReader, name_entity, use_to_repeat
@@ -79,7 +78,7 @@ class _ReplacementFinder:
         self.known = known
         self.prose = prose
         self.language = prose.clean.language
-        self.wording = Wording(prose.clean.text, prose.clean.words, prose.clean.sentence_starts, tags)
+        self.wording = prose.clean.wording.with_tags(tags)
         self.guards = Guards(prose, self.wording, skip_foreign_sentences)
         self.antecedents = antecedents
         self.reader = UseReader(prose, self.wording)

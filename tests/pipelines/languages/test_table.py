@@ -11,7 +11,6 @@ from anaphor.pipelines.entities.results import Prediction, build_result
 from anaphor.pipelines.entities.rewriting.rewrite import rewrite
 from anaphor.pipelines.languages.base import Language, Name, Pronoun, SentenceMarks, Slot
 from anaphor.pipelines.languages.table import LANGUAGES
-from anaphor.pipelines.text.quotations import number_quotations
 from anaphor.pipelines.text.requests import Request, parse_request
 from anaphor.pipelines.text.turns import speakers_of
 from tests import toy
@@ -63,7 +62,7 @@ def test_each_text_is_cut_by_its_own_language():
     document = Document.from_text(TEXT)
     assert len(document.sentence_starts) == 3
     assert speakers_of(document) == ["张三", "张三", "王五"]
-    assert "".join(form for form, at in zip(document.forms, number_quotations(document), strict=True) if at) == "「好」"
+    assert "".join(form for form, at in zip(document.forms, document.quotation_numbers, strict=True) if at) == "「好」"
     assert Document.from_sentences([["李四", "来了", "。"]]).text == "李四来了。"
     assert Document.from_text("She didn't go.").forms == ["She", "did", "n't", "go", "."]
 

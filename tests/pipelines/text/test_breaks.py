@@ -3,7 +3,6 @@ import random
 import pytest
 
 from anaphor import Document
-from anaphor.pipelines.languages.wording import Wording
 from anaphor.pipelines.text.breaks import find_breaks
 
 
@@ -22,8 +21,7 @@ OWN_FARM = FARM.replace("she", "I")
 def breaks_in(*tales):
     """In characters."""
     document = Document.from_text("".join(tales))
-    wording = Wording(document.text, document.words, document.sentence_starts, tags=None)
-    return [document.words[word][0] for word in find_breaks(document, wording)]
+    return [document.words[word][0] for word in find_breaks(document)]
 
 
 def test_another_cast_and_other_words_start_another_work():

@@ -31,6 +31,8 @@ def read(text, given_spans=()):
         ("Usage\n~~~~~\n\nUse ``f(x)``.\n\nMore\n~~~~\n\nWait.", "Usage . | Use ⟨f(x)⟩ . | More . | Wait ."),
         ("Note\n\n    Ana wrote `f(x)`.\n\n    y = f(x)\n", "Note | Ana wrote ⟨f(x)⟩ ."),
         ("Tom &amp; Ana", "Tom & Ana"),
+        ("Ren&eacute;e&rsquo;s AT&amp;T didn&#39;t&#160;&#x2014; &nope;", "Renée ’s AT&T did n't — ⟨&nope;⟩"),
+        ("&lt;b&gt;Ana &#42;left&#42; `&amp;`", "< b > Ana * left * ⟨&amp;⟩"),
         ("- one\n- [x] two\n  * three", "one | two | three"),
         ("| a | b |\n|---|---|\n| `x|y` | it |", "a | b | ⟨x|y⟩ | it"),
         ("Use ``a ` b`` or :func:`c.d`.", "Use ⟨a ` b⟩ or ⟨c.d⟩ ."),
@@ -113,6 +115,28 @@ def test_layout_changes_nothing(toy_pipeline, laid_out):
     assert scores[0] == scores[1] != []
 
 
+@pytest.mark.parametrize(("opening", "closing"), [("&quot;", "&quot;"), ("&ldquo;", "&rdquo;"), ("&#39;", "&#39;")])
+def test_a_character_reference_is_read_as_its_character_and_lies_whole_in_its_word(opening, closing):
+    text = f"<p>{opening}I can&rsquo;t,{closing} said &Eacute;lo&iuml;se to Ren&eacute;."
+    document = Prose.of(Document.from_text(text)).in_place
+    written = [text[start:end] for start, end in document.words]
+    assert written == [
+        opening,
+        "I",
+        "ca",
+        "n&rsquo;t",
+        ",",
+        closing,
+        "said",
+        "&Eacute;lo&iuml;se",
+        "to",
+        "Ren&eacute;",
+        ".",
+    ]
+    assert document.forms[-4:] == ["Éloïse", "to", "René", "."]
+    assert document.quotations == [(0, 6)]
+
+
 def test_code_is_no_mention_unless_it_is_given(toy_pipeline):
     text = toy.TEXTS[0].replace("Marta", "`Marta`")
     assert phrases(toy_pipeline(text)) == [["Ravi", "He", "his"], ["She", "her"]]
@@ -122,7 +146,8 @@ def test_code_is_no_mention_unless_it_is_given(toy_pipeline):
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.data())
 def test_any_text_keeps_its_offsets_and_its_given_spans(data):
-    pieces = [*"*_`#>|[]()\n\r \t-", "Ana", "it", "```\n", "\n\n", "<b>", "<p>", "](a)", "---\n", "http://a.b", "&amp;"]
+    pieces = [*"*_`#>|[]()\n\r \t-", "Ana", "it", "```\n", "\n\n", "<b>", "<p>", "](a)", "---\n", "http://a.b"]
+    pieces += ["&amp;", "&rsquo;", "&#10;"]
     document = Document.from_text(text := "".join(data.draw(st.lists(st.sampled_from(pieces), max_size=30))))
     spans = data.draw(st.lists(st.sampled_from(document.words), max_size=2)) if document.words else []
     prose = Prose.of(document, spans)

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anaphor import Document
-from anaphor.pipelines.text.quotations import number_quotations
 
 
 @pytest.mark.parametrize(
@@ -64,4 +63,4 @@ def test_words_are_in_order_and_lose_no_letter(text):
     ],
 )
 def test_quotations(text, numbers):
-    assert "".join(map(str, number_quotations(Document.from_text(text)))) == numbers
+    assert "".join(map(str, Document.from_text(text).quotation_numbers)) == numbers
