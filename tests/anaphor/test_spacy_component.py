@@ -74,3 +74,27 @@ def test_workers_do_not_wait_for_their_parents_threads(runtime, has_run, two_thr
     docs = list(nlp.pipe([text] * 2, n_process=2, batch_size=1))
     assert [clusters(doc) for doc in docs] == [[["Marta", "her", "She"], ["her key", "it"]]] * 2
     assert torch.get_num_threads() == 2
+
+
+def described(doc):
+    return {key: [(span.text, span.label_, span.id_) for span in group] for key, group in doc.spans.items()}
+
+
+def test_resolved_text_types_and_speakers_survive_workers_and_docbin():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("die_if_stuck")
+    nlp.add_pipe("anaphor", config={"resolve": True, "speech": True, "runtime": "torch", "device": "cpu"})
+    texts = ['"I am cold," said Marta. She shut the door.', "It rains.", ""]
+    # The workers come first, so that this process has none of their strings.
+    is_forked = multiprocessing.get_all_start_methods()[0] == "fork"
+    docs = list(nlp.pipe(texts, n_process=2 if is_forked else 1, batch_size=1))
+    stored = spacy.tokens.DocBin().from_bytes(spacy.tokens.DocBin(docs=docs).to_bytes())
+    for story, plain, empty in (docs, stored.get_docs(spacy.blank("en").vocab)):
+        assert story._.resolved_text == '"I am cold," said Marta. Marta shut the door.'
+        assert described(story) == {
+            "coref_clusters_1": [(text, "person", "coref_clusters_1") for text in ("I", "Marta", "She")],
+            "coref_replacements": [("She", "Marta", "coref_clusters_1")],
+            "coref_speech": [('"I am cold,"', "Marta", "coref_clusters_1")],
+        }
+        assert (plain._.resolved_text, empty._.resolved_text) == ("It rains.", "")
+    assert nlp.make_doc("Unread.")._.resolved_text is None
