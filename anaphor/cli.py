@@ -51,7 +51,7 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
         "files",
         nargs="*",
         metavar="FILE",
-        help="text, CSV, TSV, Parquet, JSON lines, CoNLL or CoNLL-U, also as .gz, or a folder; - is standard input",
+        help="text, CSV, TSV, Parquet, JSON, CoNLL, CoNLL-U or brat, also as .gz, or a folder; - is standard input",
     )
     parser.add_argument("--text", action="append", default=[], help="a text to resolve")
     parser.add_argument("--task", choices=["entities", "events"], help="default: the model's, or entities")

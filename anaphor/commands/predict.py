@@ -14,11 +14,12 @@ from tqdm import tqdm
 
 from ..checkpoints import DEFAULT_MODELS
 from ..configuration.errors import AnaphorError
+from ..jobs.annotation import write_for_tool
 from ..jobs.folders import STANDARD_INPUT, list_files
 from ..jobs.formatting import formatted_results, is_on_terminal, output_format
 from ..jobs.inputs import Item, read_items
 from ..jobs.keys import format_of_response, options_for_key
-from ..jobs.kinds import TABLES, suffix_of
+from ..jobs.kinds import TABLES, TOOLS, suffix_of
 from ..jobs.names import read_names
 from ..jobs.output import Output, destination, scratch_file
 from ..jobs.resuming import job_digest, resumable
@@ -69,7 +70,7 @@ def predict(arguments: Namespace) -> None:
             table = Table(file_format, stack.enter_context(scratch_file(arguments.output)), arguments.task == "events")
             items = table.noting(items)
         job = job_digest(arguments, files, run) if _can_resume(arguments, files, file_format) else None
-        output = stack.enter_context(_output(arguments.output, job, table))
+        output = stack.enter_context(_output(arguments.output, job, table, file_format))
         results = _results(run, options, items, output.done, is_on_terminal(arguments))
         for text in formatted_results(results, output.done, file_format, arguments):
             output.write(text)
@@ -115,20 +116,24 @@ def _can_resume(arguments: Namespace, files: list[str], file_format: str) -> boo
 
 
 @contextmanager
-def _output(path: str | None, job: str | None, table: Table | None) -> Iterator[Output]:
+def _output(path: str | None, job: str | None, table: Table | None, file_format: str) -> Iterator[Output]:
     """A table, or a compressed file, cannot be added to after a kill. So it is made from the results at the end."""
+    is_converted = table is not None or file_format in TOOLS
 
     def finish(results: IO[bytes]) -> None:
         results.seek(0)
+        if file_format in TOOLS:
+            write_for_tool(file_format, results, path)
+            return
         with destination(path) as file:
             (table.write if table else shutil.copyfileobj)(results, file)
 
     if path and job:
-        with resumable(path, job, finish if table or is_compressed(path) else None) as output:
+        with resumable(path, job, finish if is_converted or is_compressed(path) else None) as output:
             if output.done:
                 print(f"resuming after document {output.done:,}", file=sys.stderr)
             yield output
-    elif table:
+    elif is_converted:
         with scratch_file(path) as results:
             yield Output(results)
             finish(results)

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from ..configuration.errors import AnaphorError
+from ..pipelines.formats.brat_reader import text_file
 from ..pipelines.formats.files import files_under
 from .kinds import kind_of
 
@@ -23,12 +24,16 @@ def list_files(names: list[str]) -> list[str]:
             files.append(name)
         else:
             raise AnaphorError(f"{name}: no such file")
-    return files
+    # brat's text is read with its annotations, and must not be read again by itself.
+    annotated = {text_file(Path(file)) for file in files if kind_of(file) == "brat"}
+    return [file for file in files if Path(file) not in annotated]
 
 
 def _files_in(folder: Path) -> list[Path]:
     files = files_under(folder, kind_of)
     left_out = sorted(set(folder.rglob("*")).difference(files))
+    if any(kind_of(file) == "brat" for file in files):
+        left_out = [path for path in left_out if path.suffix != ".conf"]
     skipped = Counter(reason for path in left_out if (reason := _why_skipped(path, folder)))
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common(_KINDS_SHOWN))
     more = ", ..." if len(skipped) > _KINDS_SHOWN else ""

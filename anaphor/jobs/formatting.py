@@ -11,9 +11,10 @@ from ..pipelines.entities.results import spans_of
 from ..pipelines.formats.documents import format_document
 from ..views.page import format_page
 from ..views.terminal import format_terminal, harmless
+from .annotation import check_output, format_for_tool
 from .fields import to_json, with_result
 from .inputs import Item
-from .kinds import OUTPUT_FORMATS, TABLES, kind_of, suffix_of
+from .kinds import OUTPUT_FORMATS, TABLES, TOOLS, kind_of, suffix_of
 
 # JSON under such a name would be opened by a program that cannot read it.
 _NOT_WRITTEN = {".arrow", ".doc", ".docx", ".feather", ".ods", ".odt", ".pdf", ".xls", ".xlsx", ".zip", ".zst"}
@@ -29,9 +30,11 @@ def output_format(arguments: Namespace) -> str:
         chosen = arguments.format or "text"
         if chosen in TABLES:
             raise AnaphorError(f"--format {chosen} needs --output, or a pipe")
-    for option in ("cross_document", "resolve", "speech") if chosen in ("conll", "conllu") else ():
+    for option in ("cross_document", "resolve", "speech") if chosen in ("conll", "conllu", *TOOLS) else ():
         if getattr(arguments, option):
             raise AnaphorError(f"--{option.replace('_', '-')} needs --format json: {chosen} has no place for it")
+    if chosen in TOOLS:
+        check_output(chosen, arguments.output)
     return chosen
 
 
@@ -64,4 +67,6 @@ def _formatted(result: dict[str, Any], item: Item, number: int, file_format: str
     if file_format == "text":
         return "\n" * (number > 1) + format_terminal(result, str(item.fields.get("id", "")))
     predicted = replace(document, clusters=spans_of(result), id=document.id or f"document-{number}")
+    if file_format in TOOLS:
+        return format_for_tool(file_format, predicted, result)
     return format_document(predicted, file_format, item.source, is_first=number == 1)

@@ -14,6 +14,8 @@ import pyarrow as pa
 from ..configuration.errors import AnaphorError
 from ..pipelines.formats.documents import read_located
 from ..pipelines.formats.files import error_at, raw_lines
+from ..pipelines.formats.label_studio_reader import task_document
+from ..pipelines.formats.label_studio_tasks import is_task, parse_task
 from ..pipelines.formats.records import read_record
 from ..pipelines.text.document import Document
 from ..pipelines.text.messages import from_messages
@@ -52,7 +54,7 @@ def read_items(files: list[str], arguments: Namespace) -> Iterator[Item | Anapho
 
 def _read_file(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]:
     kind = kind_of(file)
-    if kind in ("conll", "conllu"):
+    if kind in ("conll", "conllu", "brat"):
         return _of_corpus(file, arguments)
     if kind == "parquet":
         return _of_rows(parquet_rows(file, arguments.text_field), arguments)
@@ -63,7 +65,7 @@ def _read_file(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]
         kind = _kind_by_first_line("".join(top).strip(), kind, arguments.text_field)
         lines = chain(top, lines)
     if kind == "jsonl":
-        return _of_rows(json_rows(lines, name, arguments.encoding), arguments)
+        return _of_rows(_once_per_task(json_rows(lines, name, arguments.encoding)), arguments)
     if kind in SEPARATORS:
         return _of_rows(table_rows(lines, name, arguments.encoding, arguments.text_field, SEPARATORS[kind]), arguments)
     text = joined(enumerate(lines, start=1), name, arguments.encoding)
@@ -109,15 +111,37 @@ def _of_corpus(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]
             yield Item(Request(document, found.has_words), {"id": document.id} if document.id else {}, found.source)
 
 
+def _once_per_task(rows: Iterable[Row | AnaphorError]) -> Iterator[Row | AnaphorError]:
+    """Label Studio's JSON-MIN repeats a task for each of its annotations."""
+    earlier = None
+    for row in rows:
+        record = row.record if isinstance(row, Row) else None
+        task_id = record.get("id") if is_task(record) and "lead_time" in record else None
+        if task_id is None or task_id != earlier:
+            yield row
+        earlier = task_id
+
+
 def _of_rows(rows: Iterable[Row | AnaphorError], arguments: Namespace) -> Iterator[Item | AnaphorError]:
     for row in rows:
         if isinstance(row, AnaphorError):
             yield row
             continue
         try:
-            yield _of_row(row, arguments)
+            yield _of_task(row, arguments) if is_task(row.record) and not row.text_field else _of_row(row, arguments)
         except AnaphorError as error:
             yield AnaphorError(f"{row.place}: {error}")
+
+
+def _of_task(row: Row, arguments: Namespace) -> Item:
+    """Of Label Studio. Its data are the record's fields."""
+    task = parse_task(row.record)
+    shown = task
+    if arguments.text_field:
+        shown = task.model_copy(update={"data": {"text": _given(task.data, arguments.text_field)["text"]}})
+    document = replace(task_document(shown, f"task {task.name!r}"), id=task.name)
+    check_length(document.text, arguments.max_characters)
+    return Item(Request(document), task.data | ({"id": task.name} if task.name else {}))
 
 
 def _of_row(row: Row, arguments: Namespace) -> Item:

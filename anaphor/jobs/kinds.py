@@ -7,7 +7,8 @@ from ..pipelines.formats.detection import format_of
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 TABLES = [*SEPARATORS, "parquet"]
-OUTPUT_FORMATS = ["json", *TABLES, "conll", "conllu", "html", "text"]
+TOOLS = ["label-studio", "brat"]
+OUTPUT_FORMATS = ["json", *TABLES, "conll", "conllu", *TOOLS, "html", "text"]
 _SUFFIXES = {
     ".txt": "plain",
     ".md": "plain",

@@ -39,7 +39,15 @@ def read_conll(text: str, path: Path) -> Iterator[LocatedDocument]:
     for (header, first_line, lines), own in zip(documents, sentences, strict=True):
         document, last_cells = _read_document(own, columns_by_width[_width(own)], path)
         document = replace(document, id=_document_id(header or ""))
+        if _is_named_after_annotator(document, path):
+            document = replace(document, id=path.resolve().parent.name)
+            header = None
         yield LocatedDocument(document, path, first_line, True, _without_brackets(header, lines, last_cells))
+
+
+def _is_named_after_annotator(document: Document, path: Path) -> bool:
+    """INCEpTION exports `curation/DOCUMENT/USER.conll`, and puts the user in the header too."""
+    return document.id == path.stem and path.resolve().parent.parent.name in ("annotation", "curation")
 
 
 def has_header(text: str) -> bool:

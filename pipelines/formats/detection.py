@@ -11,6 +11,7 @@ SUFFIXES = {
     "conll": (".conll", "_conll", ".key", ".response"),
     "conllu": (".conllu",),
     "jsonl": (".jsonl", ".jsonlines", ".ndjson", ".json"),
+    "brat": (".ann",),
 }
 ALL_SUFFIXES = ", ".join(suffix for suffixes in SUFFIXES.values() for suffix in suffixes)
 _FIRST_LINES = {

@@ -1,11 +1,14 @@
 """Picks the reader or the writer for a file or a folder."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ...configuration.errors import AnaphorError
 from ..text.document import Document
+from .brat_reader import read_brat, text_file
+from .brat_writer import write_brat
 from .compression import is_compressed, uncompressed_name
 from .conll_reader import read_conll
 from .conll_writer import format_conll
@@ -15,10 +18,12 @@ from .detection import ALL_SUFFIXES, SUFFIXES, format_of, format_of_file
 from .files import DEFAULT_ENCODING, error_at, files_under, read_text
 from .json_lines import read_json
 from .json_writer import format_e2e, format_jsonl
+from .label_studio_reader import holds_tasks, read_label_studio
+from .label_studio_writer import as_array, format_task, write_labelling_config
 from .located import LocatedDocument
 from .replacing import replacing
 
-_FORMATS = ("conll", "conllu", "jsonl", "e2e")
+_FORMATS = ("conll", "conllu", "jsonl", "e2e", "label-studio", "brat")
 _TABLE_SUFFIXES = (".csv", ".parquet")  # not `.tsv`, which CoNLL files use too
 
 
@@ -28,8 +33,8 @@ def read_documents(
     """The documents of a file, or of the corpus files anywhere under a folder.
 
     Args:
-        path: a CoNLL, CoNLL-U or JSON lines file, which may be compressed, or a folder.
-        format: `"conll"`, `"conllu"` or `"jsonl"`. By default a file's suffix tells, or else its content.
+        path: a CoNLL, CoNLL-U, JSON lines, Label Studio or brat file, which may be compressed, or a folder.
+        format: `"conll"`, `"conllu"`, `"jsonl"` or `"brat"`. By default a file's suffix tells, or else its content.
         encoding: that of the files.
         annotated: with False, JSON records may lack `clusters`.
 
@@ -65,7 +70,7 @@ def read_located(
     path = Path(path)
     if format is not None:
         _check_format(format)
-        format = "jsonl" if format == "e2e" else format
+        format = "jsonl" if format in ("e2e", "label-studio") else format  # the records tell
     if not path.is_dir():
         return _read_file(path, format, encoding, annotated, predicted)
     return read_files(corpus_files(path, format), encoding, annotated, predicted)
@@ -83,7 +88,18 @@ def corpus_files(folder: Path, format: str | None = None) -> list[Path]:
     if not files:
         suffixes = ", ".join(SUFFIXES[format]) if format else ALL_SUFFIXES
         raise AnaphorError(f"{folder}: no file in this folder ends in {suffixes}")
-    return files
+    return _with_brat_checked(files)
+
+
+def _with_brat_checked(files: list[Path]) -> list[Path]:
+    """A corpus may have each document in brat's format and in another, as LitBank does. The other is read."""
+    converted = {file.stem for file in files if format_of(file) != "brat"}
+    kept = [file for file in files if format_of(file) != "brat" or file.stem not in converted]
+    texts = {text_file(file) for file in files if format_of(file) == "brat"}
+    folders = {file.parent for file in kept if format_of(file) == "brat"}
+    if bare := sorted({text for folder in folders for text in folder.glob("[!.]*.txt")} - texts):
+        warnings.warn(f"{bare[0]}: left out {len(bare):,} .txt file(s) without an .ann file", stacklevel=2)
+    return kept
 
 
 def _gold_twin(file: Path) -> Path:
@@ -94,11 +110,15 @@ def read_files(
     files: Iterable[Path], encoding: str, annotated: bool = True, predicted: bool = False
 ) -> list[LocatedDocument]:
     """Among several files, a document without a name takes its file's."""
-    return [
+    files = list(files)
+    named = [
         found._replace(document=replace(found.document, id=found.document.id or file.stem))
         for file in files
+        if format_of(file) != "brat"
         for found in _read_file(file, None, encoding, annotated, predicted)
     ]
+    brat_files = [file for file in files if format_of(file) == "brat"]  # their relations are judged together
+    return named + (read_brat(brat_files, encoding, annotated and not predicted) if brat_files else [])
 
 
 def _read_file(
@@ -106,9 +126,13 @@ def _read_file(
 ) -> list[LocatedDocument]:
     if format is None and uncompressed_name(path).suffix.lower() in _TABLE_SUFFIXES:
         raise AnaphorError(f"{path}: clusters are not read from a table here; use JSON lines, CoNLL or CoNLL-U")
+    if (format or format_of(path)) == "brat":
+        return read_brat([path], encoding, annotated and not predicted)
     text = read_text(path, encoding)
     format = format or format_of_file(path, text)
-    if format == "jsonl":
+    if format == "jsonl" and holds_tasks(text, path):
+        documents = read_label_studio(text, path, annotated, predicted)
+    elif format == "jsonl":
         documents = list(read_json(text, path, annotated, predicted))
     else:
         documents = list(read_conllu(text, path) if format == "conllu" else read_conll(text, path))
@@ -132,6 +156,8 @@ def format_document(document: Document, format: str, source: object = None, is_f
         >>> print(format_document(unlabelled, "conll", found.source))
     """
     _check_format(format)
+    if format in ("label-studio", "brat"):
+        raise AnaphorError(f"{format} is not written a document at a time; use write_documents")
     if format == "conll":
         return format_conll(document, source)
     if format == "conllu":
@@ -144,8 +170,8 @@ def write_documents(documents: Iterable[Document], path: str | Path, format: str
 
     Args:
         documents: as `read_documents` and `from_dataset` give them.
-        path: the file. A last suffix of `.gz`, `.bz2` or `.xz` compresses it.
-        format: `"conll"`, `"conllu"`, `"jsonl"` or `"e2e"`. By default the suffix tells.
+        path: the file. A last suffix of `.gz`, `.bz2` or `.xz` compresses it. For brat, a new folder.
+        format: `"conll"`, `"conllu"`, `"jsonl"`, `"e2e"`, `"label-studio"` or `"brat"`. By default the suffix tells.
 
     Raises:
         AnaphorError: if the format cannot hold a mention as it is. `"jsonl"` holds any.
@@ -157,8 +183,15 @@ def write_documents(documents: Iterable[Document], path: str | Path, format: str
     if format is None:
         raise AnaphorError(f"{path}: name a format, or use a file name that ends in {ALL_SUFFIXES}")
     _check_format(format)
-    with replacing(path) as file:
-        file.writelines(format_document(document, format) for document in documents)
+    if format == "brat":
+        write_brat(documents, path)
+    elif format == "label-studio":
+        with replacing(path) as file:
+            file.writelines(as_array(map(format_task, documents)))
+        write_labelling_config(path)
+    else:
+        with replacing(path) as file:
+            file.writelines(format_document(document, format) for document in documents)
 
 
 def _check_format(format: str) -> None:

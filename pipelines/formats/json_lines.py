@@ -25,12 +25,12 @@ def read_json(text: str, path: Path, annotated: bool, predicted: bool = False) -
     def read(record: object) -> tuple[Document, bool]:
         return read_record(with_clusters_from(record, field), annotated)
 
-    for line, (document, has_words) in _records(text, path, read):
+    for line, (document, has_words) in located_records(text, path, read):
         yield LocatedDocument(document, path, line, has_words)
 
 
 def _predicted_field(text: str, path: Path) -> str:
-    records = [record for _, record in _records(text, path, lambda record: record)]
+    records = [record for _, record in located_records(text, path, lambda record: record)]
     try:
         return predicted_field(records)
     except AnaphorError as error:
@@ -39,7 +39,7 @@ def _predicted_field(text: str, path: Path) -> str:
 
 def read_records(path: Path, encoding: str, read: Callable[[Any], Read]) -> Iterator[Read]:
     """What `read` makes of each record. Its errors, and pydantic's, get the record's place."""
-    return (result for _, result in _records(read_text(path, encoding), path, read))
+    return (result for _, result in located_records(read_text(path, encoding), path, read))
 
 
 def invalid_part(error: ValidationError) -> str:
@@ -47,7 +47,7 @@ def invalid_part(error: ValidationError) -> str:
     return f"{'.'.join(map(str, first['loc'])) or 'the top'}: {first['msg']}"
 
 
-def _records(text: str, path: Path, read: Callable[[Any], Read]) -> Iterator[tuple[int, Read]]:
+def located_records(text: str, path: Path, read: Callable[[Any], Read]) -> Iterator[tuple[int, Read]]:
     for line, value in json_values(text, path):
         in_array = isinstance(value, list)
         for number, record in enumerate(value if isinstance(value, list) else [value], start=1):

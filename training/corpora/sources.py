@@ -57,8 +57,8 @@ def load_corpus(
     """A corpus as a `datasets.Dataset`, with mentions as character offsets.
 
     Args:
-        name_or_path: `"litbank"`, `"gum"` or `"ontogum"`; a CoNLL, CoNLL-U or JSON lines file, or a folder
-            of them; a dataset on disk; or a dataset's id on the Hub.
+        name_or_path: `"litbank"`, `"gum"` or `"ontogum"`; a CoNLL, CoNLL-U, JSON lines, Label Studio or brat
+            file, or a folder of them; a dataset on disk; or a dataset's id on the Hub.
         split: `"train"`, `"dev"` (or `"validation"`) or `"test"`. A single file is read whole.
         data_dir: the folder that holds the clones of named corpora; `$ANAPHOR_DATA_DIR`, else `./corpora`.
         encoding: that of the corpus files.

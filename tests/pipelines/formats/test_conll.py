@@ -174,3 +174,20 @@ def test_rows_between_documents_are_counted(read):
 def test_ten_columns_are_not_taken_for_conllu(read, mentions):
     text = "1\t0\t0\tAna" + "\t_" * 6 + "\n1\t0\t1\tshe" + "\t_" * 5 + "\t(1)\n"
     assert mentions(read("a.key", text)[0]) == [["she"]]
+
+
+def test_inceptions_export_is_read_and_named_after_its_folder(tmp_path):
+    # Its writer pads columns, and leaves a `|` for each mention that only passes through a word.
+    words = {"The": "(1|(2", "old": "|", "king": "|2)", "'s": "", "map": "1)", "was": "", "his": "(2)"}
+    rows = [
+        f"CURATION_USER   0 {number:3} {word:>10}     -    -    -   -   -     -     *  {'':10} {cell or '-'}"
+        for number, (word, cell) in enumerate(words.items())
+    ]
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / "curation" / name).mkdir(parents=True)
+        lines = ["#begin document (CURATION_USER); part 000", *rows, "", "#end document", ""]
+        (tmp_path / "curation" / name / "CURATION_USER.conll").write_text("\n".join(lines), encoding="utf-8")
+    first, second = read_documents(tmp_path / "curation")
+    assert (first.id, second.id, first.speakers) == ("a.txt", "b.txt", [])
+    mentions = [[first.text[start:end] for start, end in spans] for spans in first.clusters]
+    assert mentions == [["The old king 's map"], ["The old king", "his"]]
