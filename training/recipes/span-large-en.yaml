@@ -7,6 +7,7 @@ weights: int8-adapter
 tagger_words: 36000
 scoring_runtime: onnx
 seed: 1
+save_steps: 100
 
 train:
   - {corpus: ontogum, singletons_from: gum}
@@ -34,7 +35,7 @@ exclude:
 group_by_length: true
 stages:
   # Short pieces give many steps for the time. Long ones then teach far links.
-  - repeats: {ontogum: 0.4, gum: 0.4, litbank: 0.1, written: 0.7, gap: 0.3, winogrande: 0.35}
+  - repeats: {ontogum: 0.3, gum: 0.3, litbank: 0.05, written: 0.65, gap: 0.25, winogrande: 0.3}
     head_learning_rate: 6.0e-4
   - repeats: {ontogum: 0.55, gum: 0.55, litbank: 0.45, written: 0.1, gap: 0.05, winogrande: 0.05}
     piece_tokens: 3200
