@@ -15,6 +15,8 @@ FOLDERS = {
     "anaphor.training": "training",
 }
 FOR_CHECKPOINTS = runpy.run_path("pipelines/saving/requirements.py")  # their code and cards state these too
+LANGCHAIN = ["langchain-core>=1.0.0", "langchain-text-splitters>=1.0.0"]
+LLAMA_INDEX = ["llama-index-core>=0.14.0"]
 ONNX = ["onnx>=1.14", "onnxruntime>=1.16"]
 SPACY = ["spacy>=3.7.5"]
 
@@ -66,6 +68,8 @@ setup(
         "wrapt>=1.16",  # under older ones, `python -m` cannot run our modules
     ],
     extras_require={
+        "langchain": LANGCHAIN,
+        "llama-index": LLAMA_INDEX,
         "onnx": ONNX,
         "spacy": SPACY,
         "test": [
@@ -75,6 +79,8 @@ setup(
             "pytest-xdist",
             "tensorboard",
             "udapi",
+            *LANGCHAIN,
+            *LLAMA_INDEX,
             *ONNX,
             *SPACY,
         ],

@@ -8,7 +8,8 @@ from . import __version__
 from .checkpoints import DEFAULT_MODEL
 from .jobs.kinds import OUTPUT_FORMATS
 from .pipelines.command_line import Parser, add_data_dir_option, add_encoding_option, add_hub_options, run_command
-from .pipelines.entities.rewriting.rewrite import DEFAULT_MIN_SCORE
+from .pipelines.entities.chunks.spans import CHUNKINGS
+from .pipelines.entities.rewriting.replacements import DEFAULT_MIN_SCORE
 from .pipelines.text.requests import MAX_CHARACTERS
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
@@ -64,6 +65,7 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
         help="default: by --output's suffix; else text on a terminal, and json in a pipe",
     )
     parser.add_argument("--resolve", action="store_true", help="add the text with names in the place of pronouns")
+    parser.add_argument("--chunks", choices=CHUNKINGS, help="add each sentence, rewritten to stand alone")
     parser.add_argument("--speech", action="store_true", help="add each quotation and turn, with its speaker")
     parser.add_argument("--names", metavar="FILE", help='known entities, in JSON: {"Ana Lind": ["Annie"]}')
     parser.add_argument("--language", metavar="CODE", help="of the texts, such as en (default: told from each text)")
@@ -124,7 +126,7 @@ def _add_model_options(parser: ArgumentParser) -> None:
         "--min-score",
         type=float,
         metavar="X",
-        help=f"that a pronoun's replacement needs, from 0 to 1 (default: {DEFAULT_MIN_SCORE})",
+        help=f"that a replacement needs, from 0 to 1 (default: {DEFAULT_MIN_SCORE})",
     )
     parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
     parser.add_argument("--batch-size", type=int, help="documents at a time")

@@ -12,6 +12,7 @@ def result_features(
     *,
     resolve: bool = False,
     speech: bool = False,
+    chunks: bool = False,
     events: bool = False,
     given_words: bool = False,
 ) -> "Features":
@@ -23,6 +24,7 @@ def result_features(
         columns: the features of the columns that stay, usually `dataset.features`.
         resolve: whether the pipeline is called with `resolve=True`.
         speech: whether it is called with `speech=True`.
+        chunks: whether it is called with `chunks="sentences"`, or is given messages or chunks.
         events: whether it is the event pipeline, whose mentions have a `type` and `arguments`.
         given_words: whether the pipeline is given sentences, so that mentions have `word_start` and `word_end`.
             A column named `sentences` says so too.
@@ -57,4 +59,6 @@ def result_features(
         result |= {"resolved_text": string, "replacements": List(replacement)}
     if speech:
         result["speech"] = List({**span, "speaker": integer})
+    if chunks:
+        result["chunks"] = List({**span, "resolved_text": string, "entities": List(integer)})
     return Features({**columns, **result})

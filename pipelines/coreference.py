@@ -4,16 +4,19 @@ from typing import Any, ClassVar
 
 from transformers import Pipeline
 
-from ..configuration.errors import unknown_name
+from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.entities import EntityCorefModel
 from .base import ClusterPipeline, check_probability
 from .entities.across_documents import resolve_collection
+from .entities.chunks.spans import CHUNKINGS, chunk_spans
+from .entities.chunks.standalone import chunks_in
 from .entities.known_clusters import with_known_entities
 from .entities.known_names import KnownNames
 from .entities.resolver import RESOLVERS
 from .entities.results import Prediction, with_shared_names
 from .entities.rewriting.link_paths import antecedents_in
-from .entities.rewriting.rewrite import DEFAULT_MIN_SCORE, rewrite
+from .entities.rewriting.replacements import DEFAULT_MIN_SCORE, ReplacementFinder
+from .entities.rewriting.rewrite import rewrite
 from .entities.speech import name_given_speakers, speech_in, with_all_speakers
 from .event_models import EventModels
 from .languages.check import TextLanguage
@@ -29,14 +32,16 @@ class CoreferencePipeline(ClusterPipeline):
     A document is a `str`, `{"text": str}`, `{"sentences": [[word, ...], ...], "speakers": [name, ...]}` or
     `{"messages": [{"role": str, "content": str}, ...]}`.
     A dict may hold `"mentions": [[start, end], ...]`, in characters, to cluster just those, and
-    `"query": [start, end]` to get only that mention's cluster. One document gives a dict, a list of them a list, and
-    any other iterable a lazy iterator. Options go to `pipeline()`, or to a single call.
+    `"query": [start, end]` to get only that mention's cluster. With `"chunks": [[start, end], ...]`, the result has
+    each of those rewritten to stand alone, as it has each message. One document gives a dict, a list of them a list,
+    and any other iterable a lazy iterator. Options go to `pipeline()`, or to a single call.
 
     Args:
         singletons: Keeps mentions that join no cluster.
         scheme: Whose idea of a mention holds; one of the model's `config.schemes`, by default the first.
         names: Known entities, as `{"Ana Lind": ["Annie"]}`. Each is one cluster, which its key stands for.
         resolve: Adds the text with names in the place of pronouns.
+        chunks: `"sentences"` adds each sentence as a chunk, for documents that bring no chunks of their own.
         min_score: The score that a replacement needs.
         speech: Adds each quotation and turn, with the cluster of its speaker.
         language: The text's language, in the place of a guess.
@@ -58,6 +63,7 @@ class CoreferencePipeline(ClusterPipeline):
     task_name = "coreference"
     usual_batch_size = 64  # short texts then share what each batch costs
     own_options: ClassVar[list[str]] = [
+        "chunks",
         "cross_document_model",
         "min_score",
         "names",
@@ -79,11 +85,15 @@ class CoreferencePipeline(ClusterPipeline):
             raise unknown_name("scheme", options["scheme"], self.model.config.schemes)
         if not isinstance(runtime := options.get("runtime"), Runtime | None):
             runtime_class(runtime, self.model)  # refuses it now, and not at the first document
+        if options.get("chunks") not in (None, *CHUNKINGS):
+            raise AnaphorError(
+                'chunks must be "sentences"; give your own as {"text": ..., "chunks": [[start, end], ...]}'
+            )
         check_probability("min_score", options.get("min_score"))
         for_reading, for_model, for_results = super()._sanitize_parameters(**options)
         if "min_score" in options:
             for_results["min_score"] = for_model.pop("min_score")
-        for_results |= {name: options[name] for name in ("resolve", "speech") if name in options}
+        for_results |= {name: options[name] for name in ("chunks", "resolve", "speech") if name in options}
         if "names" in options:
             known = None if options["names"] is None else KnownNames(options["names"])
             for_model["names"] = known
@@ -101,10 +111,12 @@ class CoreferencePipeline(ClusterPipeline):
         resolve: bool = False,
         names: KnownNames | None = None,
         speech: bool = False,
+        chunks: str | None = None,
     ) -> list[Prediction]:
         config = self.model.config
         scorer = self._runtimes.get(runtime, self.model)
-        resolver = self._resolver_class(config, self.featurizer, scorer, scheme or config.schemes[0], resolve, names)
+        rewrites = resolve or bool(chunks) or any(request.chunks or request.is_chat for request in requests)
+        resolver = self._resolver_class(config, self.featurizer, scorer, scheme or config.schemes[0], rewrites, names)
         if not cross_document or not requests:
             predictions = resolver.resolve(requests, singletons)
             predictions = with_all_speakers(predictions) if speech else predictions
@@ -126,26 +138,32 @@ class CoreferencePipeline(ClusterPipeline):
         min_score: float | None = None,
         names: KnownNames | None = None,
         speech: bool = False,
+        chunks: str | None = None,
     ) -> dict[str, Any]:
         result = super().postprocess(request, prediction, language)
+        spans = chunk_spans(request, chunks)
+        finder = None
+        has_rules = language.code in (None, request.document.language.code)
+        if prediction is not None and has_rules and (resolve or spans):
+            finder = self._finder(request, prediction, language, min_score, names)
         if resolve:
-            result = self._resolved(result, request, prediction, language, min_score, names)
-        name_given_speakers(result, request, prediction or Prediction([]), names.traits if names else ())
+            result |= rewrite(result, finder) if finder else {"resolved_text": result["text"], "replacements": []}
+        prediction = prediction or Prediction([])
+        name_given_speakers(result, request, prediction, names.traits if names else ())
         if speech:
-            result["speech"] = speech_in(result, request, prediction or Prediction([]))
+            result["speech"] = speech_in(result, request, prediction)
+        if spans is not None:
+            result["chunks"] = chunks_in(result, request, prediction, spans, finder)
         return result
 
-    def _resolved(
+    def _finder(
         self,
-        result: dict[str, Any],
         request: Request,
-        prediction: Prediction | None,
+        prediction: Prediction,
         language: TextLanguage,
         min_score: float | None,
         names: KnownNames | None,
-    ) -> dict[str, Any]:
-        if prediction is None or language.code not in (None, request.document.language.code):  # it has no rules
-            return result | {"resolved_text": result["text"], "replacements": []}
+    ) -> ReplacementFinder:
         antecedents = None
         tags = None
         if (evidence := prediction.evidence) is not None:
@@ -154,4 +172,4 @@ class CoreferencePipeline(ClusterPipeline):
                 tags = WordTags(self.model.config.word_tags, evidence.word_tags)
         min_score = DEFAULT_MIN_SCORE if min_score is None else min_score
         known = names.traits if names else ()
-        return result | rewrite(result, request.prose, tags, antecedents, min_score, not language.is_given, known)
+        return ReplacementFinder(request.prose, tags, antecedents, min_score, not language.is_given, known)

@@ -17,6 +17,7 @@ from anaphor.training import train as training
 from tests import hub_server, toy
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # whatever the code under test does
+os.environ["LANGSMITH_TRACING_V2"] = "false"  # it overrides LangChain's other switches
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 

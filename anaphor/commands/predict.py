@@ -40,6 +40,7 @@ _OPTIONS = [
     "min_score",
     "names",
     "speech",
+    "chunks",
 ]
 
 

@@ -24,6 +24,7 @@ _SHAPES: dict[str, _Test] = {
     "id": lambda value: isinstance(value, str | int),
     "doc_key": lambda value: isinstance(value, str | int),
     "mentions": _list_of(_is_offsets),
+    "chunks": _list_of(lambda value: _is_offsets(value) and isinstance(value, list) and len(value) == 2),
     "query": lambda value: isinstance(value, list) and len(value) == 2 and _is_offsets(value),
     "sentences": _list_of(lambda value: value == [] or _list_of(lambda word: isinstance(word, str))(value)),
     "words": _list_of(_is_offsets),
@@ -49,6 +50,8 @@ def with_result(fields: Fields, result: Mapping[str, object]) -> Fields:
     kept: Fields = {}
     for name, value in fields.items():
         if is_earlier_result and name in ("clusters", "resolved_text", "replacements", "speech"):
+            continue
+        if is_earlier_result and name == "chunks" and name in result and not _SHAPES[name](value):
             continue
         if is_earlier_result and name == "language" and not value:  # none could be told
             continue

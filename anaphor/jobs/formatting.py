@@ -30,7 +30,7 @@ def output_format(arguments: Namespace) -> str:
         chosen = arguments.format or "text"
         if chosen in TABLES:
             raise AnaphorError(f"--format {chosen} needs --output, or a pipe")
-    for option in ("cross_document", "resolve", "speech") if chosen in ("conll", "conllu", *TOOLS) else ():
+    for option in ("cross_document", "resolve", "speech", "chunks") if chosen in ("conll", "conllu", *TOOLS) else ():
         if getattr(arguments, option):
             raise AnaphorError(f"--{option.replace('_', '-')} needs --format json: {chosen} has no place for it")
     if chosen in TOOLS:

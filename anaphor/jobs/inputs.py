@@ -151,7 +151,7 @@ def _of_row(row: Row, arguments: Namespace) -> Item:
     if record.get("messages") is not None and not (row.text_field or arguments.text_field or record.get("text")):
         document = from_messages(record["messages"])
         check_length(document.text, arguments.max_characters)
-        return Item(Request(document), dict(record), types=row.types)
+        return Item(Request(document, is_chat=True), dict(record), types=row.types)
     given = _given(record, row.text_field or arguments.text_field)
     if isinstance(text := given.get("text"), str):
         check_length(text, arguments.max_characters)

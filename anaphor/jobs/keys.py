@@ -19,7 +19,7 @@ _DOCUMENTS_TO_FIND_LABELS_IN = 20  # an unlabelled job is not read twice
 
 def options_for_key(files: list[str], arguments: Namespace, schemes: Sequence[str]) -> dict[str, bool]:
     """Keeps singletons if the input's labels mark them, and names the scheme if there is a choice."""
-    if arguments.resolve:  # such a job is for its text, not for a score
+    if arguments.resolve or arguments.chunks:  # such a job is for its text, not for a score
         return {}
     with warnings.catch_warnings(action="ignore"):  # the job itself gives them
         documents = _documents(files, arguments)

@@ -30,6 +30,7 @@ def format_terminal(result: Mapping[str, Any], name: str = "") -> str:
             parts.append(f"{colour([number])}]{number}{colour(inside)}")
     if "resolved_text" in result:
         parts.append(f"\n\n{harmless(result['resolved_text'])}")
+    parts += [f"\n\n{harmless(chunk['resolved_text'])}" for chunk in result.get("chunks", [])]
     return "".join(parts) + "\n"
 
 

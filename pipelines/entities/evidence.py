@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..runtimes.steps.links import LinkScores
+from ..text.spans import WordRange
 
 _LEAST_PROBABILITY = 0.002  # weaker links add too little to any path
 
@@ -34,6 +35,15 @@ class Evidence:
             np.concatenate([part.link_probabilities for part in parts]),
             np.concatenate([part.word_tags for part in parts]),
         )
+
+    def relinked(self, mentions: Sequence[WordRange], antecedent: WordRange, probability: float) -> "Evidence":
+        """With one link for each of the `mentions`, in the place of the model's."""
+        bounds = np.array([(*mention, *antecedent) for mention in mentions]).reshape(-1, 4) - [0, 1, 0, 1]
+        kept = ~(self.links[:, None, :2] == bounds[:, :2]).all(axis=2).any(axis=1)
+        links = np.concatenate([self.links[kept], bounds]).astype(self.links.dtype)
+        probabilities = np.concatenate([self.link_probabilities[kept], np.full(len(bounds), probability)])
+        order = np.argsort(links[:, 0], kind="stable")
+        return Evidence(links[order], probabilities[order], self.word_tags)
 
     def within(self, first: int, end: int) -> "Evidence":
         """That of one document in a batch, with words counted from its `first`."""

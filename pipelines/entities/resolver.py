@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -17,6 +17,7 @@ from .evidence import Evidence
 from .known_names import KnownNames
 from .request_batch import RequestBatch
 from .results import Prediction
+from .titles import with_title
 
 if TYPE_CHECKING:
     from ...configuration.entities import EntityCorefConfig
@@ -82,7 +83,8 @@ class Resolver(ABC):
         clusters, evidence = self._find_clusters(batch, singletons)
         if not batch.given_spans:  # the weights were fitted on mentions that the model found itself
             clusters = calibrated(clusters, self.config.score_weights.get(self.scheme))
-        return batch.predictions(clusters, evidence, singletons, self.entity_types)
+        predictions = batch.predictions(clusters, evidence, singletons, self.entity_types)
+        return list(map(with_title, batch.requests, predictions, repeat(singletons)))
 
     def _arrays(self, batch: RequestBatch) -> DocumentBatch[np.ndarray]:
         return self.featurizer.collate([self.featurizer.encode(document) for document in batch.documents])

@@ -1,6 +1,6 @@
 """Puts who says what into a result."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -29,7 +29,7 @@ def with_all_speakers(predictions: Sequence[Prediction]) -> list[Prediction]:
 def speech_in(result: dict[str, Any], request: Request, prediction: Prediction) -> list[dict[str, int | None]]:
     """Each turn and quotation, in text order."""
     document = request.document_for_model()
-    clusters = _clusters_by_mention(result)
+    clusters = clusters_by_mention(result)
     spoken = [(document.word_range(turn.content), turn.label) for turn in turns_of(document)]
     spoken += [(words, None) for words in document.quotations]
     speech: list[dict[str, int | None]] = []
@@ -48,7 +48,7 @@ def name_given_speakers(
     """Their names are not in the text. Where the text has another name for one, as for `Speaker 1`, that stays."""
     document = request.document_for_model()
     unlabelled = [turn for turn in turns_of(document) if turn.label is None]
-    clusters = _clusters_by_mention(result) if unlabelled else {}
+    clusters = clusters_by_mention(result) if unlabelled else {}
     for turn in unlabelled:
         mention = prediction.speakers.get(document.word_range(turn.content))
         if mention is None or (cluster := clusters.get(mention[:2])) is None:
@@ -61,5 +61,5 @@ def name_given_speakers(
         cluster["names"].append(turn.speaker)
 
 
-def _clusters_by_mention(result: dict[str, Any]) -> dict[Span | None, dict[str, Any]]:
+def clusters_by_mention(result: Mapping[str, Any]) -> dict[Span | None, dict[str, Any]]:
     return {(each["start"], each["end"]): cluster for cluster in result["clusters"] for each in cluster["mentions"]}

@@ -86,6 +86,20 @@ class Slot:
     pronoun: Pronoun
     is_possessive: bool
     opens_sentence: bool
+    length: int = 1  # in words, of which `word` is the last
+
+    @property
+    def words(self) -> tuple[int, int]:
+        return self.word + 1 - self.length, self.word + 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description(Slot):
+    """A short noun phrase that does so, as *the company* does. Its `pronoun` is one that could take its place."""
+
+    noun: int
+    says_more: bool = False  # than its noun, as *the Swedish company* does
+    takes_a_plural: bool = True  # though it is singular; *the band is* cannot become *the Beatles is*
 
 
 class Name(ABC):
@@ -102,6 +116,21 @@ class Name(ABC):
     @abstractmethod
     def inflected(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
         """As it would stand in a slot, or None if it cannot. `inner` has what replaces its own pronouns, by word."""
+
+    def spells_out(self, description: Description) -> bool:
+        """Whether it tells a reader more than the description does."""
+        return True
+
+
+class Title(Name):
+    """The name in a text's first heading, as a README has its project's."""
+
+    text: str
+    references: list[tuple[int, int]]  # the words that mean it, whatever a model says: *this library*
+
+    @property
+    def is_indefinite(self) -> bool:
+        return False
 
 
 class Language(ABC):
@@ -135,6 +164,8 @@ class Language(ABC):
     introductions: ClassVar[tuple[str, ...]] = ()  # come before one's own name; with a space before each word
     speaker_roles: ClassVar[frozenset[str]] = frozenset()  # stand for a speaker's name in a transcript
     field_labels: ClassVar[frozenset[str]] = frozenset()  # open a line as a speaker's name does, and are none
+    section_words: ClassVar[frozenset[str]] = frozenset()  # make a heading a label, as in "Quick start"
+    aside_form: ClassVar[str] = " ({})"  # how a name is put after a description
     spacy_model: ClassVar[str]  # for the methods that need a parse
 
     @abstractmethod
@@ -151,6 +182,14 @@ class Language(ABC):
     @abstractmethod
     def name_in(self, wording: Wording, first: int, end: int) -> Name | None:
         """None for a mention that cannot be said again."""
+
+    def description_at(self, wording: Wording, first: int, end: int) -> Description | None:
+        """None if a mention is no description that a name can replace, and in any doubt."""
+        return None
+
+    def title_in(self, wording: Wording, first: int, end: int) -> Title | None:
+        """None unless the heading of those words names what the text is about."""
+        return None
 
     def traits_of(self, wording: Wording, first: int, end: int) -> Traits:
         phrase = wording.phrase(first, end)

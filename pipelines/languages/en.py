@@ -6,7 +6,8 @@ from typing import ClassVar
 
 import regex
 
-from .base import Gender, Language, Name, Pronoun, ProperName, SentenceMarks, Slot, Traits
+from .base import Description, Gender, Language, Name, Pronoun, ProperName, SentenceMarks, Slot, Title, Traits
+from .en_descriptions import SECTION_WORDS, find_description, find_title
 from .en_speakers import SPEAKER_WEIGHTS
 from .word_tags import Tag
 from .wording import Wording
@@ -63,7 +64,7 @@ _TURN = rf"(?<![^\r\n\ufeff])[ \t]{{0,8}}(?:{_TIME} )?(?P<name>{_SPEAKER})(?: {_
 _SPEAKER_ROLES = _words(
     """agent all assistant bot both caller chair client customer developer doctor everybody everyone function guest host
     human interviewee interviewer man me moderator narrator operator participant patient respondent speaker student
-    system teacher tool unknown user voice woman you"""
+    ai model system teacher tool unknown user voice woman you"""
 )
 _FIELD_LABELS = _words(
     """abstract address agenda attachment attachments attendees author background bcc caution cc conclusion conclusions
@@ -172,6 +173,7 @@ class English(Language):
     introductions = (" i am", " i 'm", " my name is", " my name 's")
     speaker_roles = _SPEAKER_ROLES
     field_labels = _FIELD_LABELS
+    section_words = SECTION_WORDS
     spacy_model = "en_core_web_sm"
 
     def spelling(self, word: str) -> str:
@@ -218,6 +220,12 @@ class English(Language):
             return None
         is_possessive = _is_her_possessive(wording, word) if lower == "her" else lower in _POSSESSIVE_PRONOUNS
         return None if is_possessive is None else Slot(word, pronoun, is_possessive, opens_sentence=form != lower)
+
+    def description_at(self, wording: Wording, first: int, end: int) -> Description | None:
+        return find_description(self, wording, first, end)
+
+    def title_in(self, wording: Wording, first: int, end: int) -> Title | None:
+        return find_title(self, wording, first, end)
 
     def name_in(self, wording: Wording, first: int, end: int) -> Name | None:
         core_end = _core_end(wording, first, end)
@@ -396,7 +404,7 @@ def _opens_aside(wording: Wording, comma: int, end: int) -> bool:
     if "and" in rest and not any(map(_breaks_phrase, rest[: rest.index("and")])):
         return False
     follows_a_noun = wording.chance(comma - 1, *_NOUNS) > 0.5 or wording.form(comma - 1).istitle()
-    return follows_a_noun or rest[0] in ("a", "an", "the")
+    return follows_a_noun or wording.form(comma - 1).isdigit() or rest[0] in ("a", "an", "the")
 
 
 def _opens_bare_clause(wording: Wording, word: int) -> bool:
@@ -483,12 +491,27 @@ class _NounPhrase(Name):
             return phrase
         return phrase + self.wording.apostrophe + ("" if self._ends_in_a_plural(slot) else "s")
 
+    def spells_out(self, description: Description) -> bool:
+        """A name does, and so does a fuller phrase with the same noun: *the standards committee*."""
+        said = {form.lower() for form in self.wording.forms[slice(*description.words)]}
+        if all(form.lower() in said | _ENGLISH.function_words for form in self.forms):
+            return False
+        has_article = self.forms[0].lower() in ("a", "an", "the")
+        if self.wording.form(self.head)[0].isupper() or self._is_numbered() or len(self.forms) == 1:
+            return not self._is_plural_noun() or self._is_proper()
+        has_same_noun = self.wording.form(self.head) == self.wording.form(description.noun)
+        others = set(range(self.first + 1, self.end)) - {self.head}
+        has_another_noun = any(self.wording.chance(word, *_NOUNS) > 0.5 for word in others)
+        return has_article and has_same_noun and has_another_noun and not description.says_more
+
     def _agrees_with(self, slot: Slot) -> bool:
         if slot.pronoun.is_for_one_person and (self.wording.tags is None or self._has_capitals()):
             return True
         if not self._is_a_noun_phrase():
             return False
         is_plural = self._is_plural_noun() or self._head_is(Tag.PLURAL_NAME) or self._is_list()
+        if isinstance(slot, Description) and is_plural != slot.pronoun.is_plural:
+            return is_plural and slot.takes_a_plural and not self._is_plural_noun()
         if slot.pronoun.is_plural and not is_plural:
             return self._may_be_they(slot.word)
         return slot.pronoun.is_plural or not self._is_plural_noun() or (self._is_proper() and len(self.forms) > 1)
@@ -521,6 +544,7 @@ class _NounPhrase(Name):
         is_counted = len(self.forms) > 1 and bool(_NUMERAL.fullmatch(form)) and self._is_plural_noun()
         own_case = form.lower() if is_counted else self._in_own_case(slot)
         is_bare = _ENGLISH.facts(form).content_form and not self._is_proper()
+        is_bare = is_bare and _POSSESSIVE_CLITICS.isdisjoint(self.forms)  # an owner stands for the article
         if own_case and (is_counted or (self.was_restricted and is_bare)):
             return f"the {own_case}"
         return own_case or (form if slot.opens_sentence and not self.was_restricted else None)
@@ -542,7 +566,14 @@ class _NounPhrase(Name):
         """Corpora also link *it* to a verb: *She sold the boat. It was a shame.*"""
         if self.wording.tags is None:  # one word may be a verb, unless it has a capital of its own
             return len(self.forms) > 1 or (self._is_proper() and self.forms[0] in self.wording.within_clauses)
+        if self._is_numbered():
+            return True
         return self.wording.chance(self.head, Tag.VERB) < 0.3 and (self._is_proper() or self._head_is(*_NOUNS))
+
+    def _is_numbered(self) -> bool:
+        """As *the Pixel 8* is, but not *May 8*."""
+        name = self.wording.form(self.head - 1) if self.head > self.first else ""
+        return self.wording.form(self.head).isdigit() and name.lower() not in _CALENDAR_WORDS | {name}
 
     def _is_proper(self) -> bool:
         has_only_a_capital = len(self.forms) == 1 and self.wording.opens_clause(self.first)

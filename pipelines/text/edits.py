@@ -10,8 +10,9 @@ from .spans import Span
 
 # "hide" removes characters, "space" leaves a space for them, "break" a paragraph break, and "stop" a full stop
 # before one. "colon" leaves the colon of a turn, and "unescape" the character that HTML spells so.
-# "code" makes them one word, which is no mention and is never copied. "lock" only says that they must not change.
-Action = Literal["hide", "space", "break", "stop", "colon", "unescape", "code", "lock"]
+# "code" makes them one word, which is no mention and is never copied. "lock" only says that they must not change,
+# and "heading" that they are a heading too.
+Action = Literal["hide", "space", "break", "stop", "colon", "unescape", "code", "lock", "heading"]
 _LEFT_FOR = {"hide": "", "space": " ", "break": "\n\n", "stop": ".\n\n", "colon": ": "}
 _CODE_LETTER = "X"  # a capital, so that code may open a sentence
 
@@ -34,6 +35,7 @@ class EditedText:
         self.unescaped: dict[Span, str] = {}  # each character, with spaces to the width of its reference
         self.code: list[Span] = []
         self.locked: list[Span] = []
+        self.headings: list[Span] = []
         self.added: dict[Span, str] = {}  # the characters in whose place a full stop or a colon was added
         self._protected = np.array(sorted(protected), dtype=np.int32).reshape(-1, 2)
 
@@ -44,7 +46,9 @@ class EditedText:
         done = 0
         for start, end, action in sorted(edits):
             source = self.source_span(start, end)
-            if action == "lock":
+            if action == "heading":
+                self.headings.append(source)
+            if action in ("lock", "heading"):
                 self.locked.append(source)
                 continue
             if start < done:

@@ -23,7 +23,8 @@ _CODE_AND_TAGS = regex.compile(
             _CODE_SPAN,
             r"<(?P<element>(?i:code|kbd|samp|tt|var))\b[^<>]{0,200}>(?P<code>[^<]{1,500})</(?P=element)>",
             r"(?P<break><(?P<element>(?i:pre|script|style|svg))\b(?s:(?!<(?P=element)\b).)*?</(?P=element)>)",
-            r"(?P<break><(?P<element>(?i:h[1-6]|title))\b[^<>]{0,200}>)(?=(?P<lock>(?s:.){1,300}?)</(?P=element)>)",
+            r"(?P<break><(?P<element>(?i:h[1-6]|title))\b[^<>]{0,200}>)"
+            r"(?=(?P<heading>(?s:.){1,300}?)</(?P=element)>)",
             r"(?P<hide><!--(?s:(?!<!--).)*?-->)",
             rf"(?P<break></?(?i:\L<block_tags>){_ATTRIBUTES})",
             rf"(?P<space></?(?i:br|img|picture|source|video){_ATTRIBUTES}|&nbsp;)",
@@ -56,7 +57,7 @@ _EMPHASIS = regex.compile(
     rf"(?:(?!(?P=mark)){_IN_PARAGRAPH}){{1,2000}}+(?<=\S)(?P<hide>(?P=marks))(?![^\W_])"
 )
 _CHARACTER_REFERENCE = regex.compile(r"&(?:[A-Za-z][A-Za-z\d]{1,31}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
-_ACTIONS: list[Action] = ["hide", "space", "break", "code", "lock"]
+_ACTIONS: list[Action] = ["hide", "space", "break", "code", "lock", "heading"]
 
 
 def code_and_tags(text: str) -> Iterator[Edit]:

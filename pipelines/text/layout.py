@@ -10,7 +10,8 @@ LINE_END = r"(?>\r\n|\r|\n)"
 LINE_START = r"(?<![^\r\n\ufeff])"
 # Python's prompt is not a quotation three deep, though both are written `>>> `.
 _STATEMENT = r"(?:import |from \S+ import |(?:for|if|with|def|class) [^\r\n]*:|[\w.]+(?:[(\[]| =))"
-_SESSION = rf"(?P<session>[ \t]*>>> {_STATEMENT}[^\r\n]*+(?:{LINE_END}[ \t]*+\S[^\r\n]*+)*+)"
+# A session ends before its closing fence, or the rest of the text would be taken for the block.
+_SESSION = rf"(?P<session>[ \t]*>>> {_STATEMENT}[^\r\n]*+(?:{LINE_END}[ \t]*+(?!```)\S[^\r\n]*+)*+)"
 _MARKS = r"(?P<marks>(?:(?:[ \t]{0,8}>)++[ \t]?+)?+)(?=[ \t]*+(?P<words>\S)?)"
 _QUOTED_LINE = regex.compile(rf"{LINE_START}(?:{_SESSION}|{_MARKS})")
 _GAP = regex.compile(rf"(?<=\S)[ \t]*+(?:(?P<ends>{LINE_END})[ \t]*+)++(?=\S)")

@@ -55,7 +55,7 @@ def underlines(text: str) -> Iterator[Edit]:
     """Those of reStructuredText's titles, which Markdown would pair up as a fence."""
     for found in _TILDES_UNDER_A_TITLE.finditer(text) if "~~~~" in text else ():
         if len(found["underline"]) >= len(found["title"].rstrip()):
-            yield Edit(*found.span("title"), "lock")
+            yield Edit(*found.span("title"), "heading")
             yield _end_of_heading(text, *found.span("underline"), title=found["title"])
 
 
@@ -94,10 +94,11 @@ def _heading_edits(token: Token, text: str, lines: list[int]) -> Iterator[Edit]:
     """Links point at a heading by its words, so they are locked."""
     if not token.markup.startswith("#"):  # underlined
         yield _end_of_heading(text, lines[-2], lines[-1], title=text[lines[-3] : lines[-2]])
-        if len(lines) == 3 and not _SENTENCE_END.search(text, lines[0], lines[1]):  # else a paragraph over a rule
-            yield Edit(lines[0], lines[1], "lock")
+        is_one_line = not _LETTER.search(text, lines[0], lines[-3])  # but for reStructuredText's overline
+        if is_one_line and not _SENTENCE_END.search(text, lines[-3], lines[-2]):  # else a paragraph over a rule
+            yield Edit(lines[-3], lines[-2], "heading")
     elif heading := _HEADING.match(text, lines[0]):
-        yield Edit(*heading.span(), "lock")
+        yield Edit(*heading.span(), "heading")
         yield Edit(*heading.span("opening"), "break")
         yield _end_of_heading(text, *heading.span("closing"), title=heading["title"])
 

@@ -3,13 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from ..languages.base import Language
+from ..languages.base import Language, Title
 from .document import Document, Turn
 from .edits import Edit, EditedText
 from .inline_markup import (
@@ -26,7 +26,7 @@ from .layout import double_spacing, quotation_marks_of_mail
 from .markup import blocks, underlines, unmarked_code
 from .spans import Span, WordRange
 from .time_stamps import time_stamps
-from .turns import speakers_of, turns_of, with_turns
+from .turns import among_headings, speakers_of, turns_of, with_turns
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Prose:
     added: frozenset[int] = (
         frozenset()
     )  # the full stops after headings and the colons of turns, which the source does not have
+    headings: Sequence[WordRange] = ()
 
     @classmethod
     def of(cls, document: Document, given_spans: Sequence[Span] = ()) -> Self:
@@ -64,7 +65,7 @@ class Prose:
             sentence_starts=clean.sentence_starts,
             speakers=speakers_of(clean),
             is_raw=False,
-            turns=[_in_source(turn, edited) for turn in turns_of(clean)],
+            turns=among_headings([_in_source(turn, edited) for turn in turns_of(clean)], edited.headings, edited.code),
         )
         escaped = _words_in(in_place, list(edited.unescaped)) - _words_in(in_place, edited.code)
         in_place = replace(in_place, spellings={in_place.words[word]: clean.wording.form(word) for word in escaped})
@@ -77,7 +78,21 @@ class Prose:
             code=_words_in(in_place, edited.code),
             locked=_words_in(in_place, edited.locked),
             added=_words_in(in_place, list(edited.added)),
+            headings=[words for words in map(in_place.word_range, sorted(edited.headings)) if words[0] < words[1]],
         )
+
+    @cached_property
+    def title(self) -> Title | None:
+        """What the first heading names, unless a sentence ends before it."""
+        if not self.headings:
+            return None
+        document = self.in_place
+        wording = document.wording
+        first, end = self.headings[0]
+        last_words = {wording.form(start - 1) for start in document.sentence_starts if start <= first}
+        if last_words & document.language.sentence_marks.full_stops:
+            return None
+        return document.language.title_in(wording, first, end - (end - 1 in self.added))
 
     def phrase(self, span: Span) -> str:
         """What a span of the source says, without its markup."""

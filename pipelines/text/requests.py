@@ -26,6 +26,8 @@ class Request:
     has_given_words: bool = False
     mentions: list[Span] | None = None  # cluster just these
     query: Span | None = None  # give only this mention's cluster
+    chunks: list[Span] | None = None  # make each of these stand alone
+    is_chat: bool = False  # whether it was given as messages
 
     @property
     def given_spans(self) -> list[Span]:
@@ -110,7 +112,7 @@ def _parse(given: object, language: Language | None) -> Request:
         if text is not None and text != document.text:
             raise AnaphorError('"text" is not the words of "sentences" joined by spaces; give only one of them')
     elif text is None and (messages := _field(given, "messages")) is not None:
-        document = from_messages(messages, language)
+        return replace(request_for(from_messages(messages, language), False, given), is_chat=True)
     elif not isinstance(text, str):
         found = f'"text" is {type(given["text"]).__name__}' if "text" in given else f"its keys are {list(given)}"
         raise AnaphorError(f'a dict needs "text" (a str) or "sentences", but {found}')
@@ -139,7 +141,21 @@ def request_for(document: Document, has_given_words: bool, given: Mapping[str, A
         if not isinstance(mentions, list | tuple):
             raise AnaphorError('"mentions" must be a list of [start, end]')
         mentions = sorted({_span("mention", span, document) for span in mentions})
-    return Request(document, has_given_words, mentions, None if query is None else _span("query", query, document))
+    query = None if query is None else _span("query", query, document)
+    return Request(document, has_given_words, mentions, query, _chunks(_field(given, "chunks"), document))
+
+
+def _chunks(chunks: Any, document: Document) -> list[Span] | None:
+    """In the caller's order. They may overlap, cut words and be blank, as a splitter's do."""
+    if chunks is None:
+        return None
+    if not isinstance(chunks, list | tuple) or any(isinstance(each, str) for each in chunks):
+        raise AnaphorError('"chunks" must be a list of [start, end]; for sentences, give the option chunks="sentences"')
+    if chunks and _is_list(chunks, Mapping):  # an earlier result's, or the timed pieces of a speech recogniser's
+        chunks = [(each.get("start"), each.get("end")) for each in chunks]
+        if not all(_is_list(each, Integral) for each in chunks):
+            return None
+    return [_span("chunk", span, document, may_be_blank=True) for span in chunks]
 
 
 def _is_own_field(mentions: object) -> bool:
@@ -179,12 +195,12 @@ def _from_sentences(sentences: Any, speakers: Any, language: Language | None) ->
     return Document.from_sentences(sentences, [name or "" for name in speakers or []], language)
 
 
-def _span(kind: str, span: Any, document: Document) -> Span:
+def _span(kind: str, span: Any, document: Document, may_be_blank: bool = False) -> Span:
     if not _is_list(span, Integral) or len(span) != 2 or any(isinstance(end, bool) for end in span):
         raise AnaphorError(f"{kind} {span!r} is not [start, end] in whole numbers")
-    if not 0 <= span[0] < span[1] <= len(document.text):
+    if not 0 <= span[0] <= span[1] <= len(document.text) or (span[0] == span[1] and not may_be_blank):
         raise AnaphorError(f"{kind} {list(span)} is out of range: it needs 0 <= start < end <= {len(document.text)}")
     first, last = document.word_range(span)
-    if first >= last:
+    if first >= last and not may_be_blank:
         raise AnaphorError(f"{kind} {list(span)} is blank")
     return int(span[0]), int(span[1])

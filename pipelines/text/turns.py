@@ -1,14 +1,18 @@
 """Finds who speaks in a transcript or a chat: from given speakers, or from lines that open with a name."""
 
 from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import regex
 
 from .document import Document, Turn
+from .spans import Span
 
 _LONGEST_MEAN_TURN = 600  # words; a book has a few lines that open with a word and a colon
+_TURNS_PER_SECTION = 2  # at least, of speakers who come back
 _LONGEST_PREAMBLE = 30  # words before the first turn, where no speaker comes back
 
 
@@ -38,6 +42,19 @@ def turns_of(document: Document) -> list[Turn]:
     has_returning_speaker = len({turn.speaker for turn in turns}) < len(turns)
     preamble, _ = document.word_range(turns[0].content)
     return turns if has_returning_speaker or preamble <= _LONGEST_PREAMBLE else []
+
+
+def among_headings(turns: list[Turn], headings: Sequence[Span], code: Sequence[Span]) -> list[Turn]:
+    """A manual's lines open with `--option:` or *Default:*. Where sections follow, two speakers must come back."""
+    starts_of_code = {start for start, _ in code}
+    spoken = [turn for turn in turns if not turn.label or turn.label[0] not in starts_of_code]
+    if len(spoken) <= len(turns) / 2:
+        return []
+    has_sections = any(end > spoken[0].content[0] for _, end in headings)
+    returning = [count for count in Counter(turn.speaker for turn in spoken).values() if count > 1]
+    return (
+        [] if has_sections and (len(returning) < 2 or sum(returning) < _TURNS_PER_SECTION * len(headings)) else spoken
+    )
 
 
 def with_turns(document: Document, turns: list[Turn]) -> Document:

@@ -23,6 +23,11 @@ def test_results_for_texts_fit(toy_pipeline, resolve):
     assert_map_keeps_results(lambda row: toy_pipeline(row, resolve=resolve), rows, resolve=resolve)
 
 
+def test_chunks_fit(toy_pipeline):
+    rows = [{"text": text} for text in ["", *toy.TEXTS]]
+    assert_map_keeps_results(lambda row: toy_pipeline(row, chunks="sentences"), rows, chunks=True)
+
+
 def test_results_for_given_words_fit(toy_pipeline):
     rows = [{"sentences": [text.replace(".", " .").split()]} for text in [".", *toy.TEXTS]]
     assert_map_keeps_results(toy_pipeline, rows)

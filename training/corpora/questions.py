@@ -40,6 +40,7 @@ class Question:
     text: str
     answers: list[Span]  # in the passage; there may be none
     article: int = field(default=0, repr=False, compare=False)  # its place in the file
+    title: str = field(default="", repr=False, compare=False)  # of its article
 
 
 class _Answer(BaseModel):
@@ -58,6 +59,7 @@ class _Paragraph(BaseModel):
 
 
 class _Article(BaseModel):
+    title: str | None = None
     paragraphs: list[_Paragraph]
 
 
@@ -72,7 +74,7 @@ def read_questions(source: str, data_dir: str | Path | None = None, encoding: st
         find_files(data_dir, source, named.pattern, named.download.address) if named else [Path(source).expanduser()]
     )
     return [
-        _question(paragraph.context, asked, path, number)
+        _question(paragraph.context, asked, path, number, article.title or "")
         for path in paths
         for number, article in enumerate(_parse(path, encoding).data)
         for paragraph in article.paragraphs
@@ -108,7 +110,7 @@ def _parse(path: Path, encoding: str) -> _File:
         raise AnaphorError(f"{path}: not valid JSON: {error}") from None
 
 
-def _question(passage: str, asked: _Question, path: Path, article: int) -> Question:
+def _question(passage: str, asked: _Question, path: Path, article: int, title: str) -> Question:
     if not asked.question.strip() or not passage.strip():
         raise AnaphorError(f"{path}: the question {asked.question!r} is blank, or its passage is")
     answers = []
@@ -120,4 +122,4 @@ def _question(passage: str, asked: _Question, path: Path, article: int) -> Quest
                 raise AnaphorError(f"{path}: the answer {answer.text!r} to {asked.question!r} is not in its passage")
             start = min(starts, key=lambda start: abs(start - answer.answer_start))
         answers.append((start, start + len(answer.text)))
-    return Question(passage, asked.question, answers, article)
+    return Question(passage, asked.question, answers, article, title)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import regex
 
-from ...languages.base import Name, Slot
+from ...languages.base import Name, Slot, Title
 from ...languages.guess import foreign_language
 from ...languages.wording import Wording
 from ...text.prose import Prose
@@ -26,14 +26,21 @@ class Guards:
         self.skip_foreign_sentences = skip_foreign_sentences
         self._is_foreign: dict[int, bool] = {}  # by sentence
 
-    def may_replace(self, word: int) -> bool:
-        if word in self.prose.locked or word in self.prose.code or self._is_only_spoken_of(word):
+    def may_replace(self, slot: Slot) -> bool:
+        first, end = slot.words
+        if any(word in self.prose.locked or word in self.prose.code for word in range(first, end)):
             return False
-        return self._stands_free(word) and not (self.skip_foreign_sentences and self._is_in_foreign_sentence(word))
+        if self._is_only_spoken_of(first, end) or self._holds_markup(first, end) or not self._stands_free(first, end):
+            return False
+        return not (self.skip_foreign_sentences and self._is_in_foreign_sentence(first))
 
     def may_repeat(self, name: Name) -> bool:
+        if isinstance(name, Title):
+            return True
         words = range(name.first, name.end)
         if len(words) > _LONGEST_REPEATED or not self.prose.code.isdisjoint(words):
+            return False
+        if self._is_a_label(name):
             return False
         phrase = self.wording.phrase(name.first, name.end)
         return not self.document.language.is_pronoun(phrase) and not _NO_PART_OF_A_NAME.search(phrase)
@@ -45,10 +52,22 @@ class Guards:
             is_title or is_misattributed or self._is_the_speaker(name, slot) or self._is_anticipated(name, slot)
         )
 
-    def _is_only_spoken_of(self, word: int) -> bool:
+    def _is_a_label(self, name: Name) -> bool:
+        """As the heading *Quick start* is."""
+        forms = map(str.lower, self.wording.forms[name.first : name.end])
+        if self.document.language.section_words.isdisjoint(forms):
+            return False
+        return any(first <= name.first < end for first, end in self.prose.headings)
+
+    def _holds_markup(self, first: int, end: int) -> bool:
+        """A name for *the [company](...)* would leave half a link."""
+        start, stop = self.prose.in_place.character_span((first, end))
+        return self.prose.in_place.text[start:stop] != self.wording.phrase(first, end)
+
+    def _is_only_spoken_of(self, first: int, end: int) -> bool:
         """As in a title, or in a list of words: *Pronouns: she, her*."""
-        neighbours = self.wording.form_before(word) + self.wording.form_after(word)
-        return not any(map(str.isalnum, neighbours)) or self.wording.is_in_short_quotation(word)
+        neighbours = self.wording.form_before(first) + self.wording.form_after(end - 1)
+        return not any(map(str.isalnum, neighbours)) or self.wording.is_in_short_quotation(first)
 
     def _is_the_speaker(self, name: Name, slot: Slot) -> bool:
         """No one speaks of themselves as *she*."""
@@ -58,11 +77,11 @@ class Guards:
             and speaker.casefold() == self.wording.phrase(name.first, name.end).casefold()
         )
 
-    def _stands_free(self, word: int) -> bool:
+    def _stands_free(self, first: int, end: int) -> bool:
         if not self.document.language.word_separator:  # no word has space around it
             return True
-        start, end = self.document.words[word]
-        return bool(_FREE_START.match(self.document.text, start) and _FREE_END.match(self.document.text, end))
+        start, stop = self.document.character_span((first, end))
+        return bool(_FREE_START.match(self.document.text, start) and _FREE_END.match(self.document.text, stop))
 
     def _is_in_foreign_sentence(self, word: int) -> bool:
         """Other languages have the same words: *hin und her*."""

@@ -1,62 +1,23 @@
 """Puts names in the place of pronouns. A text must never get worse by it, so in doubt the pronoun stays."""
 
-from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
 from typing import Any
 
-from ...languages.base import Name, Slot
-from ...languages.word_tags import WordTags
-from ...text.prose import Prose
-from ...text.spans import WordRange
-from ..naming import Use, UseReader, name_entity, use_to_repeat
-from .guards import Guards
-from .link_paths import Antecedents, as_chain, path_scores
-
-DEFAULT_MIN_SCORE = 0.4  # on OntoGUM dev, replacements that score less are wrong more often than right
-_ODDS_OF_A_THING = 0.42  # fitted on GUM texts that no model trained on
+from .replacements import ReplacementFinder, inner_names
 
 
-@dataclass(frozen=True)
-class _Replacement:
-    slot: Slot
-    name: Name
-    cluster: int
-    score: float
-    renaming: tuple[str, str] | None  # the text's name and the one to put, where that comes from elsewhere
-
-    def phrase(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
-        phrase = self.name.inflected(slot, inner)
-        if phrase is None or self.renaming is None:
-            return phrase
-        phrase = phrase.replace(*self.renaming, 1)
-        return phrase[0].upper() + phrase[1:] if slot.opens_sentence and phrase.split()[0].islower() else phrase
-
-
-def rewrite(
-    result: Mapping[str, Any],
-    prose: Prose,
-    tags: WordTags | None,
-    antecedents: Antecedents | None,
-    min_score: float = DEFAULT_MIN_SCORE,
-    skip_foreign_sentences: bool = True,
-    known: Container[str] = (),
-) -> dict[str, Any]:
-    """The `resolved_text` and `replacements` of a result. A model may give no `tags`, and no `antecedents`.
-
-    `known` has the representatives that the caller gave.
-    """
-    finder = _ReplacementFinder(prose, tags, antecedents, skip_foreign_sentences, known)
-    candidates = (found for cluster in result["clusters"] for found in finder.in_cluster(cluster))
-    chosen = {found.slot.word: found for found in candidates if found.score >= min_score}
+def rewrite(result: Mapping[str, Any], finder: ReplacementFinder) -> dict[str, Any]:
+    """The `resolved_text` and `replacements` of a result."""
+    chosen = finder.for_pronouns(result["clusters"])
     text = result["text"]
     pieces = []
     replacements = []
     done = 0
     length = 0
     for word, found in sorted(chosen.items()):
-        if (phrase := found.phrase(found.slot, _inner_names(found.name, chosen))) is None:
+        if (phrase := found.phrase(found.slot, inner_names(found.name, chosen))) is None:
             continue
-        start, end = prose.in_place.words[word]
+        start, end = finder.prose.in_place.words[word]
         pieces += [text[done:start], phrase]
         length += start - done
         offsets = {"start": start, "end": end, "resolved_start": length, "resolved_end": length + len(phrase)}
@@ -64,119 +25,3 @@ def rewrite(
         length += len(phrase)
         done = end
     return {"resolved_text": "".join(pieces) + text[done:], "replacements": replacements}
-
-
-class _ReplacementFinder:
-    def __init__(
-        self,
-        prose: Prose,
-        tags: WordTags | None,
-        antecedents: Antecedents | None,
-        skip_foreign_sentences: bool,
-        known: Container[str],
-    ) -> None:
-        self.known = known
-        self.prose = prose
-        self.language = prose.clean.language
-        self.wording = prose.clean.wording.with_tags(tags)
-        self.guards = Guards(prose, self.wording, skip_foreign_sentences)
-        self.antecedents = antecedents
-        self.reader = UseReader(prose, self.wording)
-
-    def in_cluster(self, cluster: Mapping[str, Any]) -> Iterator[_Replacement]:
-        spans = [(mention["start"], mention["end"]) for mention in cluster["mentions"]]
-        mentions = list(map(self.prose.in_place.word_range, spans))
-        if not (slots := self._slots(mentions)):
-            return
-        uses = self.reader.uses(spans)
-        repeated = use_to_repeat(uses, self.language)
-        named_by = self.prose.in_place.word_range(repeated.span)
-        name = self.language.name_in(self.wording, *named_by)
-        if name is None or not self.guards.may_repeat(name):
-            return
-        antecedents = self.antecedents
-        if antecedents is None:
-            antecedents = as_chain(mentions, [mention["score"] for mention in cluster["mentions"]])
-        is_known = cluster["representative"] in self.known
-        aliases = {mention for mention, use in zip(mentions, uses, strict=True) if is_known and use.name}
-        chances = self._chances(name, {named_by, *aliases}, mentions, antecedents)
-        renaming = self._renaming(cluster["representative"], uses, repeated)
-        for slot in slots:
-            if self.guards.may_put(name, slot) and self.guards.may_replace(slot.word):
-                score = _calibrated(chances[slot.word, slot.word + 1], slot)
-                yield _Replacement(slot, name, cluster["id"], score, renaming)
-
-    def _renaming(self, representative: str, uses: list[Use], repeated: Use) -> tuple[str, str] | None:
-        """The caller, or another document of a collection, may have a fuller name than this text."""
-        stands_alone = self.language.without_possessive(repeated.phrase) == repeated.name
-        if not stands_alone or representative == name_entity(uses, self.language).representative:
-            return None
-        is_a_name = representative in self.known or self.language.looks_like_name(representative)
-        return (repeated.name, representative) if is_a_name else None
-
-    def _slots(self, mentions: list[WordRange]) -> list[Slot]:
-        """Not those within a mention of their own cluster (*a man who lost his hat*) or just after one (*Ana, she*)."""
-        slots = {first: self.language.slot_at(self.wording, first) for first, end in mentions if end - first == 1}
-        phrases = [(first, end) for first, end in mentions if end - first > 1 or not slots[first]]
-        enclosed = {word for first, end in phrases for word in range(first, end)}
-        ends = {end for _, end in phrases}
-        kept = []
-        for word, slot in slots.items():
-            before = self.wording.form_before(word)
-            is_echo = bool(before) and word - (before == ",") in ends
-            if slot and word not in enclosed and not is_echo:
-                kept.append(slot)
-        return kept
-
-    def _chances(
-        self, name: Name, named_by: set[WordRange], mentions: list[WordRange], antecedents: Antecedents
-    ) -> dict[WordRange, float]:
-        """A path reaches the name where that is said again or shortened, and ends at any other name."""
-        own_phrase = self._phrase(name.first, name.end).lower()
-        own_words = self._content_words(name.first, name.end)
-        repetitions = set(named_by)
-        other_names = set()
-        for mention in mentions:
-            phrase = self._phrase(*mention)
-            words = self._content_words(*mention)
-            is_a_name = self.language.looks_like_name(phrase) and not self.language.is_pronoun(phrase)
-            if mention in named_by or phrase.lower() == own_phrase or (is_a_name and words and words <= own_words):
-                repetitions.add(mention)
-            elif is_a_name and own_words.isdisjoint(words):
-                other_names.add(mention)
-        by_first_word = {mention[0]: mention for mention in mentions}
-        followed = {
-            mention: [(self._meant(earlier, by_first_word), chance) for earlier, chance in antecedents.get(mention, ())]
-            for mention in mentions
-            if mention not in other_names
-        }
-        return path_scores(mentions, followed, repetitions)
-
-    def _meant(self, candidate: WordRange, by_first_word: Mapping[int, WordRange]) -> WordRange:
-        """A model shares its vote among the places where one phrase might end, but *Ana's aunt* is not *Ana*."""
-        first, end = candidate
-        mention = by_first_word.get(first, candidate)
-        shorter = min(end, mention[1])
-        if mention == candidate or self.language.is_pronoun(self.wording.phrase(first, shorter)):
-            return candidate
-        around = (self.wording.phrase(first, shorter), self.wording.phrase(first, shorter + 1))
-        return mention if all(self.language.without_possessive(phrase) == phrase for phrase in around) else candidate
-
-    def _phrase(self, first: int, end: int) -> str:
-        return self.language.without_possessive(self.language.word_separator.join(self.wording.forms[first:end]))
-
-    def _content_words(self, first: int, end: int) -> set[int]:
-        return {self.language.facts(form).content_form for form in self.wording.forms[first:end]} - {0}
-
-
-def _calibrated(chance: float, slot: Slot) -> float:
-    """At the same chance, links from *it* and *they* are right less often than those from *he* and *she*."""
-    odds = chance * (1.0 if slot.pronoun.is_for_one_person else _ODDS_OF_A_THING)
-    return round(odds / (odds + 1 - chance), 4)
-
-
-def _inner_names(name: Name, chosen: Mapping[int, _Replacement]) -> dict[int, str]:
-    """What replaces the pronouns within a name, as in *her aunt*. Their names keep any pronouns of their own."""
-    inner = (chosen[word] for word in range(name.first, name.end) if word in chosen)
-    phrases = {found.slot.word: found.phrase(replace(found.slot, opens_sentence=False), {}) for found in inner}
-    return {word: phrase for word, phrase in phrases.items() if phrase}

@@ -11,6 +11,7 @@ from anaphor.pipelines.entities.known_clusters import with_known_entities
 from anaphor.pipelines.entities.known_names import KnownNames
 from anaphor.pipelines.entities.memory.memory import EntityMemory
 from anaphor.pipelines.entities.results import Prediction, build_result
+from anaphor.pipelines.entities.rewriting.replacements import ReplacementFinder
 from anaphor.pipelines.entities.rewriting.rewrite import rewrite
 from anaphor.pipelines.runtimes.steps.links import LinkScores
 from anaphor.pipelines.text.requests import Request
@@ -70,7 +71,7 @@ def test_a_collection_shares_them():
 def test_the_key_is_what_a_pronoun_becomes():
     request, prediction = predicted("[Peggy|0] came. [Daisy|0] sat. [She|0] left.")
     (result,) = results((request, prediction))
-    assert rewrite(result, request.prose, None, None, known=KNOWN.traits)["resolved_text"].endswith(
+    assert rewrite(result, ReplacementFinder(request.prose, known=KNOWN.traits))["resolved_text"].endswith(
         "Margaret Holt left."
     )
 

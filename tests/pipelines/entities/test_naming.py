@@ -4,6 +4,7 @@ import pytest
 
 from anaphor import Document
 from anaphor.pipelines.entities.results import Prediction, build_result, with_shared_names
+from anaphor.pipelines.entities.rewriting.replacements import ReplacementFinder
 from anaphor.pipelines.entities.rewriting.rewrite import rewrite
 from anaphor.pipelines.text.requests import Request
 
@@ -16,7 +17,7 @@ def one_cluster(marked):
 
 
 def resolved(request, prediction):
-    return rewrite(build_result(request, prediction), request.prose, None, None)["resolved_text"]
+    return rewrite(build_result(request, prediction), ReplacementFinder(request.prose))["resolved_text"]
 
 
 @pytest.mark.parametrize(

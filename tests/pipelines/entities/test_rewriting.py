@@ -11,6 +11,7 @@ from transformers import pipeline
 from anaphor import AnaphorError, Document, checkpoint, original_span, resolved_span
 from anaphor.pipelines.entities.results import Prediction, build_result
 from anaphor.pipelines.entities.rewriting.link_paths import path_scores
+from anaphor.pipelines.entities.rewriting.replacements import ReplacementFinder
 from anaphor.pipelines.entities.rewriting.rewrite import rewrite
 from anaphor.pipelines.languages.word_tags import WordTags
 from anaphor.pipelines.runtimes.tensors import as_tensors
@@ -34,7 +35,7 @@ def tags_of(prose):
 def rewritten(text, clusters, tagged):
     request = Request(Document.from_text(text))
     result = build_result(request, Prediction([[(*span, 1.0) for span in spans] for spans in clusters]), "en")
-    return result | rewrite(result, request.prose, tags_of(request.prose) if tagged else None, None)
+    return result | rewrite(result, ReplacementFinder(request.prose, tags_of(request.prose) if tagged else None))
 
 
 def resolved(marked, tagged=True):

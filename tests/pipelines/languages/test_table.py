@@ -8,6 +8,7 @@ import regex
 
 from anaphor import Document
 from anaphor.pipelines.entities.results import Prediction, build_result
+from anaphor.pipelines.entities.rewriting.replacements import ReplacementFinder
 from anaphor.pipelines.entities.rewriting.rewrite import rewrite
 from anaphor.pipelines.languages.base import Language, Name, Pronoun, SentenceMarks, Slot
 from anaphor.pipelines.languages.table import LANGUAGES
@@ -75,7 +76,7 @@ def test_a_given_language_cuts_a_document_again():
 def test_its_pronouns_are_replaced_by_its_rules():
     request = Request(Document.from_text(TEXT))
     result = build_result(request, Prediction([[(3, 5, 1.0), (8, 9, 1.0), (21, 22, 1.0)]]))
-    resolved = rewrite(result, request.prose, None, None)["resolved_text"]
+    resolved = rewrite(result, ReplacementFinder(request.prose))["resolved_text"]
     assert resolved == "张三：李四来了。李四说「好」。\n王五：我看见李四的书了。"
 
 

@@ -1,0 +1,1 @@
+"""Rewrites pieces of a text so that each can be read without the rest."""
