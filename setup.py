@@ -18,6 +18,7 @@ FOR_CHECKPOINTS = runpy.run_path("pipelines/saving/requirements.py")  # their co
 LANGCHAIN = ["langchain-core>=1.0.0", "langchain-text-splitters>=1.0.0"]
 LLAMA_INDEX = ["llama-index-core>=0.14.0"]
 ONNX = ["onnx>=1.14", "onnxruntime>=1.16"]
+SERVE = ["fastapi>=0.115", "uvicorn>=0.30"]
 SPACY = ["spacy>=3.7.5"]
 
 setup(
@@ -38,6 +39,7 @@ setup(
         "anaphor": ["py.typed"],
         "anaphor.checkpoints": ["*/*.json", "*/*.safetensors", "*/README.md"],
         "anaphor.model_cards": ["*.jinja"],
+        "anaphor.serving": ["*.jinja"],
         "anaphor.views": ["*.jinja"],
         "anaphor.training.corpora": ["written_texts/*.txt"],
         "anaphor.training.recipes": ["*.yaml"],
@@ -71,6 +73,7 @@ setup(
         "langchain": LANGCHAIN,
         "llama-index": LLAMA_INDEX,
         "onnx": ONNX,
+        "serve": SERVE,
         "spacy": SPACY,
         "test": [
             "hypothesis",
@@ -82,6 +85,7 @@ setup(
             *LANGCHAIN,
             *LLAMA_INDEX,
             *ONNX,
+            *SERVE,
             *SPACY,
         ],
         "dev": ["build", "mypy", "pre-commit", "ruff", "types-defusedxml", "types-PyYAML", "types-regex", "types-tqdm"],

@@ -11,6 +11,7 @@ from .pipelines.command_line import Parser, add_data_dir_option, add_encoding_op
 from .pipelines.entities.chunks.spans import CHUNKINGS
 from .pipelines.entities.rewriting.replacements import DEFAULT_MIN_SCORE
 from .pipelines.text.requests import MAX_CHARACTERS
+from .serving.limits import Limits
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
 _CORPORA = (
@@ -39,6 +40,7 @@ def _parser() -> ArgumentParser:
         return subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
     _add_predict_arguments(add_command("predict", "Finds the clusters of texts."))
+    _add_serve_arguments(add_command("serve", "Serves a model over HTTP, with a page on which to try it."))
     _add_score_arguments(add_command("score", "Scores a response file against a key."))
     _add_evaluate_arguments(add_command("evaluate", "Runs a model on a labelled corpus and scores it."))
     _add_push_arguments(add_command("push", "Uploads a checkpoint to the Hugging Face Hub."))
@@ -77,6 +79,23 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
         "--max-characters", type=int, default=MAX_CHARACTERS, help="in one document (default: %(default)s)"
     )
     add_encoding_option(parser)
+
+
+def _add_serve_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--task", choices=["entities", "events"], help="default: the model's, or entities")
+    _add_model_options(parser)
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8000, help="0 takes a free one (default: %(default)s)")
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="a name by which clients reach the server"
+    )
+    for option, default, meaning in [
+        ("--max-bytes", Limits.max_bytes, "in a request's body"),
+        ("--max-characters", Limits.max_characters, "in all the documents of a request"),
+        ("--max-documents", Limits.max_documents, "in a request"),
+        ("--max-queue", Limits.max_queue, "requests that wait or run"),
+    ]:
+        parser.add_argument(option, type=int, default=default, metavar="N", help=f"{meaning} (default: {default:,})")
 
 
 def _add_score_arguments(parser: ArgumentParser) -> None:

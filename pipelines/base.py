@@ -28,6 +28,8 @@ class DocumentPipeline(Pipeline):
     """
 
     task_name: ClassVar[str]
+    # The options that a request over HTTP may set. None may name a model, a path, a runtime or a device.
+    request_options: ClassVar[list[str]]
     usual_batch_size: ClassVar[int] = USUAL_BATCH_SIZE
     model: AnaphorModel
     tokenizer: PreTrainedTokenizerBase  # type: ignore[assignment]

@@ -61,6 +61,17 @@ class CoreferencePipeline(ClusterPipeline):
 
     model: EntityCorefModel
     task_name = "coreference"
+    request_options: ClassVar[list[str]] = [
+        "chunks",
+        "cross_document",
+        "language",
+        "min_score",
+        "names",
+        "resolve",
+        "scheme",
+        "singletons",
+        "speech",
+    ]
     usual_batch_size = 64  # short texts then share what each batch costs
     own_options: ClassVar[list[str]] = [
         "chunks",

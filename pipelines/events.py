@@ -1,6 +1,6 @@
 """`pipeline("event-coreference")`"""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from ..configuration.errors import AnaphorError
 from ..configuration.events import ROLES
@@ -36,6 +36,7 @@ class EventCoreferencePipeline(ClusterPipeline):
 
     model: EventCorefModel
     task_name = "event-coreference"
+    request_options: ClassVar[list[str]] = ["cross_document", "language", "singletons"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,7 +1,7 @@
 """`pipeline("relation-extraction")`"""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class RelationExtractionPipeline(DocumentPipeline):
 
     model: EricaForDocumentRelationExtraction
     task_name = "relation-extraction"
+    request_options: ClassVar[list[str]] = ["language", "threshold"]
 
     def __init__(self, model: EricaForDocumentRelationExtraction, *args: Any, **kwargs: Any) -> None:
         super().__init__(model, *args, **kwargs)

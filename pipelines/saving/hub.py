@@ -17,6 +17,7 @@ from ...configuration.errors import AnaphorError
 from ...configuration.storage import Saveable, storage
 from .card_edits import card_for
 from .code_files import CODE_FILE, old_code_among
+from .endpoint import ENDPOINT_FILES, has_pipeline
 from .tokenizer_and_card import CARD, TOKENIZER_FILES
 
 _WEIGHTS = ("model.safetensors", "model-?????-of-?????.safetensors", "model.safetensors.index.json")
@@ -111,7 +112,10 @@ def _upload(
         contents: dict[str, Path | bytes] = dict(files)
         if card is not None:
             contents[CARD] = _tagged(card_for(card, repo_id, revision if is_branch else None), tags).encode()
-        deletions = map(CommitOperationDelete, _superseded(api.list_repo_files(repo_id, revision=revision), files))
+        in_repo = api.list_repo_files(repo_id, revision=revision)
+        if any(map(_is_weights, files)) and has_pipeline(files["config.json"]):
+            contents |= {name: content for name, content in ENDPOINT_FILES.items() if name not in in_repo}
+        deletions = map(CommitOperationDelete, _superseded(in_repo, files))
         return api.create_commit(
             repo_id,
             [*deletions, *(CommitOperationAdd(name, content) for name, content in contents.items())],

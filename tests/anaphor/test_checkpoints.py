@@ -200,7 +200,8 @@ def test_an_adapter_over_a_hub_encoder_is_pushed_merged(run, adapter, hub, tiny_
 
     upload(tiny_encoder(), "owner/encoder")
     assert main(["push", str(adapter), "marta/model"]) == 0
-    assert set(hub.repos["marta/model"].files()) == {path.name for path in run.iterdir() if path.is_file()}
+    saved = {path.name for path in run.iterdir() if path.is_file()}
+    assert set(hub.repos["marta/model"].files()) == {*saved, "handler.py", "requirements.txt"}
     assert results_of("marta/model") == results_of(run)
 
 

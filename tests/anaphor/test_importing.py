@@ -111,7 +111,7 @@ print(*sys.modules, file=open("modules.txt", "w"))
 
 
 def test_help_imports_nothing_heavy(tmp_path):
-    helps = [f"{command} --help" for command in ("", "predict", "score", "evaluate", "push", "label")]
+    helps = [f"{command} --help" for command in ("", "predict", "serve", "score", "evaluate", "push", "label")]
     assert modules_after([*helps, "--version"], tmp_path) & {*HEAVY, "pyarrow", "anaphor.training"} == set()
 
 

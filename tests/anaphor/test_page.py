@@ -1,7 +1,5 @@
 """The page, in a real browser. Without Chromium or Chrome on the path, the tests that need one are skipped."""
 
-import shutil
-
 import pytest
 
 from anaphor import show
@@ -21,15 +19,6 @@ def result_of(text, *clusters, **details):
 
 
 RESULT = result_of(TEXT, [(0, 4), (9, 12)], [(9, 17), (19, 22)], [(13, 21), (28, 63)])  # the last crosses others
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        pytest.skip("no browser")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 
 @pytest.fixture

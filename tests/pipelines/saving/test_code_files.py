@@ -6,6 +6,7 @@ from huggingface_hub import HfApi
 from transformers import AutoConfig, AutoModel, pipeline
 
 from anaphor.pipelines.saving.code_files import CODE_FILE, old_code_among
+from anaphor.pipelines.saving.endpoint import ENDPOINT_FILES
 from anaphor.pipelines.saving.hub import push_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore:Use 'content=:DeprecationWarning")
@@ -25,7 +26,7 @@ def old(format_1, tmp_path):
 
 
 def assert_renewed(files):
-    assert set(files) == {*WITHOUT_CODE, *USERS_OWN, CODE_FILE}
+    assert set(files) - set(ENDPOINT_FILES) == {*WITHOUT_CODE, *USERS_OWN, CODE_FILE}
     config = json.loads(files["config.json"])
     named = [*config["auto_map"].values(), config["custom_pipelines"]["coreference"]["impl"]]
     assert {f"{name.partition('.')[0]}.py" for name in named} == {CODE_FILE}

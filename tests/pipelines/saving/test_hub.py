@@ -16,7 +16,8 @@ from tests.hub_server import READ_TOKEN, TOKEN
 pytestmark = pytest.mark.filterwarnings("ignore:Use 'content=:DeprecationWarning")
 
 REPO = "marta/model"
-WHOLE = {"README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", CODE_FILE}
+CHECKPOINT = {"README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", CODE_FILE}
+WHOLE = {*CHECKPOINT, "handler.py", "requirements.txt"}
 
 
 def push(*arguments):
