@@ -73,6 +73,7 @@ setup(
         "langchain": LANGCHAIN,
         "llama-index": LLAMA_INDEX,
         "onnx": ONNX,
+        "ray": ["ray>=2.61"],
         "serve": SERVE,
         "spacy": SPACY,
         "test": [

@@ -78,6 +78,8 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max-characters", type=int, default=MAX_CHARACTERS, help="in one document (default: %(default)s)"
     )
+    parser.add_argument("--ray", metavar="ADDRESS", help="run the model on a Ray cluster: local, auto or HOST:PORT")
+    parser.add_argument("--workers", type=int, metavar="N", help="with --ray (default: one for each GPU, or else CPU)")
     add_encoding_option(parser)
 
 

@@ -22,9 +22,9 @@ from .text.requests import MAX_CHARACTERS, Request, parse_request
 class DocumentPipeline(Pipeline):
     """One document gives one dict, a sized collection a list, and any other iterable a lazy iterator.
 
-    `preprocess` takes a document and its position, and gives a request with a `.document`. `_forward` takes a
-    list of requests and gives one prediction each. `postprocess` takes a request, its prediction, which is None if
-    the model cannot read the text's language, and that language.
+    `preprocess` takes a document and its position, and gives a request with a `.document` and an `.id`.
+    `_forward` takes a list of requests and gives one prediction each. `postprocess` takes a request, its prediction,
+    which is None if the model cannot read the text's language, and that language.
     """
 
     task_name: ClassVar[str]
@@ -94,13 +94,12 @@ class DocumentPipeline(Pipeline):
 
         Returns:
             A dict for one document, a list for a sized collection, and a lazy iterator for any other iterable.
+            A document's `"id"` is its result's too.
         """
         # The stock method takes tuples and datasets for one input, and fails on an empty list.
         for_reading, for_model, for_results = self._sanitize_parameters(**options)
         read = partial(self.preprocess, **self._preprocess_params | for_reading)
-        batch_size = next(size for size in (batch_size, self._batch_size, self.usual_batch_size) if size is not None)
-        if not isinstance(batch_size, int) or batch_size < 1:
-            raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
+        batch_size = self.batch_size_for(batch_size)
         inputs = as_records(inputs)
         is_one = is_one_document(inputs)
         requests = (read(given, position=position) for position, given in enumerate([inputs] if is_one else inputs))
@@ -109,6 +108,13 @@ class DocumentPipeline(Pipeline):
         if is_one:
             return next(results)
         return list(results) if isinstance(inputs, Sized) else results
+
+    def batch_size_for(self, given: int | None = None) -> int:
+        """That of a call, else the one that the pipeline was made with, else the usual one."""
+        batch_size = next(size for size in (given, self._batch_size, self.usual_batch_size) if size is not None)
+        if not isinstance(batch_size, int) or batch_size < 1:
+            raise AnaphorError(f"batch_size must be a whole number above 0, not {batch_size!r}")
+        return batch_size
 
     def _results(
         self, groups: Iterable[list[Any]], for_model: dict[str, Any], for_results: dict[str, Any]
@@ -122,7 +128,8 @@ class DocumentPipeline(Pipeline):
             predictions = iter(self.forward(readable, **self._forward_params | for_model))
             for request, language in zip(requests, languages, strict=True):
                 prediction = next(predictions) if language.is_readable else None
-                yield self.postprocess(request, prediction, language, **for_results)
+                result = self.postprocess(request, prediction, language, **for_results)
+                yield result if request.id is None else {"id": request.id} | result
 
     def _prose_of(self, request: Any) -> str:
         return request.document.text

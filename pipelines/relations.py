@@ -1,6 +1,6 @@
 """`pipeline("relation-extraction")`"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, cast
 
 import numpy as np
@@ -14,7 +14,7 @@ from .features.relations import RelationRequest, collate_requests, relation_requ
 from .languages.check import TextLanguage
 from .runtimes.steps.relations import ScoreRelations
 from .runtimes.torch_runtime import TorchRuntime
-from .text.requests import at_position, parse_entities
+from .text.requests import at_position, id_of, parse_entities
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class RelationExtractionPipeline(DocumentPipeline):
 
     def preprocess(self, given: Any, position: int = 0) -> RelationRequest:  # type: ignore[override]
         with at_position(position):
-            return relation_request(parse_entities(given), self.featurizer)
+            return replace(relation_request(parse_entities(given), self.featurizer), id=id_of(given))
 
     def _forward(  # type: ignore[override]
         self, requests: list[RelationRequest], threshold: float | None = None

@@ -5,14 +5,16 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from itertools import islice, tee
 from pathlib import Path
 from typing import IO, Any
 
 from tqdm import tqdm
 
-from ..checkpoints import DEFAULT_MODELS
+from .. import __version__
+from ..checkpoints import DEFAULT_MODELS, shipped_names
 from ..configuration.errors import AnaphorError
 from ..jobs.annotation import write_for_tool
 from ..jobs.folders import STANDARD_INPUT, list_files
@@ -22,8 +24,10 @@ from ..jobs.keys import format_of_response, options_for_key
 from ..jobs.kinds import TABLES, TOOLS, suffix_of
 from ..jobs.names import read_names
 from ..jobs.output import Output, destination, scratch_file
-from ..jobs.resuming import job_digest, resumable
+from ..jobs.ray_options import check_ray_options
+from ..jobs.resuming import job_digest, model_digest, resumable
 from ..jobs.tables import Table
+from ..jobs.units import Assignment, Resolve
 from ..pipelines.base import DocumentPipeline
 from ..pipelines.command_line import report
 from ..pipelines.formats.compression import is_compressed
@@ -47,6 +51,7 @@ _OPTIONS = [
 def predict(arguments: Namespace) -> None:
     if not arguments.files and not arguments.text and sys.stdin.isatty():
         raise AnaphorError("give a file, a folder, --text, or text on standard input")
+    check_ray_options(arguments)
     files = _files(arguments)
     file_format = output_format(arguments)
     if not arguments.format and suffix_of(arguments.output or "") in (".key", ".response"):
@@ -56,7 +61,8 @@ def predict(arguments: Namespace) -> None:
     arguments.names = read_names(arguments.names, arguments.encoding) if arguments.names else None
     given = {name: getattr(arguments, name) for name in _OPTIONS}
     options = {name: value for name, value in given.items() if value is not None and value is not False}  # 0 is given
-    run = load_pipeline(arguments, arguments.task)
+    # With Ray, this machine only checks the model, and may have no GPU.
+    run = load_pipeline(_changed(arguments, device="cpu") if arguments.ray else arguments, arguments.task)
     arguments.task = next(task for task, name in TASKS.items() if name == run.task_name)
     run([], **options)  # a bad option is refused before anything is written
     if arguments.task == "entities":
@@ -72,7 +78,8 @@ def predict(arguments: Namespace) -> None:
             items = table.noting(items)
         job = job_digest(arguments, files, run) if _can_resume(arguments, files, file_format) else None
         output = stack.enter_context(_output(arguments.output, job, table, file_format))
-        results = _results(run, options, items, output.done, is_on_terminal(arguments))
+        resolve = stack.enter_context(_resolver(arguments, run, options))
+        results = _results(resolve, items, output.done, is_on_terminal(arguments))
         for text in formatted_results(results, output.done, file_format, arguments):
             output.write(text)
     if failures:
@@ -143,10 +150,25 @@ def _output(path: str | None, job: str | None, table: Table | None, file_format:
             yield Output(file)
 
 
+def _resolver(arguments: Namespace, run: DocumentPipeline, options: dict[str, Any]) -> AbstractContextManager[Resolve]:
+    if not arguments.ray:
+        return nullcontext(lambda items: run((item.request for item in items), **options))
+    from ..jobs.cluster import on_cluster  # Ray is an extra
+
+    if arguments.model not in shipped_names() and Path(arguments.model).is_dir():  # a worker starts in another folder
+        arguments = _changed(arguments, model=str(Path(arguments.model).absolute()))
+    load = partial(load_pipeline, arguments, arguments.task)
+    return on_cluster(arguments, Assignment(load, options, __version__, model_digest(run)), run.batch_size_for())
+
+
+def _changed(arguments: Namespace, **changes: str) -> Namespace:
+    return Namespace(**vars(arguments) | changes)
+
+
 def _results(
-    run: DocumentPipeline, options: dict[str, Any], items: Iterable[Item], done: int, are_shown: bool
+    resolve: Resolve, items: Iterable[Item], done: int, are_shown: bool
 ) -> Iterable[tuple[dict[str, Any], Item]]:
     remaining, waiting = tee(islice(items, done, None))
-    results = zip(run((item.request for item in remaining), **options), waiting, strict=True)
+    results = zip(resolve(remaining), waiting, strict=True)
     # None shows the bar only on a terminal; results that are printed there are their own progress.
     return tqdm(results, unit=" documents", initial=done, leave=False, disable=are_shown or None)

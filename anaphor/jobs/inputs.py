@@ -33,6 +33,7 @@ class Item(NamedTuple):
     fields: Fields  # that go before the result's own
     source: object = None  # a corpus file's rows, which its format's writer keeps
     types: Mapping[str, pa.DataType] | None = None  # of the fields, if they come from Parquet
+    place: str = ""  # its file and line
 
 
 def read_items(files: list[str], arguments: Namespace) -> Iterator[Item | AnaphorError]:
@@ -97,7 +98,7 @@ def _plain(text: str, place: str, name: str, arguments: Namespace) -> Item | Ana
         check_length(text, arguments.max_characters)
     except AnaphorError as error:
         return AnaphorError(f"{place}: {error}")
-    return Item(Request(replace(Document.from_text(text), id=name)), {"id": name} if name else {})
+    return Item(Request(replace(Document.from_text(text), id=name)), {"id": name} if name else {}, place=place)
 
 
 def _of_corpus(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]:
@@ -108,7 +109,8 @@ def _of_corpus(file: str, arguments: Namespace) -> Iterator[Item | AnaphorError]
         except AnaphorError as error:
             yield error_at(file, found.line, error)
         else:
-            yield Item(Request(document, found.has_words), {"id": document.id} if document.id else {}, found.source)
+            fields: Fields = {"id": document.id} if document.id else {}
+            yield Item(Request(document, found.has_words), fields, found.source, place=f"{file}:{found.line}")
 
 
 def _once_per_task(rows: Iterable[Row | AnaphorError]) -> Iterator[Row | AnaphorError]:
@@ -128,7 +130,8 @@ def _of_rows(rows: Iterable[Row | AnaphorError], arguments: Namespace) -> Iterat
             yield row
             continue
         try:
-            yield _of_task(row, arguments) if is_task(row.record) and not row.text_field else _of_row(row, arguments)
+            read = _of_task if is_task(row.record) and not row.text_field else _of_row
+            yield read(row, arguments)._replace(place=row.place)
         except AnaphorError as error:
             yield AnaphorError(f"{row.place}: {error}")
 

@@ -22,7 +22,8 @@ from ..pipelines.formats.replacing import move_over, open_for, replacing
 from .output import Finish, Output
 
 _SECONDS_BETWEEN_MARKS = 1
-_FREE_TO_CHANGE = {"batch_size", "command", "device", "model", "revision"}  # the model is told by its contents
+# The model is told by its contents.
+_FREE_TO_CHANGE = {"batch_size", "command", "device", "model", "ray", "revision", "workers"}
 
 
 class _Progress(BaseModel):
@@ -35,8 +36,12 @@ def job_digest(arguments: Namespace, files: list[str], pipeline: DocumentPipelin
     """Differs for two runs whose results must not be mixed. A name may stand for another model by the next run."""
     settings = sorted((name, value) for name, value in vars(arguments).items() if name not in _FREE_TO_CHANGE)
     states = [(file, (state := Path(file).stat()).st_size, state.st_mtime_ns) for file in files]
+    return sha256(ascii([__version__, settings, states, model_digest(pipeline)]).encode()).hexdigest()
+
+
+def model_digest(pipeline: DocumentPipeline) -> str:
     vocabulary = pipeline.tokenizer.backend_tokenizer.to_str()
-    digest = sha256(ascii([__version__, settings, states, pipeline.model.config.to_json_string(), vocabulary]).encode())
+    digest = sha256(ascii([pipeline.model.config.to_json_string(), vocabulary]).encode())
     for _, tensor in sorted(pipeline.model.state_dict().items()):
         digest.update(tensor.cpu().reshape(-1).contiguous().view(torch.uint8).numpy())
     return digest.hexdigest()

@@ -17,6 +17,7 @@ class RelationRequest:
     document: Document  # its clusters are the entities
     passage: tuple[Passage, np.ndarray] | None = None  # None without a pair to score
     distances: np.ndarray | None = None  # [heads, tails]
+    id: object = None  # the caller's, for the result
 
 
 def relation_request(document: Document, featurizer: EntityFeaturizer) -> RelationRequest:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -23,6 +23,7 @@ class Request:
     """One document, and what the caller said about it."""
 
     document: Document
+    id: object = field(default=None, kw_only=True)  # the caller's, for the result
     has_given_words: bool = False
     mentions: list[Span] | None = None  # cluster just these
     query: Span | None = None  # give only this mention's cluster
@@ -60,7 +61,11 @@ def parse_request(
             check_length(text, max_characters)  # before the time that finding its words would take
         request = _parse(given, language)
         check_length(request.document.text, max_characters)
-        return request
+        return replace(request, id=id_of(given)) if isinstance(given, Mapping) else request
+
+
+def id_of(given: object) -> object:
+    return _field(given, "id") if isinstance(given, Mapping) else None
 
 
 def check_length(text: str, max_characters: int) -> None:

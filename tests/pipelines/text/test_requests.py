@@ -17,7 +17,7 @@ CHINESE = "张三告诉李四，他明天要去北京。"
 
 
 def test_a_table_is_read_by_its_rows(toy_pipeline):
-    columns = {"id": [1, 2], "text": toy.TEXTS}
+    columns = {"stars": [1, 2], "text": toy.TEXTS}
     expected = toy_pipeline(toy.TEXTS)
     frame = pd.DataFrame(columns).assign(mentions=[np.nan, np.array([])])
     for table in frame, frame["text"], pa.table(columns), pa.table(columns)["text"]:
