@@ -40,6 +40,7 @@ class BookReader:
         scheme: str,
         link_bias: float,
         words_per_part: int,
+        entity_types: Sequence[str] = (),
         with_evidence: bool = False,
     ) -> None:
         """Without a `decoder`, the memory reads the links as they are."""
@@ -49,6 +50,7 @@ class BookReader:
         self.scheme = scheme
         self.link_bias = link_bias
         self.words_per_part = words_per_part
+        self.entity_types = entity_types
         self.with_evidence = with_evidence
 
         self.is_narrator = np.array(narrators_words(memory.document))  # [words]
@@ -74,12 +76,13 @@ class BookReader:
                     given = bounds_array(own) - start
                 self._read_part(featurizer.collate([words[start:end]]), given)
                 bar.update(end - start)
+        self.memory.end_work(len(words))
         return self.memory.clusters(), Evidence.joined(self.evidence) if self.evidence else None
 
     def _start_another_work(self) -> None:
         self.recent_columns = {}
         self.recent_spans = bounds_array([])
-        self.memory.forget_all_but_names()
+        self.memory.end_work(self.words_read)
 
     def _read_part(self, part: DocumentBatch[np.ndarray], given: np.ndarray | None) -> None:
         found = self.runtime.run(
@@ -93,7 +96,8 @@ class BookReader:
         links = _faded(links, spans[:, 0], self.is_narrator)
         if self.decoder is not None:
             links = _as_links(self.decoder(links, _as_decoded_clusters(self.memory.entities)))
-        self.memory.read(bounds_in(spans[recent:]), found.probabilities.tolist(), links, guesses_of(found))
+        guesses = guesses_of(found, self.entity_types)
+        self.memory.read(bounds_in(spans[recent:]), found.probabilities.tolist(), links, guesses)
         if self.with_evidence:
             self.evidence.append(Evidence.of(links, spans, found.word_tags, settled=recent))
 

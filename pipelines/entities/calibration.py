@@ -32,8 +32,9 @@ def calibration_inputs(clusters: Sequence[Sequence[float]]) -> np.ndarray:
 
 
 def calibrated(clusters: list[Cluster], weights: Sequence[float] | None) -> list[Cluster]:
+    """The weights are fitted to all mentions, of which few have a rival entity, so they cannot dispel such doubt."""
     if not weights or not clusters:
         return clusters
     inputs = calibration_inputs([[mention.score for mention in cluster] for cluster in clusters])
     scores = iter(sigmoid(inputs @ np.array(weights)).tolist())
-    return [[mention._replace(score=next(scores)) for mention in cluster] for cluster in clusters]
+    return [[each._replace(score=min(next(scores), each.certainty)) for each in cluster] for cluster in clusters]

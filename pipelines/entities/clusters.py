@@ -13,6 +13,7 @@ class ScoredMention(NamedTuple):
     words: WordBounds
     score: float
     types: np.ndarray | None = None  # [types] probabilities, from a model with an entity tagger
+    certainty: float = 1.0  # that it is of this entity and not of a rival; its final score is no higher
 
 
 Cluster = list[ScoredMention]  # in text order

@@ -59,7 +59,7 @@ class KnownNames:
         return list({key for words, keys in self.by_full_name.items() if words[0] == word for key in keys})
 
     def found_in(self, wording: Wording, language: Language) -> Iterator[WordRange]:
-        """Where a text has a name as it was given, and it cannot be a common word or a part of another name."""
+        """Where a text has a name as it was given."""
         end = 0
         for first, form in enumerate(wording.forms):
             if first < end or form not in self._forms:
@@ -68,11 +68,16 @@ class KnownNames:
             if not lengths:
                 continue
             end = first + max(lengths)
-            neighbours = [wording.form_before(first), wording.form_after(end - 1)]
-            goes_on = any(each.istitle() and not _is_common(each, wording, language) for each in neighbours)
-            is_in_doubt = end - first == 1 and wording.opens_clause(first) and _is_common(form, wording, language)
-            if not goes_on and not is_in_doubt:
+            if is_whole_name(wording, first, end, language):
                 yield first, end
+
+
+def is_whole_name(wording: Wording, first: int, end: int, language: Language) -> bool:
+    """Whether the words of a name cannot be a common word here, or a part of another name."""
+    neighbours = [wording.form_before(first), wording.form_after(end - 1)]
+    goes_on = any(each.istitle() and not _is_common(each, wording, language) for each in neighbours)
+    has_only_a_capital = end - first == 1 and wording.opens_clause(first)
+    return not goes_on and not (has_only_a_capital and _is_common(wording.form(first), wording, language))
 
 
 def _plain(name: str) -> str:

@@ -60,7 +60,7 @@ class SpanResolver(Resolver):
     def _remembered(self, batch: RequestBatch, found: FoundMentions, links: LinkScores) -> Iterator[Cluster]:
         """Each document has a memory of its own."""
         first_rows = np.searchsorted(found.spans[:, 0], batch.first_words).tolist()
-        guesses = guesses_of(found)
+        guesses = guesses_of(found, self.entity_types)
         for index, rows in enumerate(pairwise(first_rows)):
             first_word = batch.first_words[index]
             own = slice(*rows)
@@ -69,6 +69,7 @@ class SpanResolver(Resolver):
             memory.read(
                 bounds_in(found.spans[own] - first_word), found.probabilities[own].tolist(), own_links, guesses[own]
             )
+            memory.end_work(len(memory.document.words))
             batch.speakers[index] = memory.speakers()
             for cluster in memory.clusters():
                 yield [mention._replace(words=mention.words.shifted(first_word)) for mention in cluster]
@@ -76,7 +77,7 @@ class SpanResolver(Resolver):
     def _read_book(self, batch: RequestBatch) -> tuple[list[Cluster], Evidence | None]:
         (document,) = batch.documents
         decoder = None if self.config.decodes_by_memory else link_decoder(self.config)
-        settings = (self.scheme, self.link_bias, self.config.words_per_part, self.with_evidence)
+        settings = (self.scheme, self.link_bias, self.config.words_per_part, self.entity_types, self.with_evidence)
         reader = BookReader(self.runtime, self._memory(document, batch), decoder, *settings)
         found = reader.read(self.featurizer.encode(document), self.featurizer, batch.mentions)
         batch.speakers[0] = reader.memory.speakers()

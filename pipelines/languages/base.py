@@ -13,6 +13,8 @@ from .wording import Wording
 
 TRIGRAMS = 12  # of a word's opening, which the event model compares
 Gender = Literal["feminine", "masculine", "neuter"]
+# The titles that tell relatives apart. Every language gives its own these names.
+FamilyTitle = Literal["", "mr", "mrs", "miss", "aunt", "uncle", "lady", "lord"]
 
 
 class SentenceMarks(NamedTuple):
@@ -42,7 +44,7 @@ class ProperName(NamedTuple):
     """In lower case."""
 
     words: tuple[str, ...]
-    title: str = ""  # only one that tells relatives apart, as Mr, Mrs and Miss do
+    title: FamilyTitle = ""
     needs_title: bool = False  # whether the surname alone would be someone else: Mrs Lind is not Lind
     initials: str = ""  # the acronym that it could have
 
@@ -155,11 +157,14 @@ class Language(ABC):
     common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
     calendar_words: ClassVar[frozenset[str]] = frozenset()  # names that mean another time in another story
     indefinite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase that brings in something new
+    definite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase for something known
     speech_verbs: ClassVar[frozenset[str]] = frozenset()  # tie a quotation to its speaker
     listener_marks: ClassVar[frozenset[str]] = frozenset()  # come before the one whom something is said to
     speaker_weights: ClassVar[Mapping[str, float]] = {}  # of the cues to a quotation's speaker
     greetings: ClassVar[frozenset[str]] = frozenset()  # may come right before a vocative
     conjunctions: ClassVar[frozenset[str]] = frozenset()  # close a list
+    list_word: ClassVar[str] = "&"  # comes before the last of a list that is meant as a whole
+    floating_words: ClassVar[frozenset[str]] = frozenset()  # follow a plural pronoun: "they both"
     group_words: ClassVar[frozenset[str]] = frozenset()  # make the "you" before them plural
     introductions: ClassVar[tuple[str, ...]] = ()  # come before one's own name; with a space before each word
     speaker_roles: ClassVar[frozenset[str]] = frozenset()  # stand for a speaker's name in a transcript

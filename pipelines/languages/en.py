@@ -2,11 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, get_args
 
 import regex
 
-from .base import Description, Gender, Language, Name, Pronoun, ProperName, SentenceMarks, Slot, Title, Traits
+from .base import (
+    Description,
+    FamilyTitle,
+    Gender,
+    Language,
+    Name,
+    Pronoun,
+    ProperName,
+    SentenceMarks,
+    Slot,
+    Title,
+    Traits,
+)
 from .en_descriptions import SECTION_WORDS, find_description, find_title
 from .en_speakers import SPEAKER_WEIGHTS
 from .word_tags import Tag
@@ -164,11 +176,14 @@ class English(Language):
     common_words = _COMMON_WORDS
     calendar_words = _CALENDAR_WORDS
     indefinite_words = _words("a an another any each every no some")
+    definite_words = _words("the this that")
     speech_verbs = _SPEECH_VERBS
     listener_marks = _words("to")
     speaker_weights = SPEAKER_WEIGHTS
     greetings = _words("hi hey hello thanks bye oh okay ok sorry morning dear dearest")
     conjunctions = _words("and or")
+    list_word = "and"
+    floating_words = _words("all both each")
     group_words = _words("all both two three guys folks people boys girls kids ladies lot")
     introductions = (" i am", " i 'm", " my name is", " my name 's")
     speaker_roles = _SPEAKER_ROLES
@@ -197,9 +212,11 @@ class English(Language):
         return _POSSESSIVE_ENDING.sub("", phrase)
 
     def traits_of(self, wording: Wording, first: int, end: int) -> Traits:
+        pronoun = self.pronouns.get(wording.form(first).lower())
         if end - first == 1 and self.is_pronoun(wording.form(first)):
-            pronoun = self.pronouns.get(wording.form(first).lower())
             return Traits(pronoun, pronoun.gender if pronoun else None)
+        if end - first == 2 and pronoun and pronoun.is_plural and wording.form(first + 1) in self.floating_words:
+            return Traits(pronoun)
         forms = _naming_words(wording, first, end)
         if not forms or "and" in forms:
             return Traits()
@@ -207,6 +224,8 @@ class English(Language):
         if name_start == len(forms) or not forms[-1][0].isupper() or forms[0].lower() in _NOT_BEFORE_A_NAME:
             return Traits(gender=_gender_of_noun(wording.form(_head(wording, first, first + len(forms)))))
         traits = _traits_of_name(forms[name_start:])
+        if name_start and traits.name and not traits.gender:  # "my aunt Lind" is not Mr Lind
+            traits = traits._replace(gender=_gender_of_noun(forms[name_start - 1]))
         is_named = traits.name or (traits.gender and "of" in forms[name_start:])  # as the Duke of York is
         return traits._replace(name_words=(first + name_start, first + len(forms))) if is_named else traits
 
@@ -253,8 +272,8 @@ _OTHER_TITLES = _words(
     """dr doctor prof professor president senator judge justice captain colonel general major lieutenant sergeant
     inspector comrade reverend rev"""
 )
-_FAMILY_TITLES = {"mr": "mr", "mrs": "mrs", "madame": "mrs", "miss": "miss", "mademoiselle": "miss"}
-_FAMILY_TITLES |= {title: title for title in ("aunt", "uncle", "lady", "lord")}
+_FAMILY_TITLES: dict[str, FamilyTitle] = {title: title for title in get_args(FamilyTitle)}
+_FAMILY_TITLES |= {"madame": "mrs", "mademoiselle": "miss"}
 _MASCULINE_NOUNS = (_MASCULINE_TITLES - _words("count master don")) | _words(
     """man boy gentleman husband son grandson grandfather grandpa nephew dad daddy papa widower groom bridegroom
     boyfriend lad monk emperor businessman policeman salesman"""
@@ -308,7 +327,7 @@ def _traits_of_name(forms: list[str]) -> Traits:
     if not words or (titles and words[0] == "of"):  # "the Duke of York" is not York
         return Traits(gender=gender)
     initials = "".join(word[0] for word in words if word not in _NAME_PARTICLES) if len(words) > 1 else ""
-    title = next((_FAMILY_TITLES[each] for each in titles if each in _FAMILY_TITLES), "")
+    title: FamilyTitle = next((_FAMILY_TITLES[each] for each in titles if each in _FAMILY_TITLES), "")
     return Traits(
         gender=gender, name=ProperName(tuple(words), title, title in ("mrs", "miss", "aunt", "lady"), initials)
     )

@@ -5,8 +5,10 @@ from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Iterator
 
+from ....modeling.batch import WordBounds
 from ...languages.base import ProperName
 from ...text.document import Document
+from ...text.turns import turns_of
 from .entity import Entity
 from .speaker_cues import LONGEST_PAUSE, CueFinder, Placed, Remark, is_he_or_she
 from .speech_tags import quotations_in
@@ -34,6 +36,16 @@ class Dialogue:
         number = bisect_right(self.quotations, word, key=lambda each: each.first) - 1
         return number if number >= 0 and word < self.quotations[number].end else None
 
+    def is_cut_by(self, words: WordBounds) -> bool:
+        """Whether a span holds one of a quotation's two marks, and not the other."""
+        for number in {self.quotation_at(words.first), self.quotation_at(words.last)}:
+            if number is not None:
+                quotation = self.quotations[number]
+                holds_closing = quotation.is_closed and words.last >= quotation.end - 1
+                if (words.first <= quotation.first) != holds_closing:
+                    return True
+        return False
+
     def read(self, placed: list[Placed], last_word: int) -> Iterator[tuple[int, Remark, Placed | None]]:
         """For each quotation of a part: its number, its remark, and any pronoun that its tag has for the speaker."""
         self._placed = self._placed[-_MENTIONS_KEPT:] + placed
@@ -55,13 +67,12 @@ class Dialogue:
         """A narrator, and one who is the same: others call the narrator by that name, which the narration lacks."""
         for (narrator, named), calls in self._calls.most_common():
             is_narrated = not self._narrated_names.isdisjoint(named.names)
-            if (
-                calls >= _CALLS_OF_A_NARRATOR
-                and narrator.mentions
-                and named.mentions
-                and not is_narrated
-                and not named.is_narrator
-            ):
+            if is_narrated or named.is_narrator or not narrator.mentions or not named.mentions:
+                continue
+            # A name that is hardly used may be a wrong link, such as to the author on the title page.
+            against = 0 if any(map(narrator.may_bear, named.names)) else narrator.names.total()
+            is_sure_of_name = narrator.is_given or (against and turns_of(self.document))
+            if calls >= _CALLS_OF_A_NARRATOR + against and not is_sure_of_name:
                 yield narrator, named
 
     def forget(self) -> None:

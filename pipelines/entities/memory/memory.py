@@ -1,50 +1,40 @@
 """One text's entities, which each new mention may join."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import repeat
-from typing import NamedTuple
-
-import numpy as np
+from functools import partial
+from itertools import count, repeat
 
 from ....modeling.batch import WordBounds
-from ...languages.base import Traits
 from ...runtimes.steps.links import LinkScores
 from ...text.document import Document
 from ...text.spans import WordRange
 from ..clusters import Cluster, ScoredMention
 from ..known_names import KnownNames
+from .choice import Choice, PartLinks
 from .dialogue import Dialogue
-from .entity import Entity
+from .entity import Entity, gender_by_leaning
+from .families import Families
+from .groups import LISTS_REACH, company_of, counts_a_group, is_we, list_before
 from .guesses import NO_GUESS, Guess
+from .missed_names import missed_names
 from .names import NameIndex
 from .narration import Narration
+from .offers import Offer, offer_of, without_twins
+from .reunions import Reunions
 from .seeds import Seeds
 from .speaker_cues import Placed, Remark
 from .transcript import SpeakersTurn, Transcript
 
-_SCORE_OF_A_RULE = 0.9  # for a mention that a name or a speaker places, and no link
-_LEAST_SHARE = 1e-6  # of a link that is looked at
-_MOST_GAIN = 10  # times its own probability, that a pronoun's link takes over from contradicted ones
+# For a mention that no link places.
+_SCORE_OF_A_RULE = 0.9  # by its name, or its speaker
+_SCORE_OF_A_GUESS = 0.6  # by a new form of a name, or as a group; and for a name that the model missed
+
+_LEAST_SUSPICION = 0.1  # the share of a link that a shared surname vetoes, from which it is remembered
 _LEAST_PROBABILITY_IN_A_TAG = 0.3
 _SURE_OF_A_SPEAKER = 0.5
 _SURE_OF_A_LINK = 0.5
 _LARGEST_ABSORBED = 100  # mentions of a nameless entity that turns out to be a known one
-
-
-class _Mention(NamedTuple):
-    row: int  # in the links
-    words: WordBounds
-    probability: float
-    traits: Traits
-    guess: Guess
-
-
-class _Choice(NamedTuple):
-    entity: Entity | None
-    score: float
-    weights: dict[Entity, float]
 
 
 class EntityMemory:
@@ -53,25 +43,21 @@ class EntityMemory:
     def __init__(self, document: Document, max_recent: int, max_name_words: int) -> None:
         self.document = document
         self.max_recent = max_recent
-        self.wording = document.wording
         self.dialogue = Dialogue(document)
-        self.narration = Narration(self.wording)
+        self.narration = Narration(document.wording)
+        self.families = Families(document)
         self.names = NameIndex(max_name_words)
         self.entities: list[Entity | None] = []  # by row; None until a mention is placed
-        self.has_given_mentions = False  # if so, none is passed over
+        self.has_given_mentions = False  # if so, none is passed over or added
         self.seeds: Seeds | None = None
         self.transcript = Transcript(document)
         self._clusters: list[Cluster] = [each.mentions for each in dict.fromkeys(self.transcript.speakers.values())]
         self._quoted: dict[WordRange, WordBounds] = {}  # a mention of each quotation's speaker
+        self._work_start = 0  # word
+        self._is_read = bytearray(len(document.words))  # whether a word is a mention, or in a mention's name
 
     def seed(self, known: KnownNames) -> None:
-        self.seeds = Seeds(known, self.names, self.wording, self.document.language)
-
-    def forget_all_but_names(self) -> None:
-        """Where another work begins."""
-        self.entities = []
-        self.dialogue.forget()
-        self.narration = Narration(self.wording)
+        self.seeds = Seeds(known, self.names, self.document.wording, self.document.language)
 
     def clusters(self) -> list[Cluster]:
         """Singletons included."""
@@ -87,178 +73,209 @@ class EntityMemory:
         self,
         mentions: Sequence[WordBounds],
         probabilities: Sequence[float],
-        links: LinkScores,
+        scores: LinkScores,
         guesses: Sequence[Guess] = (),
     ) -> None:
-        """The rows of `links` are the recent mentions, then these. The scores of contradicted links are lowered."""
-        first_row = len(self.entities)
+        """The rows of `scores` are the recent mentions, then these. The scores of contradicted links are lowered."""
+        rows = count(len(self.entities))
         self.entities += [None] * len(mentions)
-        shares = links.probabilities()
-        # A speaker is often named after the quotation, so its "I" and "you" wait until the rest is placed.
-        waiting: dict[int, list[_Mention]] = defaultdict(list)
-        likely: list[_Mention] = []
         self.transcript.note_vocatives(mentions)
-        for row, found in enumerate(zip(mentions, probabilities, guesses or repeat(NO_GUESS), strict=False), first_row):
-            words, probability, guess = found
-            if not self.has_given_mentions and self.transcript.is_misread(words):
-                continue
-            traits = self.document.language.traits_of(self.wording, *words.as_range())
-            if not traits.is_named_first(self.wording.form(words.first)):
-                guess = Guess(guess.types)  # a job, or a surname after a title, says nothing of gender
-            mention = _Mention(row, words, probability, traits, guess)
-            pronoun = mention.traits.pronoun
+        offers = list(map(partial(offer_of, self.document), rows, mentions, probabilities, guesses or repeat(NO_GUESS)))
+        if not self.has_given_mentions:
+            offers = without_twins(offer for offer in offers if not self._is_misread(offer.words))
+        links = PartLinks(scores, self.entities)
+        # A speaker is often named after the quotation, so its "I" and "you" wait until the rest is placed.
+        waiting: dict[int, list[Offer]] = defaultdict(list)
+        placed: list[Offer] = []
+        for offer in offers:
+            pronoun = offer.traits.pronoun
             is_participant = pronoun is not None and pronoun.person < 3 and not pronoun.is_plural
-            quotation = self.dialogue.quotation_at(words.first)
+            quotation = self.dialogue.quotation_at(offer.words.first)
             if is_participant and quotation is not None:
-                waiting[quotation].append(mention)
+                waiting[quotation].append(offer)
                 continue
-            if speakers_turn := self.transcript.turn_at(words.first):
-                entity = self._place_in_transcript(mention, speakers_turn, links, shares)
+            if counts_a_group(self.document, offer) and not links.is_linked(offer):
+                entity = self._place_group(offer, placed)
+            elif speakers_turn := self.transcript.turn_at(offer.words.first):
+                entity = self._place_in_transcript(offer, speakers_turn, links)
             elif quotation is None:
-                entity = self._place_in_narration(mention, links, shares)
+                entity = self._place_in_narration(offer, links)
             else:
-                entity = self._place(mention, self._choose(mention, links, shares))
+                entity = self._place(offer, self._choose(offer, links))
             entity.is_narrator |= is_participant
-            if probability > _LEAST_PROBABILITY_IN_A_TAG:
-                likely.append(mention)
+            placed.append(offer)
         if mentions and self.dialogue.quotations:
-            self._read_dialogue(likely, waiting, mentions[-1].first, links)
+            likely = [offer for offer in placed if offer.probability > _LEAST_PROBABILITY_IN_A_TAG]
+            self._read_dialogue(likely, waiting, mentions[-1].first, PartLinks(scores, self.entities))
         self.entities = self.entities[-self.max_recent :]
         self.names.trim()
 
-    def _place_in_narration(self, mention: _Mention, links: LinkScores, shares: np.ndarray) -> Entity:
-        choice = self._choose(mention, links, shares, is_narrated=True)
-        pronoun = mention.traits.pronoun
-        known = self.narration.holder_of_title(mention.words, mention.traits)
-        was_linked = shares[mention.row, 0] < 0.5  # though to someone who cannot be the narrator
-        if choice.entity is None and was_linked and pronoun and pronoun.person == 1 and not pronoun.is_plural:
-            known = self.narration.narrator_at(mention.words.first)
+    def end_work(self, end: int) -> None:
+        """At the end of the text, and where another work begins. It takes a second look, and keeps only the names."""
+        self.entities = []
+        self.dialogue.forget()
+        self.narration = Narration(self.document.wording)
+        for entity, bearer in Reunions(self.names, self.document.sentence_starts, self._work_start):
+            entity.mentions[:] = [each._replace(score=each.score * _SCORE_OF_A_RULE) for each in entity.mentions]
+            self._absorb(entity, bearer)
+        if not self.has_given_mentions:
+            for words, bearer in missed_names(self.document, range(self._work_start, end), self._is_read, self.names):
+                if not self.transcript.label_at(words.first):
+                    bearer.mentions.insert(-1, ScoredMention(words, _SCORE_OF_A_GUESS))
+        self._work_start = end
+
+    def _is_misread(self, words: WordBounds) -> bool:
+        return self.transcript.is_misread(words) or self.dialogue.is_cut_by(words)
+
+    def _place_in_narration(self, offer: Offer, links: PartLinks) -> Entity:
+        choice = self._choose(offer, links, is_narrated=True)
+        pronoun = offer.traits.pronoun
+        known = self.narration.holder_of_title(offer.words, offer.traits)
+        if pronoun and pronoun.person == 1 and not pronoun.is_plural:
+            narrator = self.narration.narrator_at(offer.words.first)
+            was_vetoed = choice.entity is None and links.is_linked(offer)
+            if narrator and (was_vetoed or self.narration.is_settled(narrator)):
+                known = narrator
         if known not in (None, choice.entity):
-            choice = choice._replace(entity=known, score=_SCORE_OF_A_RULE)
-        entity = self._place(mention, choice)
-        self.narration.note(mention.words, mention.traits, entity)
+            choice = choice._replace(entity=known, score=_SCORE_OF_A_RULE, certainty=1.0)
+        if choice.entity is None and self.narration.issuer and is_we(offer) and offer.guess.type == "organization":
+            choice = Choice(self.narration.issuer, _SCORE_OF_A_GUESS)
+        entity = self._place(offer, choice)
+        self.narration.note(offer.words, offer.traits, entity)
         return entity
 
-    def _place_in_transcript(
-        self, mention: _Mention, turn: SpeakersTurn, links: LinkScores, shares: np.ndarray
-    ) -> Entity:
-        if mention.words == turn.label:  # it is a mention already
-            self.entities[mention.row] = turn.speaker
+    def _place_in_transcript(self, offer: Offer, turn: SpeakersTurn, links: PartLinks) -> Entity:
+        if offer.words == turn.label:  # it is a mention already
+            self.entities[offer.row] = turn.speaker
             return turn.speaker
-        if known := self.transcript.participant(mention.words, mention.traits, turn):
-            return self._join(mention, known, _SCORE_OF_A_RULE)
-        barred = turn.speaker if mention.traits.pronoun else None
-        return self._place(mention, self._choose(mention, links, shares, barred))
+        if known := self.transcript.participant(offer.words, offer.traits, turn):
+            return self._join(offer, known, _SCORE_OF_A_RULE)
+        barred = turn.speaker if offer.traits.pronoun else None
+        return self._place(offer, self._choose(offer, links, barred))
+
+    def _place_group(self, offer: Offer, earlier: list[Offer]) -> Entity:
+        """*They both* has an antecedent, so the model has most likely overlooked a list."""
+        near = self._as_placed(earlier[-LISTS_REACH:])
+        listed = list_before(self.document, offer.words.first, near)
+        group = next((each.entity for each in near if each.words == listed), None)
+        if listed and group is None and not self.has_given_mentions and not self._is_misread(listed):
+            group = Entity([ScoredMention(listed, _SCORE_OF_A_GUESS)])
+            self._clusters.append(group.mentions)
+        return self._place(offer, Choice(group, _SCORE_OF_A_GUESS if group else offer.probability))
+
+    def _as_placed(self, offers: list[Offer]) -> list[Placed]:
+        return [Placed(each.words, each.traits, entity) for each in offers if (entity := self.entities[each.row])]
 
     def _read_dialogue(
-        self, likely: list[_Mention], waiting: dict[int, list[_Mention]], last_word: int, links: LinkScores
+        self, likely: list[Offer], waiting: dict[int, list[Offer]], last_word: int, links: PartLinks
     ) -> None:
         """Attributes a part's quotations, given its `likely` mentions, and places those that were `waiting`."""
-        shares = links.probabilities()
-        by_words = {mention.words: mention for mention in likely}
-        placed = [Placed(each.words, each.traits, entity) for each in likely if (entity := self.entities[each.row])]
+        by_words = {offer.words: offer for offer in likely}
+        placed = self._as_placed(likely)
+        ours: dict[int | None, list[Offer]] = defaultdict(list)  # the forms of "we", by quotation
+        for offer in filter(is_we, likely):
+            ours[self.dialogue.quotation_at(offer.words.first)].append(offer)
         for number, remark, pronoun in self.dialogue.read(placed, last_word):
-            if pronoun and remark.speaker not in (None, pronoun.entity) and pronoun.words in by_words:
-                self._move(by_words[pronoun.words], pronoun, remark)
-            for mention in waiting[number]:
-                self._place_participant(mention, remark, links, shares)
+            if pronoun and remark.speaker and pronoun.words in by_words:
+                self._move(by_words[pronoun.words], remark.speaker, remark.score)
+                pronoun.entity = remark.speaker
+            for offer in ours[number]:
+                if remark.speaker and (company := company_of(offer, remark.speaker, placed)):
+                    self._move(offer, company, remark.score * _SCORE_OF_A_RULE)
+            for offer in waiting[number]:
+                self._place_participant(offer, remark, links)
             if remark.speaker is not None and remark.speaker.mentions:
                 self._quoted[remark.quotation.first, remark.quotation.end] = remark.speaker.mentions[0].words
         for narrator, named in self.dialogue.narrators_named():
-            if not narrator.names or any(map(narrator.may_bear, named.names)):
-                named.is_narrator = True
-                self._absorb(narrator, named)
+            named.is_narrator = True
+            self._absorb(narrator, named)
 
-    def _move(self, mention: _Mention, pronoun: Placed, remark: Remark) -> None:
-        """The *she* of *said she*, to the speaker that the conversation shows."""
-        mentions = pronoun.entity.mentions
-        index = next((at for at in reversed(range(len(mentions))) if mentions[at].words == mention.words), None)
-        if index is not None and remark.speaker is not None:
-            del mentions[index]
-            pronoun.entity = self._join(mention, remark.speaker, remark.score)
+    def _move(self, offer: Offer, shown: Entity, score: float) -> None:
+        """The *she* of *said she*, or the *we* of a quotation, to the entity that the conversation shows."""
+        entity = self.entities[offer.row]
+        if entity is not None and entity is not shown:
+            mentions = entity.mentions
+            del mentions[next(at for at in reversed(range(len(mentions))) if mentions[at].words == offer.words)]
+            self._join(offer, shown, score, certainty=score)
 
-    def _place_participant(self, mention: _Mention, remark: Remark, links: LinkScores, shares: np.ndarray) -> None:
+    def _place_participant(self, offer: Offer, remark: Remark, links: PartLinks) -> None:
         """Where the remark does not tell who *I* or *you* is, the links do, but the two are never one."""
-        is_speaker = mention.traits.pronoun is not None and mention.traits.pronoun.person == 1
+        is_speaker = offer.traits.pronoun is not None and offer.traits.pronoun.person == 1
         if is_speaker and remark.score < _SURE_OF_A_SPEAKER:
-            linked = self._choose(mention, links, shares, barred=remark.listener)
+            linked = self._choose(offer, links, barred=remark.listener)
             if linked.entity is not None and linked.score > _SURE_OF_A_LINK:
                 remark.speaker = linked.entity
         known = remark.speaker if is_speaker else remark.listener
         if known is not None:
-            self._place(mention, _Choice(known, remark.score, {}))
+            self._place(offer, Choice(known, remark.score, certainty=remark.score))
         elif is_speaker:
-            remark.speaker = self._place(mention, self._choose(mention, links, shares, barred=remark.listener))
+            remark.speaker = self._place(offer, self._choose(offer, links, barred=remark.listener))
         else:
-            remark.listener = self._place(mention, self._choose(mention, links, shares, barred=remark.speaker))
+            remark.listener = self._place(offer, self._choose(offer, links, barred=remark.speaker))
 
     def _choose(
-        self,
-        mention: _Mention,
-        links: LinkScores,
-        shares: np.ndarray,
-        barred: Entity | None = None,
-        is_narrated: bool = False,
-    ) -> _Choice:
-        """The most probable entity, with the shares of its mentions summed."""
-        unlinked = float(shares[mention.row, 0])
-        if unlinked > 0.5 and mention.traits.name is None:
-            return _Choice(None, mention.probability, {})
-        weights: dict[Entity, float] = defaultdict(float)
-        fits: dict[Entity | None, float] = {None: 0.0, barred: 0.0}
-        offered = zip(links.candidates[mention.row].tolist(), shares[mention.row, 1:].tolist(), strict=True)
-        for slot, (candidate, share) in enumerate(offered):
-            if share < _LEAST_SHARE:
-                continue
-            entity = self.entities[candidate]
-            if entity is not None and entity not in fits:
-                fits[entity] = entity.fit(mention.traits) * entity.fit_by_first_name(mention.traits)
-                if self.narration.rules_out(mention.words, mention.traits, entity, is_narrated):
-                    fits[entity] = 0.0
-            if entity is not None and fits[entity]:
-                weights[entity] += share * fits[entity]
-            if fits[entity] != 1:
-                links.scores[mention.row, slot] += math.log(fits[entity]) if fits[entity] else -math.inf
-        linked = sum(weights.values())
-        # A pronoun still needs an antecedent, so what one candidate loses goes to the next.
-        gain = min(_MOST_GAIN, (1 - unlinked) / linked) if mention.traits.pronoun and linked else 1.0
-        best = max(weights, key=weights.__getitem__, default=None)
-        if best is None or gain * weights[best] <= unlinked:
-            return _Choice(None, mention.probability, weights)
-        return _Choice(best, gain * weights[best] / (gain * linked + unlinked), weights)
+        self, offer: Offer, links: PartLinks, barred: Entity | None = None, is_narrated: bool = False
+    ) -> Choice:
+        def fit(entity: Entity) -> float:
+            if entity is barred or self.narration.rules_out(offer.words, offer.traits, entity, is_narrated):
+                return 0.0
+            if self._rules_out_name(offer, entity):
+                return 0.0
+            return entity.fit(offer.traits) * entity.fit_by_first_name(offer.traits)
 
-    def _place(self, mention: _Mention, choice: _Choice) -> Entity:
+        return links.choose(offer, fit)
+
+    def _rules_out_name(self, offer: Offer, entity: Entity) -> bool:
+        """For a name that the entity could bear, but that may well be a relative's."""
+        if (name := offer.traits.name) is None or not entity.names or name in entity.names:
+            return False
+        gender = self.names.gender_of_first_name(name) or gender_by_leaning(offer.guess.leaning)
+        return entity.is_against_first_name(name, gender) or self.families.leave_in_doubt(name, entity)
+
+    def _place(self, offer: Offer, choice: Choice) -> Entity:
         """A known name outweighs a link."""
-        entity, score, weights = choice
-        seed = self.seeds.named_by(mention.words.as_range(), mention.traits) if self.seeds else None
+        entity, score, certainty, weights, vetoed = choice
+        traits = offer.traits
+        seed = self.seeds.named_by(offer.words.as_range(), traits) if self.seeds else None
         if seed is not None and not seed.mentions:
             self._clusters.append(seed.mentions)
-        bearer = seed or self.names.bearer(mention.traits, mention.words.first, entity, weights)
+        is_ruled_out = partial(self._rules_out_name, offer)
+        bearer = seed or self.names.bearer(traits, offer.words.first, entity, weights, is_ruled_out)
         if bearer is not None and bearer is not entity:
             if entity is not None and _may_be_absorbed(entity, bearer):
                 self._absorb(entity, bearer)
             entity = bearer
-            score = _SCORE_OF_A_RULE
+            score = _SCORE_OF_A_RULE if seed or traits.name in bearer.names else _SCORE_OF_A_GUESS
+        if bearer is not None:
+            certainty = 1.0 if seed else self.names.certainty(traits, bearer, weights)
         if entity is None:
             entity = Entity()
             self._clusters.append(entity.mentions)
-        return self._join(mention, entity, score)
+        for other, share in vetoed.items():
+            if share > _LEAST_SUSPICION and self.families.leave_in_doubt(traits.name, other):
+                entity.suspects.add(other)
+        return self._join(offer, entity, score, certainty)
 
-    def _join(self, mention: _Mention, entity: Entity, score: float) -> Entity:
-        entity.mentions.append(ScoredMention(mention.words, score, mention.guess.types))
-        entity.learn(mention.traits, mention.guess.leaning)
-        if mention.traits.name:
-            self.names.add(mention.traits.name, entity)
-        self.entities[mention.row] = entity
+    def _join(self, offer: Offer, entity: Entity, score: float, certainty: float = 1.0) -> Entity:
+        words = offer.words
+        entity.mentions.append(ScoredMention(words, score, offer.guess.types, certainty))
+        entity.learn(offer.traits, offer.guess)
+        if offer.traits.name:
+            self.names.add(offer.traits.name, entity)
+        for word in range(*offer.traits.name_words or (0, 0)):
+            self._is_read[word] = True
+        self._is_read[words.first] |= words.first == words.last
+        for row in offer.twins or [offer.row]:
+            self.entities[row] = entity
         return entity
 
-    def _absorb(self, nameless: Entity, bearer: Entity) -> None:
-        bearer.mentions[-1:-1] = nameless.mentions  # the bearer's latest stays last
-        bearer.vote(nameless.genders)
-        nameless.mentions.clear()
-        self.entities = [bearer if each is nameless else each for each in self.entities]
-        self.dialogue.replace(nameless, bearer)
-        self.narration.replace(nameless, bearer)
+    def _absorb(self, entity: Entity, bearer: Entity) -> None:
+        for name in entity.names:
+            self.names.add(name, bearer)
+        bearer.take_in(entity)
+        self.entities[:] = [bearer if each is entity else each for each in self.entities]
+        self.dialogue.replace(entity, bearer)
+        self.narration.replace(entity, bearer)
 
 
 def _may_be_absorbed(linked: Entity, bearer: Entity) -> bool:

@@ -56,6 +56,10 @@ class Transcript:
         number = bisect_right(self.turns, word, key=lambda turn: turn.first) - 1
         return self.turns[number] if number >= 0 and word < self.turns[number].end else None
 
+    def label_at(self, word: int) -> WordBounds | None:
+        turn = self.turn_at(word)
+        return turn.label if turn and turn.label and word <= turn.label.last else None
+
     def bearer(self, traits: Traits) -> Entity | None:
         """The one speaker whose name a mention is, in full or cut short."""
         if (name := traits.name) is None:
@@ -76,8 +80,7 @@ class Transcript:
 
     def is_misread(self, words: WordBounds) -> bool:
         """Whether a span runs on from the name that opens a turn, or into a vocative: *Ana: I*, *your plan, Ana*."""
-        turn = self.turn_at(words.first)
-        if turn and turn.label and words.first <= turn.label.last and words != turn.label:
+        if (label := self.label_at(words.first)) and words != label:
             return True
         following = bisect_right(self._vocatives, words.first, key=lambda vocative: vocative[0])
         return (

@@ -41,6 +41,7 @@ def test_named_characters_rejoin_their_clusters_after_a_long_absence(coref, runt
 
 def test_without_the_memory_of_names_they_would_not(coref, monkeypatch):
     monkeypatch.setattr(NameIndex, "bearer", lambda *_: None)
+    monkeypatch.setattr(NameIndex, "entities", lambda _: [])
     assert INGRID * 2 not in people_in(coref(BOOK))
 
 

@@ -2,12 +2,14 @@
 
 import math
 import re
+from itertools import zip_longest
 
 import numpy as np
 import pytest
 
 from anaphor import Document
 from anaphor.modeling.batch import WordBounds
+from anaphor.pipelines.entities.known_names import KnownNames
 from anaphor.pipelines.entities.memory.entity import Entity
 from anaphor.pipelines.entities.memory.guesses import Guess
 from anaphor.pipelines.entities.memory.memory import EntityMemory
@@ -16,26 +18,44 @@ from anaphor.pipelines.languages.base import ProperName
 from anaphor.pipelines.runtimes.steps.links import LinkScores
 
 
-def clusters(marked, leanings=()):
-    """A mention is `[words]` or `[words|2 0]`, with its antecedents by number: the first is 20 times as likely."""
+def remembered(marked, leanings=(), types=(), scores=(4.0, 1.0), names=None):
+    """A mention is `[words]` or `[words|2 0]`, with its antecedents by number: the first is 20 times as likely.
+
+    `[words>2]` is a span that takes in two more words. It gives the document, the spans, and the memory's clusters.
+    """
     text, spans, antecedents = "", [], []
-    for plain, words, linked in re.findall(r"([^[]+)|\[([^|\]]+)\|?([\d ]*)\]", marked):
+    for plain, words, more, linked in re.findall(r"([^[]+)|\[([^|>\]]+)>?(\d?)\|?([\d ]*)\]", marked):
         if words:
-            spans.append((len(text), len(text) + len(words)))
+            spans.append((len(text), len(text) + len(words), int(more or 0)))
             antecedents.append(list(map(int, linked.split())))
         text += plain or words
     document = Document.from_text(text)
+    mentions = []
+    for start, end, more in spans:
+        first, end_word = document.word_range((start, end))
+        mentions.append(WordBounds(first, end_word - 1 + more))
     candidates = np.array([[*each, 0, 0][:2] for each in antecedents])
-    scores = np.array([[*[4.0, 1.0][: len(each)], -math.inf, -math.inf][:2] for each in antecedents])
+    links = LinkScores(candidates, np.array([[*scores[: len(each)], -math.inf, -math.inf][:2] for each in antecedents]))
+    guesses = [Guess(None, leaning or 0.0, kind) for _, leaning, kind in zip_longest(mentions, leanings, types)]
     memory = EntityMemory(document, 64, 64)
-    mentions = [WordBounds.of_range(document.word_range(span)) for span in spans]
-    memory.read(
-        mentions, [0.9] * len(spans), LinkScores(candidates, scores), [Guess(leaning=each) for each in leanings]
-    )
-    found = [
-        [mentions.index(each.words) for each in cluster if each.words in mentions] for cluster in memory.clusters()
-    ]
-    return sorted(cluster for cluster in found if len(cluster) > 1)
+    if names:
+        memory.seed(KnownNames(names))
+    memory.read(mentions, [0.9] * len(spans), links, guesses)
+    memory.end_work(len(document.words))
+    return document, mentions, memory.clusters()
+
+
+def clusters(marked, **model):
+    """By the numbers of the marked mentions."""
+    _, mentions, found = remembered(marked, **model)
+    numbered = [[mentions.index(each.words) for each in cluster if each.words in mentions] for cluster in found]
+    return sorted(cluster for cluster in numbered if len(cluster) > 1)
+
+
+def phrases(marked, **model):
+    """With the mentions that the memory adds."""
+    document, _, found = remembered(marked, **model)
+    return [[document.wording.phrase(*each.words.as_range()) for each in own] for own in found if len(own) > 1]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
-"""Who speaks, whatever the links say. See `clusters` for how the texts are marked."""
+"""Who speaks, whatever the links say. See `remembered` for how the texts are marked."""
 
 import pytest
 
-from .test_memory import clusters
+from .test_memory import clusters, phrases
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,49 @@ def test_a_narrator_takes_the_name_that_others_use():
 
 def test_a_title_alone_is_its_latest_holder():
     assert clusters("[Colonel Lind] met [Bo]. Then [the Colonel|1] left.") == [[0, 2]]
+
+
+def test_a_settled_narrator_is_not_drawn_into_a_quotation():
+    marked = "[I] sat." + " [I|0] ate." * 8 + ' "[I] won," said [Ana]. [I|9] left.'
+    assert clusters(marked) == [[*range(9), 11], [9, 10]]
+
+
+@pytest.mark.parametrize(
+    ("marked", "types", "expected"),
+    [
+        ('"[We] grew," [Acme] said. "[We|0] fell," [Brix] said.', "oooo", [[0, 1], [2, 3]]),
+        ('"[We] grew," said [Ana Lind], who leads [Acme].', "opo", [[0, 2]]),
+        ('"[We] married," said [Ana Lind], who leads [Acme].', "ppo", []),
+        ('"[We] grew," said [Ana Lind] of [Acme] and [Brix].', "opoo", []),
+        ("[Acme] has bought [Brix]. [We] are glad.", "ooo", [[0, 2]]),
+        ("[Acme] has bought [Brix]. [We] are glad.", "oop", []),
+    ],
+)
+def test_a_company_says_we(marked, types, expected):
+    assert clusters(marked, types=[{"o": "organization", "p": "person"}[each] for each in types]) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("So [Ana] and [Bo] ran. [They] both fell.", [["Ana and Bo", "They"]]),
+        ("So [Ana], [Cy], and [Bo] ran. [They all] fell.", [["Ana, Cy, and Bo", "They all"]]),
+        ("So [Ana] or [Bo] ran. [They] both fell.", []),
+        ("So [Ana] and [Bo] ran. [They] fell.", []),
+    ],
+)
+def test_they_both_are_the_list_before(marked, expected):
+    assert phrases(marked, types=["person"] * 3) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ('"Look at [the hut>4]," said Ana. [It|0] fell.', []),
+        ('She saw [the hut>2] "Villa Ana" there. [It|0] fell.', []),
+        ('She saw [the hut>4] "Villa Ana" there. [It|0] fell.', [['the hut "Villa Ana"', "It"]]),
+        ('She saw "[Villa Ana]" there. [It|0] fell.', [["Villa Ana", "It"]]),
+    ],
+)
+def test_no_mention_holds_one_mark_of_a_quotation(marked, expected):
+    assert phrases(marked) == expected
