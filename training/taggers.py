@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from peft import PeftModel
@@ -132,7 +132,7 @@ def _merged(model: SpanCorefModel) -> SpanCorefModel:
     if not isinstance(model.encoder, PeftModel):
         return model
     copy = deepcopy(model)
-    copy.register_module("encoder", copy.get_submodule("encoder").merge_and_unload())  # type: ignore[operator]
+    copy.register_module("encoder", cast(PeftModel, copy.encoder).merge_and_unload())
     return copy
 
 
