@@ -16,6 +16,7 @@ from .corpora.corpus import Corpus, public_name
 from .corpora.craft import CRAFT, read_craft
 from .corpora.dpr import DPR, Schema, read_dpr
 from .corpora.emailcoref import EMAILCOREF, read_emailcoref
+from .corpora.excerpts import EXCERPTS, EXCERPTS_TERMS, read_excerpts
 from .corpora.gap import GAP, GAP_DOWNLOAD, GapDocument, is_gap, read_gap
 from .corpora.litbank_speech import PRINTED, read_printed
 from .corpora.masc import MASC, MASC_DOWNLOAD, read_masc
@@ -240,6 +241,7 @@ _OWN_FORMS: dict[str, tuple[Callable[..., list[Document]], Callable[..., Labelle
         partial(LabelledCorpus, scheme="litbank", singletons=True, raw_text=True, terms=CORPORA["litbank"].terms),
     ),
     WRITTEN: (read_written, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=WRITTEN_TERMS)),
+    EXCERPTS: (read_excerpts, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=EXCERPTS_TERMS)),
     "winogrande": (read_winogrande, partial(LinkCorpus, gold_mentions=True, terms=WINOGRANDE.terms)),
     "craft": (read_craft, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=CRAFT.terms)),
     "emailcoref": (read_emailcoref, partial(LinkCorpus, gold_mentions=True, terms=EMAILCOREF.terms)),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 
 from ..pipelines.formats.files import files_under
@@ -16,8 +16,7 @@ from .distant.stream import read_plain_texts
 from .evaluation import CORPUS_NAMES, read_labelled
 from .recipe import Source
 
-_ARTICLES = "squad_articles"
-NAMES = frozenset([_ARTICLES, *CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA, *PLAIN_SOURCES])
+NAMES = frozenset([*CORPUS_NAMES, *RELATION_CORPORA, *QUESTION_CORPORA, *EVENT_CORPORA, *PLAIN_SOURCES])
 _JSON = (".json", ".jsonl")
 PLAIN_SUFFIXES = (".txt", *_JSON)
 
@@ -47,10 +46,6 @@ def read_texts(source: Source, split: str, data_dir: str | None, encoding: str) 
     if name in QUESTION_CORPORA:
         passages = dict.fromkeys(each.passage for each in read_question_split(name, split, data_dir, encoding))
         return Texts(name, [list(passages)[:limit]], QUESTION_CORPORA[name].download.terms)
-    if name == _ARTICLES:
-        article_of = {each.passage: each.article for each in read_question_split("squad", split, data_dir, encoding)}
-        articles = [list(passages) for _, passages in groupby(article_of, key=article_of.__getitem__)]
-        return Texts(name, articles[:limit], QUESTION_CORPORA["squad"].download.terms)
     if name in EVENT_CORPORA:
         marked = read_events(name, split, data_dir, encoding)[:limit]
         return Texts(name, [[document.text] for document in marked], EVENT_CORPORA[name].download.terms)

@@ -7,6 +7,7 @@ import socket
 
 import pytest
 from huggingface_hub import ModelCard
+from pyarrow import parquet
 from transformers import pipeline
 
 import anaphor
@@ -14,6 +15,7 @@ from anaphor import AnaphorError, checkpoint
 from anaphor.checkpoints import SHIPPED, shipped_names
 from anaphor.cli import main
 from anaphor.pipelines.entities.results import scores_of
+from anaphor.training.corpora import read_documents
 from anaphor.training.recipe import load_recipe
 from tests.conftest import ROOT, SHARED
 from tests.results import assert_well_formed, phrases
@@ -178,9 +180,35 @@ def test_out_of_reach_of_its_encoder_the_base_model_says_how_to_fetch_it(hub, tm
 
 
 def test_the_readme_shows_real_output(capsys):
-    run_first_example("README.md", capsys)
+    variables = {}
+    for code, printed in re.findall(r"```python\n(.*?)```\s*```text\n(.*?)```", README, re.DOTALL):
+        exec(code, variables)
+        assert capsys.readouterr().out == printed
+    assert {"coref", "chat"} <= variables.keys()
     assert main(shlex.split(re.search(r"&& anaphor (predict .*)", README)[1])) == 0
     assert phrases(json.loads(capsys.readouterr().out)) == [["Marta", "her", "She"], ["her key", "it"]]
+
+
+def test_the_readmes_jobs_run(tmp_path, monkeypatch):
+    test_client = pytest.importorskip("fastapi.testclient").TestClient
+    answers = []
+
+    def ask_once(app, _):
+        with test_client(app, base_url="http://localhost") as client:
+            answers.append(client.post("/predict", json={"inputs": CAPTAIN}).json())
+
+    monkeypatch.setattr("anaphor.serving.server.run_until_stopped", ask_once)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts" / "story.txt").write_text(CAPTAIN, encoding="utf-8")
+    for line in re.search(r"From a shell:\s*```sh\n(.*?)```", README, re.DOTALL)[1].splitlines():
+        words = shlex.split(line, comments=True)[1:]
+        assert main([*words, "--port", "0"] if words == ["serve"] else words) == 0
+    assert "The captain read" in parquet.read_table("resolved.parquet")["resolved_text"][0].as_py()
+    (task,) = read_documents("tasks.json")
+    assert [CAPTAIN[start:end] for start, end in task.clusters[0]] == CAPTAIN_CLUSTERS[0]
+    assert list(map(phrases, answers)) == [CAPTAIN_CLUSTERS]
+    assert "captain" in (tmp_path / "story.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", shipped_names())

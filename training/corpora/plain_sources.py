@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from pydantic import BaseModel, RootModel
@@ -18,6 +19,7 @@ from .holding_out import in_fair_order
 from .litbank_speech import unlabelled_rests
 from .masc import MASC, MASC_DOWNLOAD, labelled_works
 from .named import CORPORA, Download, find_files
+from .questions import QUESTION_CORPORA, read_question_split
 
 Work = list[str]  # the paragraphs of a story or an article, or one passage of talk
 _TALK_CHARACTERS = 6_000  # a passage ends with the turn that brings it to so many
@@ -158,7 +160,14 @@ def _clone(
     return PlainSource(download, read)
 
 
+def _articles(data_dir: str | Path | None, encoding: str) -> list[Work]:
+    """Of SQuAD's training part, which lacks every twentieth."""
+    article_of = {each.passage: each.article for each in read_question_split("squad", "train", data_dir, encoding)}
+    return [list(passages) for _, passages in groupby(article_of, key=article_of.__getitem__)]
+
+
 PLAIN_SOURCES = {
+    "squad_articles": PlainSource(QUESTION_CORPORA["squad"].download, _articles),
     "fairytaleqa": _clone(
         "uci-soe/FairytaleQAData", "Apache 2.0", "Xu et al. 2022", "section-stories/all/*.csv", _fairy_tale
     ),

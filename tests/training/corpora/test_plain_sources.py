@@ -81,8 +81,8 @@ def test_squad_gives_articles_but_not_every_twentieth(save, runs):
     articles = [[f"Part {part} of {number}." for part in "ab"] for number in range(1, 22)]
     data = [{"paragraphs": [{"context": text, "qas": asked} for text in article]} for article in articles]
     save("squad/train-v1.1.json", json.dumps({"data": data}))
-    assert runs("squad_articles") == [*articles[:19], articles[20]]
-    assert runs("squad_articles", split="dev") == [articles[19]]
+    assert sorted(runs("squad_articles")) == sorted([*articles[:19], articles[20]])
+    assert runs("squad", split="dev") == [articles[19]]
 
 
 @pytest.fixture

@@ -1,0 +1,66 @@
+"""Excerpts of public plain texts, model-labelled for this project. Only offsets and digests are kept."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from ...configuration.errors import AnaphorError
+from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.formats.json_lines import read_records
+from ...pipelines.text.document import Document
+from ...pipelines.text.spans import Span
+from ..digest import digest_of
+from .named import Terms
+from .plain_sources import PLAIN_SOURCES, Work
+from .splits import required_split
+
+EXCERPTS = "excerpts"
+EXCERPTS_TERMS = Terms(
+    "labels Apache 2.0; texts under their sources' licences (CC BY-SA, CC BY, public domain and others)",
+    "model-labelled, for anaphor; texts from SQuAD, OneStopEnglish, FairytaleQA, SQuALITY, MASC, QMSum, Topical-Chat, "
+    "Based Cooking, Open Source Guides and Project Gutenberg",
+)
+_FOLDER = Path(__file__).with_name("excerpt_labels")  # a file for each source
+_EXCERPTS_PER_DEV = 10
+_DIGEST_LENGTH = 12
+
+
+class _Excerpt(BaseModel):
+    opening: str  # the digest of its first paragraph
+    paragraphs: int
+    digest: str  # of its text
+    clusters: list[list[Span]]
+
+
+def fingerprint(text: str) -> str:
+    return digest_of([text])[:_DIGEST_LENGTH]
+
+
+def read_excerpts(
+    source: str, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
+) -> list[Document]:
+    if (split := required_split(split)) == "test":
+        raise AnaphorError(f"{source} has no test split; use its train or dev split")
+    documents = []
+    for path in sorted(_FOLDER.glob("*.jsonl")):
+        places = _places(PLAIN_SOURCES[path.stem].works(data_dir, encoding))
+        for number, excerpt in enumerate(read_records(path, DEFAULT_ENCODING, _Excerpt.model_validate), 1):
+            if (number % _EXCERPTS_PER_DEV == 0) != (split == "dev"):
+                continue
+            texts = ("\n\n".join(work[first : first + excerpt.paragraphs]) for work, first in places[excerpt.opening])
+            text = next((each for each in texts if fingerprint(each) == excerpt.digest), None)
+            if text is None:
+                raise AnaphorError(f"your copy of {path.stem} lacks the text that line {number} of {path} labels")
+            documents.append(replace(Document.from_text(text), clusters=excerpt.clusters, id=f"{path.stem}-{number}"))
+    return documents
+
+
+def _places(works: list[Work]) -> dict[str, list[tuple[Work, int]]]:
+    """Where each paragraph is, by its digest. A clone may hold more works than were read, or have another order."""
+    places = defaultdict(list)
+    for work in works:
+        for index, paragraph in enumerate(work):
+            places[fingerprint(paragraph)].append((work, index))
+    return places
