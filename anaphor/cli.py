@@ -15,8 +15,8 @@ from .serving.limits import Limits
 
 # The readers of these are slow to import, so a test keeps the list in step with them.
 _CORPORA = (
-    "litbank, gum, ontogum, litbank_original, written, winogrande, craft, emailcoref, masc, dpr, gap, mmc, pdnc, "
-    "tne, winobias, winobias-unseen, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
+    "litbank, gum, ontogum, litbank_original, written, excerpts, winogrande, craft, emailcoref, masc, dpr, gap, mmc, "
+    "pdnc, tne, winobias, winobias-unseen, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
 )
 
 

@@ -1,7 +1,7 @@
 """What the models of entity coreference share: a mention detector for each scheme."""
 
 from copy import deepcopy
-from typing import ClassVar, cast
+from typing import ClassVar, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +15,8 @@ from .layers.mentions import MENTION_PRIORS, Mentions, gold_band, propose, withi
 from .layers.pair_features import describe, head_words
 from .layers.windows import WindowReader, embedding_size_of
 
+Setting = TypeVar("Setting")
+
 
 class SchemeHead(nn.Module):
     """What belongs to one scheme: its detector, and a vector that tells the shared linker whose rules hold."""
@@ -26,6 +28,11 @@ class SchemeHead(nn.Module):
             hidden_size, config.head_size, config.max_mention_width, config.head_dropout
         )
         self.embedding = nn.Parameter(torch.zeros(hidden_size))
+
+
+def _copy_entry(settings: dict[str, Setting], source: str, targets: list[str]) -> None:
+    if source in settings:
+        settings.update(dict.fromkeys(targets, settings[source]))
 
 
 class EntityCorefModel(AnaphorModel):
@@ -43,7 +50,10 @@ class EntityCorefModel(AnaphorModel):
         known = self.config.schemes
         heads = [self._head(scheme) if scheme in known else deepcopy(self._head(None)) for scheme in schemes]
         self.scheme_heads = nn.ModuleList(heads)
-        self.config.schemes = list(schemes)
+        config = self.config
+        for settings in (config.link_biases, config.singleton_thresholds, config.score_weights):
+            _copy_entry(settings, known[0], [scheme for scheme in schemes if scheme not in known])
+        config.schemes = list(schemes)
 
     def _head(self, scheme: str | None) -> SchemeHead:
         if scheme is not None and scheme not in self.config.schemes:

@@ -37,16 +37,22 @@ class Watched:
 @contextmanager
 def running(pipeline, host_names=(), defaults=None, batch_size=None, **limits):
     """Gives its URL."""
-    server = server_for(create_app(pipeline, Limits(**limits), host_names, defaults, batch_size))
-    with listen("127.0.0.1", 0) as listener:
-        url = url_of(listener)
-        thread = Thread(target=server.run, args=[[listener]])
-        thread.start()
-        try:
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()
+    app = create_app(pipeline, Limits(**limits), host_names, defaults, batch_size)
+    with listen("127.0.0.1", 0) as listener, in_a_thread(app, listener) as url:
+        yield url
+
+
+@contextmanager
+def in_a_thread(app, listener):
+    server = server_for(app)
+    url = url_of(listener)
+    thread = Thread(target=server.run, args=[[listener]])
+    thread.start()
+    try:
+        yield url
+    finally:
+        server.should_exit = True
+        thread.join()
 
 
 def wait_until(condition):

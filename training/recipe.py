@@ -171,6 +171,7 @@ class Recipe(Stage):
     exclude: Sources = []  # scored elsewhere; they stay out of training, as dev and test do
     teacher: str | None = None
     unlabelled: Sources = []  # plain texts, for the teacher to label
+    rehearsal: NonNegativeFloat = 0.0  # tokens that a span `model` rehearses, for each that it trains on
     scheme: str | None = None
     pretraining: PreTraining = PreTraining()
 

@@ -33,6 +33,7 @@ _SETUP_FIELDS = {
     "seed",
     "pretraining",
     "teacher",
+    "rehearsal",
 }
 
 
@@ -70,20 +71,31 @@ class RunFolder:
         self.path = path
         self.states = path / STATE_FOLDER
 
+    def as_begun(self, recipe: Recipe) -> Recipe:
+        """A run that is older than a field goes on without it, though its shipped recipe may now set it."""
+        progress = self._latest()
+        newer = _SETUP_FIELDS - progress.setup.keys() if progress else set()
+        return recipe.model_copy(update={name: Recipe.model_fields[name].default for name in newer})
+
+    def _latest(self) -> Progress | None:
+        latest = max(self.states.glob("step-*"), default=None)
+        if latest is None:
+            return None
+        saved = json.loads((latest / "progress.json").read_text(encoding="utf-8"))
+        if saved["format_version"] > _STATE_FORMAT:
+            raise AnaphorError(f"{self.path} was written by a newer anaphor: upgrade anaphor")
+        return Progress(**saved)
+
     def progress(self, recipe: Recipe, data_digest: str, exclusion_digest: str) -> Progress:
         """Where this recipe's run stands. Stages that have not begun may still be changed or added."""
         setup = recipe.model_dump(mode="json", include=_SETUP_FIELDS)
         setup |= {"data": data_digest, "exclude": exclusion_digest}
-        latest = max(self.states.glob("step-*"), default=None)
-        if latest is None:
+        progress = self._latest()
+        if progress is None:
             other_files = {each.name for each in self.path.glob("[!.]*")} - {STATE_FOLDER, LOG_FOLDER}
             if self.path.is_file() or other_files:
                 raise AnaphorError(f"{self.path} is not empty and holds no run to resume; choose another --output-dir")
             return Progress(setup)
-        saved = json.loads((latest / "progress.json").read_text(encoding="utf-8"))
-        if saved["format_version"] > _STATE_FORMAT:
-            raise AnaphorError(f"{self.path} was written by a newer anaphor: upgrade anaphor")
-        progress = Progress(**saved)
         plan = [stage.model_dump(mode="json") for stage in recipe.plan()]
         pairs = [(progress.setup, setup), *zip(progress.stages, plan, strict=False)]
         changed = [key for before, now in pairs for key in before if before[key] != now[key]]

@@ -32,8 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     def command() -> None:
         # All that can be refused comes before the model loads.
         arguments, overrides = parse_arguments(argv)
-        recipe = _with_task(load_recipe(arguments.recipe, overrides))
         folder = RunFolder(Path(arguments.output_dir).expanduser())
+        recipe = folder.as_begun(_with_task(load_recipe(arguments.recipe, overrides)))
         repo_id = folder.path.resolve().name if arguments.push_to_hub == "" else arguments.push_to_hub
         if repo_id:
             check_push(repo_id)

@@ -19,6 +19,7 @@ from anaphor.training.corpora import read_documents
 from anaphor.training.recipe import load_recipe
 from tests.conftest import ROOT, SHARED
 from tests.results import assert_well_formed, phrases
+from tests.serving import Client, in_a_thread
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 CAPTAIN = "The captain opened a letter. He read it twice, and then he burned the letter."
@@ -190,12 +191,11 @@ def test_the_readme_shows_real_output(capsys):
 
 
 def test_the_readmes_jobs_run(tmp_path, monkeypatch):
-    test_client = pytest.importorskip("fastapi.testclient").TestClient
     answers = []
 
-    def ask_once(app, _):
-        with test_client(app, base_url="http://localhost") as client:
-            answers.append(client.post("/predict", json={"inputs": CAPTAIN}).json())
+    def ask_once(app, listener):
+        with in_a_thread(app, listener) as url:
+            answers.append(Client(url).predict(CAPTAIN)[1])
 
     monkeypatch.setattr("anaphor.serving.server.run_until_stopped", ask_once)
     monkeypatch.chdir(tmp_path)

@@ -54,6 +54,7 @@ TYPED = {
     "group_by_length": ("true", True),
     "tagger_words": ("5000", 5000),
     "scoring_runtime": ("onnx", "onnx"),
+    "rehearsal": ("0.25", 0.25),
     "seed": ("11", 11),
     "train": ("[x.conll, {corpus: gum, documents: 5}]", [Source(corpus="x.conll"), Source(corpus="gum", documents=5)]),
     "dev": ("null", []),

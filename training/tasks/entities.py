@@ -29,13 +29,19 @@ from .labels import LabelCount, fitted_to
 from .languages import reading_any_language
 from .noise import with_noise
 from .pieces import Bundle, Labelling, Piece, bundle, bundle_by_length, collate_pieces, merge_schemes
+from .rehearsal import with_rehearsal
 from .start import load_start
-from .thresholds import set_best_value
+from .thresholds import as_far_as_supported, set_best_value
 from .transcripts import as_transcript
 
-_LINK_BIASES = [0.0, -0.5, 0.5, -1.0, 1.0]  # the default first, as it wins a tie
-_LINK_BIAS_LIMITS = (-4.0, 4.0)
-_SINGLETON_THRESHOLDS = [0.5, 0.4, 0.6, 0.3, 0.7, 0.8]
+
+class _Grid(NamedTuple):
+    values: list[float]  # the default first, as it wins a tie
+    limits: tuple[float, float]
+
+
+_LINK_BIASES = _Grid([0.0, -0.5, 0.5, -1.0, 1.0], (-4, 4))
+_SINGLETON_THRESHOLDS = _Grid([0.5, 0.4, 0.6, 0.3, 0.7, 0.8], (0, 1))
 _MARKINGS = [(True, False), (False, False), (True, True)]  # whether a corpus is complete, and omits singletons
 
 Model = TypeVar("Model", bound=EntityCorefModel)
@@ -89,6 +95,10 @@ class EntityTask(Task[Model, Example]):
             texts += [self._labelled_text(each, labelling, *marking) for each, labelling in merge_schemes(corpora)]
         with torch.random.fork_rng(devices=[]):  # loading the teacher must not change the new weights
             taught = self.data.ask_teacher()
+            rehearsed = self.data.ask_start()
+        self.rehearsed = [
+            Piece.whole(self._fitted(each, labels), labels, self.featurizer) for each, labels in rehearsed
+        ]
         for name, document, labelling in taught:
             piece = Piece.whole(self._fitted(document, labelling), labelling, self.featurizer)
             texts.append(_TrainingText([name], piece, []))
@@ -127,6 +137,9 @@ class EntityTask(Task[Model, Example]):
             runs = bundle_by_length(shuffled, stage.batch_tokens, random)
         else:
             runs = bundle(shuffled, stage.batch_tokens)
+        if self.rehearsed:
+            rehearsed = [piece for whole in self.rehearsed for piece in whole.split(stage.piece_tokens, random)]
+            runs = with_rehearsal(runs, rehearsed, self.recipe.rehearsal, random)
         seeds = random.integers(2**31, size=len(runs)).tolist()
         return [Bundle(run, seed) for run, seed in zip(runs, seeds, strict=True)]
 
@@ -161,15 +174,27 @@ class EntityTask(Task[Model, Example]):
     def tune(self, model: Model) -> None:
         config = model.config
         score = partial(self._score, model)
-        for scheme, own in _by_scheme(self.data.dev).items():
-            set_best_value(partial(setitem, config.link_biases, scheme), _LINK_BIASES, score, own, _LINK_BIAS_LIMITS)
-        for scheme, own in _by_scheme(corpus for corpus in self.data.tune if corpus.singletons).items():
-            set_best_value(partial(setitem, config.singleton_thresholds, scheme), _SINGLETON_THRESHOLDS, score, own)
+
+        def search(values: dict[str, float], grid: _Grid, corpora: Iterable[LabelledCorpus]) -> None:
+            for scheme, own in _by_scheme(corpora).items():
+                start = values.get(scheme)
+                set_best_value(partial(setitem, values, scheme), grid.values, score, own, grid.limits)
+                if start is not None:
+                    values[scheme] = self._moved(start, values[scheme], own)
+
+        search(config.link_biases, _LINK_BIASES, self.data.dev)
+        search(config.singleton_thresholds, _SINGLETON_THRESHOLDS, (each for each in self.data.tune if each.singletons))
         for scheme, own in _by_scheme(corpus for corpus in self.data.tune if corpus.marks_all_mentions).items():
-            config.score_weights.pop(scheme, None)
+            start = config.score_weights.pop(scheme, None)
             results = [result for corpus in own for result in self._results(model, corpus)]
             documents = [document for corpus in own for document in corpus.documents]
-            config.score_weights[scheme] = fit_score_weights(documents, results)
+            best = fit_score_weights(documents, results)
+            config.score_weights[scheme] = [self._moved(*pair, own) for pair in zip(start or best, best, strict=True)]
+
+    def _moved(self, start: float, best: float, corpora: Sequence[LabelledCorpus]) -> float:
+        """A model that rehearsed is still near its start, whose settings then count for something."""
+        mentions = sum(len(cluster) for corpus in corpora for each in corpus.documents for cluster in each.clusters)
+        return as_far_as_supported(start, best, mentions) if self.recipe.rehearsal else best
 
     def card_fields(self, model: Model) -> dict[str, Any]:
         config = model.config
@@ -179,7 +204,7 @@ class EntityTask(Task[Model, Example]):
             "Word splitting and the pronoun features are made for English.",
             "Scores were calibrated on the dev data, and may run high on other kinds of text.",
         ]
-        trained = [*self.data.taught, *(corpus.scheme for corpus in self.data.train)]
+        trained = [*self.data.taught, *self.data.rehearsed, *(corpus.scheme for corpus in self.data.train)]
         if untrained := [scheme for scheme in config.schemes if scheme not in trained]:
             limits.append(f"This run did not train these schemes, which may have got worse: {', '.join(untrained)}.")
         stages = [stage.model_dump(mode="json", exclude={"compatibility"}) for stage in self.recipe.plan()]

@@ -1,6 +1,7 @@
 """The corpora and plain texts of a coreference recipe, read and checked."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from ...checkpoints import locate
 from ...configuration.entities import EntityCorefConfig
@@ -10,6 +11,8 @@ from ...pipelines.languages.guess import foreign_language
 from ...pipelines.text.document import Document
 from ..corpora.corpus import HELD_OUT, Corpus, public_name
 from ..corpora.holding_out import every_tenth, every_tenth_or_fewer
+from ..corpora.named import CORPORA
+from ..corpora.written import WRITTEN, WRITTEN_TERMS
 from ..digest import digest_of
 from ..evaluation import LabelledCorpus, read_labelled
 from ..recipe import Recipe, Source
@@ -18,9 +21,12 @@ from . import teacher
 from .exclusion import Exclusion
 from .overlap import ScoredTexts
 from .pieces import Labelling
+from .rehearsal import texts_to_rehearse
 from .splits import Splits
 
 _UNLABELLED = "unlabelled"
+_EPOCHS_OF_NEW_TEXT = 4  # after so many, the rehearsed texts come again
+_PUBLIC_SCHEMES = frozenset(corpus.scheme for corpus in CORPORA.values())
 
 
 def repeat_group(name: str) -> str:
@@ -97,6 +103,18 @@ class EntityData(Splits[LabelledCorpus[Document]]):
         names = [f"{_UNLABELLED}/{corpus.name}" for corpus in self.unlabelled for _ in corpus.documents]
         return list(zip(names, documents, labels, strict=False))
 
+    @cached_property
+    def to_rehearse(self) -> list[Document]:
+        if not self.rehearsed:
+            return []
+        words = sum(len(document.words) for corpus in self.train for document in corpus.documents)
+        return texts_to_rehearse(self.recipe.rehearsal * words * _EPOCHS_OF_NEW_TEXT, self.scored)
+
+    def ask_start(self) -> list[tuple[Document, Labelling]]:
+        """The texts to rehearse, as the starting model labels them."""
+        labels = teacher.label(str(self.recipe.model), self.rehearsed, self.to_rehearse) if self.rehearsed else []
+        return list(zip(self.to_rehearse, labels, strict=True))
+
     def describe(self) -> list[TrainingData]:
         rows = [_card_row(corpus, str(corpus.scheme), corpus.terms.credit) for corpus in self.train]
         for corpus in self.unlabelled:
@@ -104,6 +122,10 @@ class EntityData(Splits[LabelledCorpus[Document]]):
             if corpus.terms.credit:
                 credit += f"; texts: {corpus.terms.credit}"
             rows.append(_card_row(corpus, ", ".join(self.taught), credit))
+        if self.rehearsed:
+            credit = f"model-written; model-labelled, by {public_name(str(self.recipe.model))}"
+            rehearsed = Corpus(WRITTEN, "train", self.to_rehearse, terms=WRITTEN_TERMS)
+            rows.append(_card_row(rehearsed, ", ".join(self.rehearsed), credit))
         return rows
 
     def _read(self, source: Source, split: str) -> LabelledCorpus[Document]:
@@ -168,11 +190,15 @@ class EntityData(Splits[LabelledCorpus[Document]]):
         offered = teacher.config_of(recipe.teacher).schemes if recipe.teacher else []
         listed = recipe.config.get("schemes", [])
         first_trained = self.train[0].scheme if self.train else None
-        default = first_trained or [*listed, *inherited, *offered, "custom"][0]
+        rehearses = bool(recipe.rehearsal and recipe.task == "span" and inherited and not recipe.teacher)
+        # A public corpus's scheme could not be both rehearsed and changed to the user's.
+        adaptable = [] if rehearses and inherited[0] in _PUBLIC_SCHEMES else inherited
+        default = first_trained or [*listed, *adaptable, *offered, "custom"][0]
         for corpora in (self.train, self.dev, self.tune, self.test):
             corpora[:] = [replace(corpus, scheme=corpus.scheme or default) for corpus in corpora]
         trained = [str(corpus.scheme) for corpus in self.train]
         self.schemes = list(dict.fromkeys([*listed, *trained, *inherited])) or offered
+        self.rehearsed = [scheme for scheme in inherited if rehearses and scheme not in trained]
         self.taught = [scheme for scheme in self.schemes if scheme in offered]
         if recipe.teacher and not self.taught:
             raise AnaphorError(

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import TypeVar
 
 Scored = TypeVar("Scored")
+_MENTIONS_OF_START = 2000  # what a starting model's value counts for: some fifteen pages of dev data
 
 
 def set_best_value(
@@ -41,3 +42,8 @@ def _beyond(value: float, tried: list[float]) -> float | None:
         return None
     neighbour = tried[1] if value == tried[0] else tried[-2]
     return round(2 * value - neighbour, 6)
+
+
+def as_far_as_supported(start: float, best: float, mentions: int) -> float:
+    """Between a value that was tuned on much data and the best one on a dev set with so many mentions."""
+    return round(start + (best - start) * mentions / (mentions + _MENTIONS_OF_START), 4)
