@@ -39,7 +39,7 @@ class Evidence:
     def relinked(self, mentions: Sequence[WordRange], antecedent: WordRange, probability: float) -> "Evidence":
         """With one link for each of the `mentions`, in the place of the model's."""
         bounds = np.array([(*mention, *antecedent) for mention in mentions]).reshape(-1, 4) - [0, 1, 0, 1]
-        kept = ~(self.links[:, None, :2] == bounds[:, :2]).all(axis=2).any(axis=1)
+        kept = ~np.isin(_mention_keys(self.links), _mention_keys(bounds))
         links = np.concatenate([self.links[kept], bounds]).astype(self.links.dtype)
         probabilities = np.concatenate([self.link_probabilities[kept], np.full(len(bounds), probability)])
         order = np.argsort(links[:, 0], kind="stable")
@@ -49,3 +49,8 @@ class Evidence:
         """That of one document in a batch, with words counted from its `first`."""
         low, high = np.searchsorted(self.links[:, 0], [first, end])
         return Evidence(self.links[low:high] - first, self.link_probabilities[low:high], self.word_tags[first:end])
+
+
+def _mention_keys(links: np.ndarray) -> np.ndarray:
+    """One number for the first and last word of each link's mention."""
+    return (links[:, 0].astype(np.int64) << 32) + links[:, 1]

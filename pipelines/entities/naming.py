@@ -49,7 +49,7 @@ class UseReader:
         first, end = self.prose.in_place.word_range(span)
         if first >= end or self.language.is_pronoun(phrase):
             return Use(span, phrase)
-        if (title := self.prose.title) and phrase.casefold() == title.text.casefold():  # a name in any case
+        if (title := self.prose.title) and title.is_spelled(phrase):
             return Use(span, phrase, phrase, ProperName(tuple(phrase.lower().split())), is_bare=True)
         traits = self.language.traits_of(self.wording, first, end)
         if traits.name_words is None:

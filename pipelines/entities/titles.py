@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from ..languages.base import Title
+from ..languages.base import Language, Pronoun, Title
 from ..text.requests import Request
 from ..text.spans import Span
 from .naming import Use, UseReader
@@ -27,7 +27,12 @@ def with_title(request: Request, prediction: Prediction, singletons: bool) -> Pr
     title_type = None
     for cluster, kind in zip(clusters, prediction.types or [None] * len(clusters), strict=True):
         uses = reader.uses(mention[:2] for mention in cluster)
-        moved = set(_meaning_the_title(uses, title, references, reader))
+        if any(title.is_spelled(use.name) for use in uses):
+            if _is_a_person(uses, kind, references, reader.language):
+                return prediction
+            moved = set(_but_for_ordinary_words(uses, title, heading, references, reader.language))
+        else:
+            moved = set(_leaning_on(references, uses, reader))
         references -= {use.span for use in uses} - moved  # the model knows of another library
         joined |= {(start, end): score for start, end, score in cluster if (start, end) in moved}
         rest = [mention for mention in cluster if mention[:2] not in moved]
@@ -54,13 +59,36 @@ def _as_found(references: list[Span], clusters: list[list[ScoredSpan]], reader: 
     return {short if short in found else span for span, short in shorter.items()}
 
 
-def _meaning_the_title(
-    uses: list[Use], title: Title, references: Collection[Span], reader: UseReader
-) -> Iterator[Span]:
-    """All of a cluster that has the title's name. Of another, its references and what leans on them."""
-    if any(use.name.casefold() == title.text.casefold() for use in uses):
-        yield from (use.span for use in uses)
-        return
+def _pronouns(uses: list[Use], language: Language) -> dict[Span, Pronoun]:
+    return {use.span: pronoun for use in uses if (pronoun := language.pronouns.get(use.phrase.lower()))}
+
+
+def _is_a_person(uses: list[Use], kind: str | None, references: Collection[Span], language: Language) -> bool:
+    """Many a project has a person's name, so the type alone counts only if no mention speaks against it."""
+    pronouns = _pronouns(uses, language).values()
+    if any(pronoun.is_for_one_person for pronoun in pronouns):
+        return True
+    is_a_thing = any(pronoun.gender == "neuter" for pronoun in pronouns) or any(use.span in references for use in uses)
+    return kind == "person" and len(uses) > 1 and not is_a_thing  # asking for singletons must change no other cluster
+
+
+def _but_for_ordinary_words(
+    uses: list[Use], title: Title, heading: Span, references: Collection[Span], language: Language
+) -> list[Span]:
+    """Of a cluster that has the title's name. A model may have put *requests* and their *they* in it."""
+    pronouns = _pronouns(uses, language)
+    plurals = {span for span, pronoun in pronouns.items() if pronoun.is_plural and pronoun.person == 3}
+    in_lower_case = [use for use in uses if use.phrase == title.text.lower() and use.span != heading]
+    ordinary = {use.span for use in in_lower_case if plurals or not use.name}
+    if not ordinary:
+        return [use.span for use in uses]
+    staying = ordinary | plurals
+    meant = [use.span for use in uses if use.name or use.span in references or use.span in pronouns]
+    return [span for span in meant if span not in staying]
+
+
+def _leaning_on(references: Collection[Span], uses: list[Use], reader: UseReader) -> Iterator[Span]:
+    """Of a cluster without the title's name: its references, and what leans on them."""
     first = next((at for at, use in enumerate(uses) if use.span in references), None)
     if first is None:
         return

@@ -134,6 +134,11 @@ class Title(Name):
     def is_indefinite(self) -> bool:
         return False
 
+    def is_spelled(self, phrase: str) -> bool:
+        """In any case, as *numpy* is *NumPy*. But *requests* is an ordinary word, even under *Requests*."""
+        may_be_ordinary = self.text.replace(" ", "").isalpha() and (self.text.istitle() or self.text.isupper())
+        return phrase.casefold() == self.text.casefold() and not (may_be_ordinary and phrase.islower())
+
 
 class Language(ABC):
     """A checkpoint depends on its language's words, word classes and stems: change those only with the format."""

@@ -108,7 +108,8 @@ SECTION_WORDS = _listed(
     release report requirements review roadmap section setup status step summary support synopsis testing todo tutorial
     update usage warning welcome what why"""
 )
-_SIGNS_OF_SOFTWARE = _listed("api cli github install installation javascript json npm pip pypi python")
+_SIGNS_OF_SOFTWARE = _listed("cli github javascript json npm pypi")
+_CASED_SIGNS_OF_SOFTWARE = _listed("API pip Python")  # Pip is a boy, and a python a snake
 _WHOLE_WORKS = _listed("library package project")
 _WORKS = _WHOLE_WORKS | _listed("app application crate framework gem plugin repo repository sdk software toolkit")
 _WORKS_OR_PARTS = _WORKS | _listed("client extension module program script service tool utility")
@@ -143,13 +144,20 @@ def find_title(language: Language, wording: Wording, first: int, end: int) -> Ti
     if not _may_be_a_title(language, name.split()):
         return None
     end = next(word + 1 for word in range(first, end) if len(wording.phrase(first, word + 1)) >= len(name))
-    is_software = not _SIGNS_OF_SOFTWARE.isdisjoint(map(str.lower, wording.vocabulary))
+    is_software = any(map(_is_a_sign_of_software, wording.vocabulary))
     opening = min((word for word in wording.sentence_starts if word >= body), default=len(wording.forms))
+    pronoun = language.pronouns.get(wording.form(opening).lower())
+    if pronoun and pronoun.is_for_one_person:
+        return None
     references = [*_opening_pronouns(wording, opening, is_software)]
     references += _self_descriptions(language, wording, opening, is_software)
     if not references and not is_software:
         return None
     return _Title(first, end, " ".join(name.split()), references, wording.apostrophe)
+
+
+def _is_a_sign_of_software(form: str) -> bool:
+    return form in _CASED_SIGNS_OF_SOFTWARE or form.lower() in _SIGNS_OF_SOFTWARE
 
 
 def _may_be_a_title(language: Language, words: list[str]) -> bool:

@@ -139,11 +139,40 @@ def test_a_title_is_a_mention(marked, expected):
         "# Springfield\n\nWe walked. ¦This library was built in 1900.",
         "# Falcon\n\nUse pip. ¦This package manager is small.",
         "# Falcon\n\nIt lists pip's packages. ¦Then the package is built.",
+        "# Marta Lind\n\nAn installation opened in 2003. ¦The library was closed for it.",
+        "# Elm Zoo\n\nPip helped to install a python. ¦The project was late.",
+        "# Marta Lind\n\nShe writes Python. ¦The library was closed.",
+        "# ⟨Marta Lind⟩\n\nIn 2003 ⟨she⟩ wrote Python. ¦The library was closed.",
         "We made a parser.\n\n## Speed\n\n¦It is a fast one.",
     ],
 )
 def test_other_headings_are_left_to_the_model(marked):
     assert last_chunk(marked) == marked.partition("¦")[2]
+
+
+@pytest.mark.parametrize(("kind", "size"), [("person", 2), ("object", 3)])
+def test_a_person_is_no_title(kind, size):
+    request = parse_request("# Lind\n\nLind writes Python. The library was closed.", 0)
+    prediction = with_title(request, Prediction([[(2, 6, 1.0), (8, 12, 1.0)]], types=[kind]), singletons=False)
+    assert list(map(len, prediction.clusters)) == [size]
+
+
+@pytest.mark.parametrize("heading", ["Requests", "⟨Requests⟩", "requests", "⟨requests⟩"])
+def test_an_ordinary_word_does_not_join_the_title(heading):
+    result = result_for(f"# {heading}\n\nThis library sends ⟨requests⟩ over HTTP. ⟨They⟩ are retried twice. Use pip.")
+    assert phrases(result) == [[heading.strip("⟨⟩"), "This library"], ["requests", "They"]]
+
+
+@pytest.mark.parametrize(("title", "use"), [("NumPy", "numpy"), ("falcon", "Falcon"), ("falcon", "falcon")])
+def test_a_name_joins_the_title_in_any_case(title, use):
+    result = result_for(f"# {title}\n\nThis library is small. We like ⟨{use}⟩, as ⟨it⟩ is fast.")
+    assert phrases(result) == [[title, "This library", use, "it"]]
+
+
+def test_only_the_links_of_the_very_mentions_are_replaced():
+    links = np.array([[6, 6, 1, 1], [6, 7, 3, 4], [7, 7, 2, 2], [70_000, 70_001, 3, 4]], dtype=np.int32)
+    evidence = Evidence(links, np.full(4, 0.5), np.zeros((0, 0))).relinked([(6, 8), (70_000, 70_002)], (0, 1), 0.9)
+    assert evidence.links.tolist() == [[6, 6, 1, 1], [6, 7, 0, 0], [7, 7, 2, 2], [70_000, 70_001, 0, 0]]
 
 
 def test_a_title_takes_over_a_reference_with_its_links():
