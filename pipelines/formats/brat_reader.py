@@ -3,7 +3,8 @@
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -55,9 +56,18 @@ def read_brat(paths: Sequence[Path], encoding: str, annotated: bool) -> list[Loc
     return documents
 
 
-def _read_ids(path: Path) -> dict[str, str]:
+def _read_ids(path: Path) -> Mapping[str, str]:
+    if not path.exists():
+        return {}
+    state = path.stat()
+    return _parsed_ids(path, (state.st_dev, state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns))
+
+
+@lru_cache(maxsize=8)
+def _parsed_ids(path: Path, version: tuple[int, ...]) -> Mapping[str, str]:
+    """A job reads a folder file by file. The `version` tells the cache that the ids have changed."""
     try:
-        return TypeAdapter(dict[str, str]).validate_json(read_text(path)) if path.exists() else {}
+        return TypeAdapter(dict[str, str]).validate_json(read_text(path))
     except ValidationError as error:
         raise error_at(path, 1, f"expected a JSON object of file names and ids; {invalid_part(error)}") from None
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
 from pathlib import Path
@@ -58,10 +59,11 @@ def write_brat(documents: Iterable[Document], path: str | Path) -> None:
 
 def _files(documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
     taken: set[str] = set()  # in one case, as some file systems know no other
+    repeats: dict[str, Iterator[int]] = defaultdict(lambda: count(2))  # each stem's numbers that are yet to be tried
     ids = {}
     for number, document in enumerate(documents, start=1):
         stem = _UNFIT_FOR_NAME.sub("_", document.id).strip("_")[-_LONGEST_NAME:].lstrip(".") or f"document-{number}"
-        names = chain([stem], (f"{stem}-{repeat}" for repeat in count(2)))
+        names = chain([stem], (f"{stem}-{repeat}" for repeat in repeats[stem.casefold()]))
         name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())
         if document.id and name != document.id:

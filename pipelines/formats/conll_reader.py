@@ -47,7 +47,9 @@ def read_conll(text: str, path: Path) -> Iterator[LocatedDocument]:
 
 def _is_named_after_annotator(document: Document, path: Path) -> bool:
     """INCEpTION exports `curation/DOCUMENT/USER.conll`, and puts the user in the header too."""
-    return document.id == path.stem and path.resolve().parent.parent.name in ("annotation", "curation")
+    folder = path.resolve().parent
+    is_a_documents_folder = folder.suffix[1:].isalpha() or path.stem == "CURATION_USER"  # not `gold` or `v1.0`
+    return document.id == path.stem and is_a_documents_folder and folder.parent.name in ("annotation", "curation")
 
 
 def has_header(text: str) -> bool:

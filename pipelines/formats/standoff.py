@@ -18,8 +18,13 @@ from ..text.spans import Span
 MENTION = "Mention"
 COREFERENCE = "Coreference"
 
-_SAME_THING = re.compile(r"co[-_ ]?r[eé]f|anaph|cataph|anteced|ident|same|equiv|alias|refers", re.IGNORECASE)
-_OTHER_THING = re.compile(r"bridg|split|part|near|assoc|^non?t?[-_ ]?(co|same|ident|anaph)", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
+# Of a name in lower case, with spaces between its words. *President*, *prefers* and *anaphylaxis* mean other things.
+_SAME_THING = re.compile(
+    r"cor[eé]f|\bco r[eé]f|(ana|cata)ph(or|er|\b)|anteced|\bident(?!if)|\bequiv(al|\b)|\b(is|has)?alias|\brefers"
+    r"|\b(is)?same ?(as|chain|character|cluster|entity|event|mention|object|person|refer|thing|$)"
+)
+_OTHER_THING = re.compile(r"bridg|split|assoc|\bnear|\bpart(?!ic|ies|ner|y)|\bno[nt]?(\b|co|anaph|cataph)")
 _UNQUOTED = re.compile(r"\s|\\n")  # tools quote a line break as a space or as `\n`, or leave it out
 _LAST_IN_ONE_UNIT = "\uffff"  # of UTF-16
 
@@ -38,7 +43,10 @@ class Relation(NamedTuple):
 
     @property
     def is_coreference(self) -> bool:
-        return self.name is None or bool(_SAME_THING.search(self.name) and not _OTHER_THING.search(self.name))
+        if self.name is None:
+            return True
+        words = _BETWEEN_WORDS.sub(" ", self.name).strip().lower()
+        return bool(_SAME_THING.search(words) and not _OTHER_THING.search(words))
 
 
 class _Counting(NamedTuple):

@@ -3,7 +3,9 @@ from dataclasses import replace
 import pytest
 
 from anaphor.configuration.errors import AnaphorError
+from anaphor.pipelines.formats import brat_reader
 from anaphor.pipelines.formats.documents import read_documents, write_documents
+from anaphor.pipelines.formats.standoff import Relation
 from anaphor.pipelines.text.document import Document
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -117,3 +119,29 @@ def test_a_round_trip_keeps_ids_texts_and_clusters(tmp_path):
     assert (folder / "a.ann").read_text(encoding="utf-8").startswith("T1\tMention 2 7;9 13\tMarta Lind\n")
     with pytest.raises(AnaphorError, match="no correction is overwritten"):
         write_documents(documents, folder, "brat")
+
+
+def test_a_relations_name_is_read_by_its_words():
+    same = """COREF CoRef co-reference Coréférence iscoref Anaphoric cataphor has_antecedent IDENT isIdenticalTo
+        Identität same Same2 sameas owl:sameAs SameEntity Equiv equivalent_to Alias RefersTo
+        Coref_participant linear_coref"""
+    other = """President_of Resident Incident Identified_by Sesame Same_city Prefers Equivocates Anaphylaxis Cataphract
+        coreFunction Tobacco_reference Near-identity PartialCoref coref_part_of noncoref is_not_same NotEquiv"""
+    names = same.split() + other.split()
+    assert [name for name in names if Relation(name, [], "").is_coreference] == same.split()
+
+
+def test_equal_ids_are_numbered_around_names_that_are_taken(tmp_path):
+    documents = [replace(Document.from_text(TEXT), id=name) for name in ["a", "a-3", "A", "a", "a"]]
+    write_documents(documents, tmp_path, "brat")
+    assert {path.stem for path in tmp_path.glob("*.ann")} == {"a", "a-3", "A-2", "a-4", "a-5"}
+
+
+def test_ids_are_read_again_only_after_a_change(save, monkeypatch):
+    folder = save(MARKS + LINKS)
+    read = []
+    monkeypatch.setattr(brat_reader, "read_text", lambda path, *_: read.append(path.name) or path.read_text())
+    for name in "first", "second":
+        (folder / "ids.conf").write_text(f'{{"story": "{name}"}}')
+        assert [read_documents(folder / "story.ann")[0].id for _ in range(3)] == [name] * 3
+    assert read.count("ids.conf") == 2

@@ -191,3 +191,12 @@ def test_inceptions_export_is_read_and_named_after_its_folder(tmp_path):
     assert (first.id, second.id, first.speakers) == ("a.txt", "b.txt", [])
     mentions = [[first.text[start:end] for start, end in spans] for spans in first.clusters]
     assert mentions == [["The old king 's map"], ["The old king", "his"]]
+
+
+@pytest.mark.parametrize(("folder", "ids"), [("gold", ["a", "b"]), ("v1.0", ["a", "b"]), ("x.txt", ["x.txt"] * 2)])
+def test_only_a_folder_with_a_files_name_is_inceptions(tmp_path, folder, ids):
+    path = tmp_path / "annotation" / folder
+    path.mkdir(parents=True)
+    for name in "ab":
+        (path / f"{name}.conll").write_text(f"#begin document ({name}); part 000\nMarta\t(1)\n#end document\n")
+    assert [document.id for document in read_documents(path)] == ids
