@@ -17,7 +17,7 @@ from .. import __version__
 from ..checkpoints import DEFAULT_MODELS, shipped_names
 from ..configuration.errors import AnaphorError
 from ..jobs.annotation import write_for_tool
-from ..jobs.folders import STANDARD_INPUT, list_files
+from ..jobs.folders import STANDARD_INPUT, list_files, with_companions
 from ..jobs.formatting import formatted_results, is_on_terminal, output_format
 from ..jobs.inputs import Item, read_items
 from ..jobs.keys import format_of_response, options_for_key
@@ -88,7 +88,8 @@ def predict(arguments: Namespace) -> None:
 
 def _files(arguments: Namespace) -> list[str]:
     files = list_files(arguments.files or ([] if arguments.text else [STANDARD_INPUT]))
-    if arguments.output and Path(arguments.output).resolve() in {Path(file).resolve() for file in files}:
+    read = with_companions(files) + ([arguments.names] if arguments.names else [])
+    if arguments.output and Path(arguments.output).resolve() in {Path(file).resolve() for file in read}:
         raise AnaphorError(f"{arguments.output} is an input file; choose another --output")
     return files
 

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from datetime import date, time
 from math import isfinite
 
@@ -16,7 +16,9 @@ def _list_of(test: _Test) -> _Test:
     return lambda value: isinstance(value, list) and bool(value) and all(map(test, value))
 
 
-_is_offsets = _list_of(lambda value: isinstance(value, int | float))
+_is_offsets = _list_of(lambda value: type(value) is int)  # not seconds, coordinates or flags
+_are_result_chunks = _list_of(lambda value: isinstance(value, Mapping) and {"start", "resolved_text"} <= value.keys())
+_are_spans = _list_of(lambda value: _is_offsets(value) and isinstance(value, list) and len(value) == 2)
 _is_cluster = _list_of(lambda value: _is_offsets(value) or (isinstance(value, Mapping) and "start" in value))
 _is_clusters = _list_of(lambda value: _is_cluster(value.get("mentions") if isinstance(value, Mapping) else value))
 # Posts, search logs and transcripts use these names too. A field is ours only if it has the shape of ours.
@@ -24,7 +26,7 @@ _SHAPES: dict[str, _Test] = {
     "id": lambda value: isinstance(value, str | int),
     "doc_key": lambda value: isinstance(value, str | int),
     "mentions": _list_of(_is_offsets),
-    "chunks": _list_of(lambda value: _is_offsets(value) and isinstance(value, list) and len(value) == 2),
+    "chunks": lambda value: _are_spans(value) or _are_result_chunks(value),
     "query": lambda value: isinstance(value, list) and len(value) == 2 and _is_offsets(value),
     "sentences": _list_of(lambda value: value == [] or _list_of(lambda word: isinstance(word, str))(value)),
     "words": _list_of(_is_offsets),
@@ -46,30 +48,41 @@ def our_fields(record: Mapping[str, object]) -> Fields:
 
 def with_result(fields: Fields, result: Mapping[str, object]) -> Fields:
     """A field that has the name of one of the result's is kept as `input_NAME`, unless it is an earlier result's."""
-    is_earlier_result = _holds_clusters(fields.get("clusters"))
+    clusters = _decoded(fields.get("clusters"))
+    is_earlier_result = clusters == [] or _is_clusters(clusters)
+    if is_earlier_result:
+        fields = {name: value for name, value in fields.items() if not _is_outdated(name, value)}
+    shared = fields.keys() & (result.keys() if is_earlier_result else {"text"} & result.keys())
+    return with_fields(fields, result, replaced=[name for name in shared if fields[name] == result[name]])
+
+
+def with_fields(fields: Fields, added: Mapping[str, object], replaced: Container[str]) -> Fields:
+    """A field that has the name of an added one is kept as `input_NAME`, unless it is to be `replaced`."""
     kept: Fields = {}
     for name, value in fields.items():
-        if is_earlier_result and name in ("clusters", "resolved_text", "replacements", "speech"):
-            continue
-        if is_earlier_result and name == "chunks" and name in result and not _SHAPES[name](value):
-            continue
-        if is_earlier_result and name == "language" and not value:  # none could be told
-            continue
-        is_repeated = (name == "text" or is_earlier_result) and name in result and result[name] == value
-        if name in result and not is_repeated:
-            while name in result or name in fields or name in kept:
+        if name in added and name not in replaced:
+            while name in added or name in fields or name in kept:
                 name = f"input_{name}"
         kept[name] = value
-    return kept | dict(result)
+    return kept | dict(added)
 
 
-def _holds_clusters(value: object) -> bool:
-    if isinstance(value, str):  # a cell of a CSV file
-        try:
-            value = json.loads(value)
-        except (ValueError, RecursionError):
-            return False
-    return value == [] or _is_clusters(value)
+def _is_outdated(name: str, value: object) -> bool:
+    """Of a field in an earlier result."""
+    if name == "chunks":
+        chunks = _decoded(value)
+        return chunks in (None, "", []) or _are_result_chunks(chunks)
+    if name == "language":
+        return not value  # none could be told
+    return name in ("clusters", "resolved_text", "replacements", "speech")
+
+
+def _decoded(value: object) -> object:
+    """A cell of a CSV file holds a list as JSON."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
 
 
 def to_json(value: object) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from ..configuration.errors import AnaphorError
-from ..pipelines.formats.brat_reader import text_file
+from ..pipelines.formats.brat_reader import IDS_FILE, text_file
 from ..pipelines.formats.files import files_under
 from .kinds import kind_of
 
@@ -27,6 +27,13 @@ def list_files(names: list[str]) -> list[str]:
     # brat's text is read with its annotations, and must not be read again by itself.
     annotated = {text_file(Path(file)) for file in files if kind_of(file) == "brat"}
     return [file for file in files if Path(file) not in annotated]
+
+
+def with_companions(files: list[str]) -> list[str]:
+    """All that a job reads of its files: beside brat's annotations lie their text and their ids."""
+    annotations = [Path(file) for file in files if kind_of(file) == "brat"]
+    companions = {companion for path in annotations for companion in (text_file(path), path.parent / IDS_FILE)}
+    return files + sorted(str(path) for path in companions if path.exists())
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -20,7 +20,7 @@ from ..pipelines.formats.records import read_record
 from ..pipelines.text.document import Document
 from ..pipelines.text.messages import from_messages
 from ..pipelines.text.requests import Request, check_length, request_for
-from .fields import Fields, our_fields
+from .fields import Fields, our_fields, with_fields
 from .folders import STANDARD_INPUT
 from .kinds import SEPARATORS, kind_of, suffix_of
 from .rows import OPENINGS, NoTextColumnError, Row, joined, json_rows, parquet_rows, table_rows
@@ -130,10 +130,19 @@ def _of_rows(rows: Iterable[Row | AnaphorError], arguments: Namespace) -> Iterat
             yield row
             continue
         try:
-            read = _of_task if is_task(row.record) and not row.text_field else _of_row
+            read = _of_task if _holds_task(row, arguments.text_field) else _of_row
             yield read(row, arguments)._replace(place=row.place)
         except AnaphorError as error:
             yield AnaphorError(f"{row.place}: {error}")
+
+
+def _holds_task(row: Row, text_field: str | None) -> bool:
+    """A task's text is in its `data`, so a record whose text is named beside that is none."""
+    record = row.record
+    if row.text_field or not is_task(record):
+        return False
+    data = record.get("data")
+    return not (isinstance(data, Mapping) and text_field in record and text_field not in data)
 
 
 def _of_task(row: Row, arguments: Namespace) -> Item:
@@ -144,26 +153,27 @@ def _of_task(row: Row, arguments: Namespace) -> Item:
         shown = task.model_copy(update={"data": {"text": _given(task.data, arguments.text_field)["text"]}})
     document = replace(task_document(shown, f"task {task.name!r}"), id=task.name)
     check_length(document.text, arguments.max_characters)
-    return Item(Request(document), task.data | ({"id": task.name} if task.name else {}))
+    own = {name: value for name, value in [("id", task.name), ("meta", task.meta)] if value}
+    is_named_by_data = str(task.data.get("id")) == task.name
+    return Item(Request(document), with_fields(task.data, own, replaced=["id"] if is_named_by_data else []))
 
 
 def _of_row(row: Row, arguments: Namespace) -> Item:
     record = row.record
     if not isinstance(record, Mapping):
         raise AnaphorError(f"expected an object with 'text' or 'sentences', found {type(record).__name__}")
-    if record.get("messages") is not None and not (row.text_field or arguments.text_field or record.get("text")):
-        document = from_messages(record["messages"])
-        check_length(document.text, arguments.max_characters)
-        return Item(Request(document, is_chat=True), dict(record), types=row.types)
-    given = _given(record, row.text_field or arguments.text_field)
+    text_field = row.text_field or arguments.text_field
+    is_chat = record.get("messages") is not None and not (text_field or record.get("text"))
+    given = our_fields(record) if is_chat else _given(record, text_field)
     if isinstance(text := given.get("text"), str):
         check_length(text, arguments.max_characters)
     if arguments.task == "events" and "query" in given:
         raise AnaphorError('"query" is for entities; with --text-field, it is kept as any other field')
-    document, has_words = read_record(given, annotated=False)
+    document, has_words = (from_messages(record["messages"]), False) if is_chat else read_record(given, annotated=False)
     check_length(document.text, arguments.max_characters)
     fields: Fields = {"id": document.id} if document.id and "id" not in record else {}
-    return Item(request_for(document, has_words, given), fields | dict(record), types=row.types)
+    request = replace(request_for(document, has_words, given), is_chat=is_chat)
+    return Item(request, fields | dict(record), types=row.types)
 
 
 def _given(record: Mapping[str, object], text_field: str | None) -> Fields:

@@ -19,6 +19,7 @@ from .. import __version__
 from ..configuration.errors import AnaphorError
 from ..pipelines.base import DocumentPipeline
 from ..pipelines.formats.replacing import move_over, open_for, replacing
+from .folders import with_companions
 from .output import Finish, Output
 
 _SECONDS_BETWEEN_MARKS = 1
@@ -35,7 +36,7 @@ class _Progress(BaseModel):
 def job_digest(arguments: Namespace, files: list[str], pipeline: DocumentPipeline) -> str:
     """Differs for two runs whose results must not be mixed. A name may stand for another model by the next run."""
     settings = sorted((name, value) for name, value in vars(arguments).items() if name not in _FREE_TO_CHANGE)
-    states = [(file, (state := Path(file).stat()).st_size, state.st_mtime_ns) for file in files]
+    states = [(file, (state := Path(file).stat()).st_size, state.st_mtime_ns) for file in with_companions(files)]
     return sha256(ascii([__version__, settings, states, model_digest(pipeline)]).encode()).hexdigest()
 
 

@@ -11,6 +11,8 @@ from .json_lines import invalid_part
 ID_FIELD = "document_id"  # in a task's data: Label Studio numbers the tasks itself, and JSON-MIN puts that in `id`
 
 _RESULT_LISTS = {"annotations", "completions", "predictions"}
+_TASK_FIELDS = _RESULT_LISTS | {"id", "data", "meta", "created_at", "updated_at", "project"}
+_EXPORT_FIELDS = {"cancelled_annotations", "drafts", "file_upload", "inner_id", "total_annotations"}
 _MINIMAL_FIELDS = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 
 
@@ -45,6 +47,7 @@ class Annotation(BaseModel):
 class Task(BaseModel):
     id: str | int | None = None
     data: dict[str, Any]
+    meta: Any = None
     annotations: list[Annotation] = Field([], validation_alias=AliasChoices("annotations", "completions"))
     predictions: list[Annotation | int] = []  # an export may have only their ids
     is_minimal: bool = False  # JSON-MIN has a record for each annotation, and no relations
@@ -67,7 +70,8 @@ def is_task(record: object) -> TypeGuard[Mapping[str, Any]]:
     """Our own records never are, even if they carry a task's fields along."""
     if not isinstance(record, Mapping) or ("clusters" in record and not _are_regions(record["clusters"])):
         return False
-    return _is_full(record) or {"annotator", "annotation_id", "lead_time"} <= record.keys()
+    is_minimal = {"annotator", "annotation_id", "lead_time"} <= record.keys()
+    return is_minimal or (_is_full(record) and _is_from_label_studio(record))
 
 
 def is_bare_minimal(record: object) -> bool:
@@ -91,6 +95,14 @@ def _is_full(record: Mapping[str, Any]) -> bool:
     has_only_data = record.keys() <= {"id", "data", "meta"}
     has_results = not _RESULT_LISTS.isdisjoint(record)
     return isinstance(record.get("data"), Mapping) and "text" not in record and (has_results or has_only_data)
+
+
+def _is_from_label_studio(record: Mapping[str, Any]) -> bool:
+    """Other records have `data` and `predictions` too. One with further fields needs a surer sign."""
+    if record.keys() <= _TASK_FIELDS or not _EXPORT_FIELDS.isdisjoint(record):
+        return True
+    entries = (entry for name in _RESULT_LISTS if isinstance(record.get(name), list) for entry in record[name])
+    return any(isinstance(entry, Mapping) and isinstance(entry.get("result"), list) for entry in entries)
 
 
 def _are_regions(value: object) -> bool:

@@ -14,11 +14,11 @@ _CLOSING_MARKUP = regex.compile(r"(?:[*_~`]|</\w+>|\](?:\([^()\r\n]*\)|\[[^\[\]\
 
 def chunk_spans(request: Request, chunking: str | None) -> list[Span] | None:
     """The document's own, else those that the option asks for, else its messages."""
-    if request.chunks is not None:
+    if request.chunks:
         return request.chunks
     if chunking:
         return list(_sentences(request))
-    return [turn.content for turn in request.document.turns or []] if request.is_chat else None
+    return [turn.content for turn in request.document.turns or []] if request.is_chat else request.chunks
 
 
 def _sentences(request: Request) -> Iterator[Span]:

@@ -1,9 +1,11 @@
 import json
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
 from anaphor.cli import main
+from anaphor.jobs.resuming import job_digest
 from anaphor.training.corpora import load_corpus
 from tests import toy
 
@@ -44,6 +46,40 @@ def test_tasks_need_no_annotation_and_come_once(run):
     assert [(each["id"], each["text"]) for each in records(output)] == [("1", toy.TEXTS[0]), ("2", toy.TEXTS[1])]
     assert status == 1 and "its data has no text" in errors
     assert records(run("export.json", "--text-field", "title")[1])[0]["text"] == "A"
+
+
+def test_a_record_with_data_need_not_be_a_task(run):
+    record = {"id": 9, "body": toy.TEXTS[0], "data": {"k": "v"}}
+    rows = [record | {"predictions": []}, record | {"annotations": ["x"]}, record | {"predictions": [{"result": []}]}]
+    status, output, _ = run(toy.write_records(Path("in.jsonl"), rows), "--text-field", "body")
+    assert (
+        status == 0 and [(each["text"], each["data"]) for each in records(output)] == [(toy.TEXTS[0], {"k": "v"})] * 3
+    )
+    status, output, errors = run(toy.write_records(Path("in.jsonl"), rows[:2]))
+    assert (status, output) == (1, "") and errors.count("with --text-field") == 2
+
+
+def test_a_task_keeps_its_meta_and_both_ids(run):
+    data = {"text": toy.TEXTS[0], "document_id": "a", "id": 17}
+    task = {"id": 1, "data": data, "meta": {"batch": 2}, "annotations": [], "inner_id": 1, "newer_field": 0}
+    [result] = records(run(toy.write_records(Path("in.jsonl"), [task]))[1])
+    assert (result["id"], result["input_id"], result["meta"]) == ("a", 17, {"batch": 2})
+
+
+@pytest.mark.parametrize("name", ["story.txt", "ids.conf"])
+def test_what_lies_beside_an_annotation_is_input_too(run, toy_pipeline, name):
+    for file, content in {"story.ann": "", "story.txt": "Marta left.", "ids.conf": "{}"}.items():
+        Path(file).write_text(content)
+    status, _, errors = run("story.ann", "--output", name)
+    assert status == 1 and "is an input file" in errors
+    before = job_digest(Namespace(), ["story.ann"], toy_pipeline)
+    Path(name).write_text("{ }")
+    assert job_digest(Namespace(), ["story.ann"], toy_pipeline) != before
+
+
+def test_the_file_of_names_is_input_too(run):
+    Path("names.txt").write_text("Marta")
+    assert "is an input file" in run("--text", "Marta left.", "--names", "names.txt", "--output", "names.txt")[2]
 
 
 def test_tasks_in_a_pipe_are_one_array_with_scores(run):

@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 from tests import toy
 from tests.results import records
@@ -35,3 +36,29 @@ def test_a_record_brings_its_own_chunks_or_messages(run):
         "Kim: The rain went on.",
     ]
     assert other["chunks"] == ["one", "two"]
+
+
+@pytest.mark.parametrize("option", [None, "sentences"])
+def test_the_command_line_gives_the_chunks_that_python_does(run, toy_pipeline, option):
+    messages = [{"role": "user", "content": toy.TEXTS[0]}]
+    earlier = toy_pipeline({"text": toy.TEXTS[0], "chunks": [[16, 33]]})
+    earlier["chunks"][0]["entities"] = [7]
+    rows = [{"messages": messages, "chunks": [[6, 11]]}, {"messages": messages, "chunks": []}, earlier]
+    rows.append({"text": toy.TEXTS[0], "chunks": []})
+    printed = run(toy.write_records(Path("in.jsonl"), rows), *(["--chunks", option] if option else []))[1]
+    chunks = [row["chunks"] for row in records(printed)]
+    assert chunks == [toy_pipeline(row, chunks=option)["chunks"] for row in rows]
+    assert list(map(len, chunks)) == ([1, 3, 1, 3] if option else [1, 1, 1, 0])
+
+
+def test_a_tables_earlier_chunks_are_dropped(run):
+    run("--text", toy.TEXTS[0], "--chunks", "sentences", "--output", "out.csv")
+    assert list(records(run("out.csv")[1])[0]) == ["text", "language", "clusters"]
+
+
+def test_times_are_no_offsets(run):
+    times = {"chunks": [[0.0, 2.5]], "words": [[0, 0.4]], "mentions": [[0.5, 1]], "query": [52.1, 4.3]}
+    path = toy.write_records(Path("in.jsonl"), [{"text": toy.TEXTS[0]} | times])
+    assert run(path, "--output", "out.jsonl") == (0, "", "")
+    [again] = records(run("out.jsonl", "--chunks", "sentences")[1])
+    assert again["input_chunks"] == times["chunks"] and again["words"] == times["words"] and len(again["chunks"]) == 3
