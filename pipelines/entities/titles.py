@@ -64,12 +64,14 @@ def _pronouns(uses: list[Use], language: Language) -> dict[Span, Pronoun]:
 
 
 def _is_a_person(uses: list[Use], kind: str | None, references: Collection[Span], language: Language) -> bool:
-    """Many a project has a person's name, so the type alone counts only if no mention speaks against it."""
+    """Many a project has a person's name, so the type counts only for a full one, if no mention speaks against it."""
     pronouns = _pronouns(uses, language).values()
     if any(pronoun.is_for_one_person for pronoun in pronouns):
         return True
     is_a_thing = any(pronoun.gender == "neuter" for pronoun in pronouns) or any(use.span in references for use in uses)
-    return kind == "person" and len(uses) > 1 and not is_a_thing  # asking for singletons must change no other cluster
+    has_a_full_name = any(" " in use.name for use in uses)
+    is_linked = len(uses) > 1  # asking for singletons must change no other cluster
+    return kind == "person" and has_a_full_name and is_linked and not is_a_thing
 
 
 def _but_for_ordinary_words(

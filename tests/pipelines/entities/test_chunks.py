@@ -150,10 +150,12 @@ def test_other_headings_are_left_to_the_model(marked):
     assert last_chunk(marked) == marked.partition("¦")[2]
 
 
-@pytest.mark.parametrize(("kind", "size"), [("person", 2), ("object", 3)])
-def test_a_person_is_no_title(kind, size):
-    request = parse_request("# Lind\n\nLind writes Python. The library was closed.", 0)
-    prediction = with_title(request, Prediction([[(2, 6, 1.0), (8, 12, 1.0)]], types=[kind]), singletons=False)
+@pytest.mark.parametrize(
+    ("name", "kind", "size"), [("Bo Ek", "person", 2), ("Bo Ek", "object", 3), ("Alice", "person", 3)]
+)
+def test_a_person_is_no_title(name, kind, size):
+    request = parse_request(f"# {name}\n\n{name} writes Python. The library was closed.", 0)
+    prediction = with_title(request, Prediction([[(2, 7, 1.0), (9, 14, 1.0)]], types=[kind]), singletons=False)
     assert list(map(len, prediction.clusters)) == [size]
 
 
