@@ -56,7 +56,7 @@ class Exporter:
             self._stage(self.recipe.weights)
         self.accelerator.wait_for_everyone()
         saved = type(self.model).from_pretrained(self.staging, dtype=self.recipe.scoring_dtype)
-        saved.to(self.accelerator.device)
+        saved.to("cpu" if self.recipe.scoring_runtime == "onnx" else self.accelerator.device)
         with self.task.while_scoring(saved):
             self.task.tune(saved)
             scores = self.task.evaluate(saved, "dev") + self.task.evaluate(saved, "test")

@@ -5,9 +5,10 @@ import json
 import re
 
 import pytest
-from huggingface_hub import ModelCard
+from huggingface_hub import ModelCard, try_to_load_from_cache
 
 from anaphor.checkpoints import SHIPPED, shipped_names
+from anaphor.checkpoints.adapters import encoder_of
 from anaphor.model_cards.uses import use_of
 from anaphor.pipelines.saving.requirements import INSTALL_COMMAND
 from tests.anaphor.test_shipped import merged
@@ -66,6 +67,10 @@ def test_a_card_names_its_task_and_the_floors_of_the_package(name):
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_the_example_finds_something(name, capsys):
+    if name == "span-large-en":
+        encoder = encoder_of(SHIPPED / name)
+        if not try_to_load_from_cache(encoder.name, "model.safetensors", revision=encoder.revision):
+            pytest.skip("its encoder is too large to download for a test")
     code = example_of(name).replace('"PATH_OR_REPO_ID"', repr(merged(name)))
     code = code.replace(", trust_remote_code=True", "")  # as the card says to do where anaphor is installed
     capsys.readouterr()

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
-from anaphor.checkpoints import shipped_names
+from anaphor.checkpoints import SHIPPED
 from anaphor.training import rebuild
+from anaphor.training.recipe import load_recipe
 from tests.training import runs
 
 
@@ -37,6 +40,10 @@ def test_an_unknown_model_is_refused(tmp_path, capsys):
     assert "span-huge-en" in runs.refusal(capsys)
 
 
-@pytest.mark.parametrize("name", shipped_names())
-def test_all_steps_of_a_shipped_model_are_shipped(name):
-    assert rebuild.steps_of(name)[-1] == name
+def test_the_large_models_steps_lead_from_its_encoder_to_its_config():
+    recipes = list(map(load_recipe, rebuild.steps_of("span-large-en")))
+    shipped = json.loads((SHIPPED / "span-large-en" / "config.json").read_text(encoding="utf-8"))
+    assert recipes[0].encoder == shipped["encoder_name"]
+    settings = {name: value for name, value in recipes[-1].config.items() if name != "encoder_config"}
+    assert settings.items() <= shipped.items()
+    assert recipes[-1].tagger_words and shipped["word_tags"]

@@ -1,6 +1,6 @@
 extends: span-large-corpora
 description: >-
-  The most accurate English model of anaphor. The step before this one, `span-large-corpora`, trained on OntoGUM, GUM and
+  The largest English model of anaphor. The step before this one, `span-large-corpora`, trained on OntoGUM, GUM and
   LitBank alone.
 model: ./span-large-corpora/adapter
 weights: int8-adapter
@@ -37,7 +37,7 @@ stages:
   # Short pieces give many steps for the time. Long ones then teach far links.
   - repeats: {ontogum: 0.3, gum: 0.3, litbank: 0.05, written: 0.65, gap: 0.25, winogrande: 0.3}
     head_learning_rate: 6.0e-4
-  - repeats: {ontogum: 0.55, gum: 0.55, litbank: 0.45, written: 0.1, gap: 0.05, winogrande: 0.05}
+  - repeats: {ontogum: 0.5, gum: 0.5, litbank: 0.38, written: 0.08, gap: 0.03, winogrande: 0.03}
     piece_tokens: 3200
     batch_tokens: 1200
     lora_learning_rate: 2.5e-4

@@ -82,6 +82,7 @@ class EntityTask(Task[Model, Example]):
             settings["schemes"] = self.data.schemes
         model, self.tokenizer = load_start(self.model_class, self.recipe, settings)
         model.set_schemes(self.data.schemes)
+        runtime_class(self.recipe.scoring_runtime, model)  # refuses now what would fail only at the end
         self.featurizer = self.featurizer_class.of_model(self.tokenizer, model.config)
         self.max_width = model.config.max_mention_width
         self.label_count = LabelCount(self.max_width)
@@ -194,7 +195,7 @@ class EntityTask(Task[Model, Example]):
     def _moved(self, start: float, best: float, corpora: Sequence[LabelledCorpus]) -> float:
         """A model that rehearsed is still near its start, whose settings then count for something."""
         mentions = sum(len(cluster) for corpus in corpora for each in corpus.documents for cluster in each.clusters)
-        return as_far_as_supported(start, best, mentions) if self.recipe.rehearsal else best
+        return as_far_as_supported(start, best, mentions) if self.data.rehearsed else best
 
     def card_fields(self, model: Model) -> dict[str, Any]:
         config = model.config
