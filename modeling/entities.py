@@ -51,8 +51,10 @@ class EntityCorefModel(AnaphorModel):
         heads = [self._head(scheme) if scheme in known else deepcopy(self._head(None)) for scheme in schemes]
         self.scheme_heads = nn.ModuleList(heads)
         config = self.config
-        for settings in (config.link_biases, config.singleton_thresholds, config.score_weights):
-            _copy_entry(settings, known[0], [scheme for scheme in schemes if scheme not in known])
+        new = [scheme for scheme in schemes if scheme not in known]
+        _copy_entry(config.link_biases, known[0], new)
+        _copy_entry(config.singleton_thresholds, known[0], new)
+        _copy_entry(config.score_weights, known[0], new)
         config.schemes = list(schemes)
 
     def _head(self, scheme: str | None) -> SchemeHead:
