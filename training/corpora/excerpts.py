@@ -14,7 +14,7 @@ from ...pipelines.text.spans import Span
 from ..digest import digest_of
 from .named import Terms
 from .plain_sources import PLAIN_SOURCES, Work
-from .splits import required_split
+from .splits import split_without_test
 
 EXCERPTS = "excerpts"
 EXCERPTS_TERMS = Terms(
@@ -41,8 +41,7 @@ def fingerprint(text: str) -> str:
 def read_excerpts(
     source: str, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
 ) -> list[Document]:
-    if (split := required_split(split)) == "test":
-        raise AnaphorError(f"{source} has no test split; use its train or dev split")
+    split = split_without_test(source, split)
     documents = []
     for path in sorted(_FOLDER.glob("*.jsonl")):
         places = _places(PLAIN_SOURCES[path.stem].works(data_dir, encoding))

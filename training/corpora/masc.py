@@ -7,13 +7,12 @@ from pathlib import Path
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from ...configuration.errors import AnaphorError
 from ...pipelines.formats.files import DEFAULT_ENCODING
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
 from .holding_out import train_or_dev
 from .named import Download, find_files
-from .splits import required_split
+from .splits import split_without_test
 from .xml_files import read_annotated_text, read_xml, span_in
 
 MASC = "masc"
@@ -27,8 +26,7 @@ _SPEAKERS = frozenset({"i", "me", "my", "we", "us", "our", "you", "your"})
 def read_masc(
     source: str, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
 ) -> list[Document]:
-    if (split := required_split(split)) == "test":
-        raise AnaphorError(f"{source} has no test split; use its train or dev split")
+    split = split_without_test(source, split)
     documents = []
     for name, path in labelled_works(split, data_dir):
         text = read_annotated_text(path.parents[1] / "txtfiles" / f"{name}.txt", encoding)

@@ -19,6 +19,13 @@ def required_split(name: str) -> str:
     return split
 
 
+def split_without_test(source: str, name: str) -> str:
+    """For a corpus that has no test split."""
+    if (split := required_split(name)) == "test":
+        raise AnaphorError(f"{source} has no test split; use its train or dev split")
+    return split
+
+
 def files_of_split(folder: Path, files: list[Path], split: str) -> list[Path]:
     """The files whose path names the split (`dev/a.conll`, `en-dev.conllu`); all, if the folder has none."""
     splits = {file: _split_in_path(file.relative_to(folder)) for file in files}

@@ -14,7 +14,7 @@ from ...pipelines.formats.files import DEFAULT_ENCODING, error_at, read_text
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
 from .named import Terms
-from .splits import required_split
+from .splits import split_without_test
 
 WRITTEN = "written"
 WRITTEN_TERMS = Terms("Apache 2.0", "model-written and model-labelled, for anaphor")
@@ -28,8 +28,7 @@ _RUNS_PER_DEV_RUN = 25
 def read_written(
     source: str, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
 ) -> list[Document]:
-    if (split := required_split(split)) == "test":
-        raise AnaphorError(f"{source} has no test split; use its train or dev split")
+    split = split_without_test(source, split)
     documents = []
     for path in sorted(_FOLDER.glob("*.txt")):
         for index, (line, marked) in enumerate(_texts(path)):
