@@ -1,4 +1,4 @@
-"""Keeps a fine-tuned model from forgetting: it goes on seeing texts as it labelled them before, in its old schemes."""
+"""While a model is fine-tuned, it goes on seeing texts as it labelled them before, in its old schemes."""
 
 from collections.abc import Sequence
 
