@@ -70,7 +70,11 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--chunks", choices=CHUNKINGS, help="add each sentence, rewritten to stand alone")
     parser.add_argument("--speech", action="store_true", help="add each quotation and turn, with its speaker")
     parser.add_argument("--names", metavar="FILE", help='known entities, in JSON: {"Ana Lind": ["Annie"]}')
-    parser.add_argument("--language", metavar="CODE", help="of the texts, such as en (default: told from each text)")
+    parser.add_argument(
+        "--language",
+        metavar="CODE",
+        help="of the texts, such as en; it also picks the default model (default: a guess)",
+    )
     parser.add_argument(
         "--text-field", metavar="NAME", help="the column or JSON field that holds the text (default: text)"
     )
@@ -86,6 +90,7 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
 def _add_serve_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--task", choices=["entities", "events"], help="default: the model's, or entities")
     _add_model_options(parser)
+    _add_language_of_model(parser)
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     parser.add_argument("--port", type=int, default=8000, help="0 takes a free one (default: %(default)s)")
     parser.add_argument(
@@ -116,6 +121,7 @@ def _add_evaluate_arguments(parser: ArgumentParser) -> None:
     )
     add_data_dir_option(parser)
     _add_model_options(parser)
+    _add_language_of_model(parser)
     _add_score_options(parser)
 
 
@@ -155,6 +161,12 @@ def _add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
     parser.add_argument(
         "--runtime", help="for entities: torch is the exact model (default: onnx, where it is installed and fits)"
+    )
+
+
+def _add_language_of_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--language", metavar="CODE", help="makes the default model a shipped one that reads it, if any"
     )
 
 

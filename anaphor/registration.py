@@ -6,10 +6,11 @@ import transformers
 from transformers import AutoConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .checkpoints import DEFAULT_MODELS, locate
+from .checkpoints import DEFAULT_MODELS, locate, model_for
 from .configuration.base import AnaphorConfig
 from .configuration.storage import use_storage
 from .model_cards.plain import plain_card
+from .pipelines.base import DocumentPipeline
 from .pipelines.event_models import EventModels
 from .pipelines.families import FAMILIES, class_named, family_of
 from .pipelines.saving.remote_code import remote_code
@@ -23,6 +24,7 @@ def register() -> None:
     """Registers the same classes that a config names as its remote code."""
     use_storage(CheckpointStorage(code_of, _PLAIN_CARDS, is_remote_code=False))
     EventModels.use_installed_code(_locate_event_model)
+    DocumentPipeline.shipped_model_for = model_for
     for family in FAMILIES:
         _register_models(family)
     family_by_task = {task: family for family in FAMILIES for task in family.pipeline_classes}  # two may share one

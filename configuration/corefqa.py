@@ -2,6 +2,7 @@
 
 from typing import ClassVar, Literal
 
+from .base import Need
 from .entities import EntityCorefConfig
 from .errors import AnaphorError
 
@@ -21,6 +22,9 @@ class CorefQAConfig(EntityCorefConfig):
     model_type = "anaphor-corefqa"
     model_classes: ClassVar[dict[str, str]] = {"AutoModel": "CorefQAModel"}
     resolver_class: ClassVar[str] = "CorefQAResolver"
+    needs: ClassVar[list[Need]] = [
+        Need("reads_running_text", [True], "model_type", ["anaphor-span"], "a query needs each word's own tokens")
+    ]
 
     window_size: int = 204
     max_query_tokens: int = 40  # of a window, markers included; the rest is context

@@ -16,6 +16,7 @@ class EntityCorefConfig(AnaphorConfig):
     schemes: list[str] = field(default_factory=lambda: ["ontonotes"])
 
     separates_paragraphs: bool = False  # whether the encoder reads its separator token between two of them
+    reads_running_text: bool = False  # whether words are tokenised together, as they were typed, and not one by one
 
     mention_detector: Literal["start_end", "feed_forward", "enumeration", "bio", "io", "start_lengths"] = "start_end"
     max_mention_width: int = 40  # words

@@ -4,7 +4,7 @@ Features fill these classes with NumPy arrays, as in `DocumentBatch[np.ndarray]`
 So that both can use this module, it does not import torch.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
 from typing_extensions import TypeVar
@@ -62,6 +62,9 @@ class DocumentBatch(TensorGroup, Generic[Array]):
     content_forms: Array  # [words] the same, but 0 for function words
     classes: Array  # [words] below WORD_CLASSES; the forms of one pronoun share a class, other words have 0
     phrase_breaks: Array  # [words] true for words that end the core of a noun phrase, such as "of"
+    # Of running text: [parts, 4] a token, its characters before and after one of them, and the id of that one.
+    # `first_tokens` and `last_tokens` then count these on from the last token.
+    token_parts: Array | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """What every pipeline shares: the ways to give documents, batching and options."""
 
 import os
-from collections.abc import Iterable, Iterator, Sized
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sized
+from functools import cache, partial
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -31,6 +31,8 @@ class DocumentPipeline(Pipeline):
     # The options that a request over HTTP may set. None may name a model, a path, a runtime or a device.
     request_options: ClassVar[list[str]]
     usual_batch_size: ClassVar[int] = USUAL_BATCH_SIZE
+    # Names a shipped model for a task and a language. Remote code knows of none.
+    shipped_model_for: ClassVar[Callable[[str, str], str | None]] = lambda task, language: None
     model: AnaphorModel
     tokenizer: PreTrainedTokenizerBase  # type: ignore[assignment]
     _load_tokenizer: Any = True
@@ -122,8 +124,9 @@ class DocumentPipeline(Pipeline):
         for_results = self._postprocess_params | for_results
         given_language = for_results.pop("language", None)
         known = self.model.config.languages
+        model_for = cache(partial(DocumentPipeline.shipped_model_for, self.task_name))
         for requests in groups:
-            languages = [check_language(self._prose_of(request), known, given_language) for request in requests]
+            languages = [check_language(self._prose_of(each), known, given_language, model_for) for each in requests]
             readable = [request for request, language in zip(requests, languages, strict=True) if language.is_readable]
             predictions = iter(self.forward(readable, **self._forward_params | for_model))
             for request, language in zip(requests, languages, strict=True):

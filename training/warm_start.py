@@ -45,6 +45,8 @@ def _detectors(model: EntityCorefModel | EventCorefModel) -> dict[str, nn.Module
         parts: dict[str, nn.Module] = {scheme: model._head(scheme).detector for scheme in model.config.schemes}
         if standardizer := getattr(model, "standardizer", None):  # the detectors read what it gives
             parts["standardizer of tokens"] = standardizer
+        if part_reader := getattr(model, "part_reader", None):
+            parts["reader of tokens' parts"] = part_reader
         return parts
     # A classifier of attributes fits only the same values.
     return {

@@ -3,6 +3,7 @@
 Importing this imports neither torch nor transformers.
 """
 
+import json
 import os
 from pathlib import Path
 
@@ -22,6 +23,19 @@ DEFAULT_MODELS = {
 
 def shipped_names() -> list[str]:
     return sorted(config.parent.name for config in SHIPPED.glob("*/config.json"))
+
+
+def model_for(task: str, language: str | None) -> str | None:
+    """The shipped model for a language: the task's default if that reads it, else another of its family, if any."""
+    if (default := DEFAULT_MODELS.get(task)) is None:
+        return None
+    configs = {name: json.loads((SHIPPED / name / "config.json").read_bytes()) for name in [default, *shipped_names()]}
+    family = [name for name, config in configs.items() if config["architectures"] == configs[default]["architectures"]]
+    return next((name for name in family if language in configs[name]["languages"]), None)
+
+
+def default_model(task: str, language: str | None = None) -> str:
+    return (language and model_for(task, language)) or DEFAULT_MODELS[task]
 
 
 def stored_folder(name: str | os.PathLike) -> Path:

@@ -9,7 +9,6 @@ from typing import cast
 
 from tqdm import tqdm
 
-from ..checkpoints import DEFAULT_MODELS
 from ..configuration.erica import EricaConfig
 from ..configuration.errors import AnaphorError
 from ..configuration.events import EventCorefConfig
@@ -27,7 +26,7 @@ from ..training.metrics.replacements import format_replacement_scores, score_rep
 from ..training.metrics.table import format_named_scores
 from ..training.recipe import Source
 from ..views.terminal import harmless
-from .loading import load_config, load_model, load_pipeline, refuse_runtime
+from .loading import chosen_model, load_config, load_model, load_pipeline, refuse_runtime
 
 CORPUS_TASKS = {
     **dict.fromkeys(CORPUS_NAMES, "coreference"),
@@ -37,7 +36,7 @@ CORPUS_TASKS = {
 
 
 def evaluate(arguments: Namespace) -> None:
-    arguments.model = arguments.model or DEFAULT_MODELS[CORPUS_TASKS.get(arguments.corpus, "coreference")]
+    arguments.model = chosen_model(arguments, CORPUS_TASKS.get(arguments.corpus, "coreference"))
     config = load_config(arguments)
     if isinstance(config, EventCorefConfig):
         _evaluate_events(arguments)

@@ -10,14 +10,20 @@ import torch
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, pipeline
 from transformers.utils import CONFIG_NAME, cached_file
 
-from ..checkpoints import locate
+from ..checkpoints import default_model, locate
 from ..configuration.base import AnaphorConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..configuration.events import EventCorefConfig
 from ..pipelines.base import ClusterPipeline
+from ..pipelines.languages.check import language_code
 
 Model = TypeVar("Model", bound=PreTrainedModel)
 TASKS = {"entities": "coreference", "events": "event-coreference"}
+
+
+def chosen_model(arguments: Namespace, task: str) -> str:
+    """The one that was named, else the shipped one for the task and the language."""
+    return arguments.model or default_model(task, language_code(arguments.language))
 
 
 def load_config(arguments: Namespace) -> AnaphorConfig:

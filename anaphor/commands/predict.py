@@ -14,7 +14,7 @@ from typing import IO, Any
 from tqdm import tqdm
 
 from .. import __version__
-from ..checkpoints import DEFAULT_MODELS, shipped_names
+from ..checkpoints import shipped_names
 from ..configuration.errors import AnaphorError
 from ..jobs.annotation import write_for_tool
 from ..jobs.folders import STANDARD_INPUT, list_files, with_companions
@@ -32,7 +32,7 @@ from ..pipelines.base import DocumentPipeline
 from ..pipelines.command_line import report
 from ..pipelines.formats.compression import is_compressed
 from ..pipelines.formats.files import is_stream
-from .loading import TASKS, load_pipeline
+from .loading import TASKS, chosen_model, load_pipeline
 
 _OPTIONS = [
     "singletons",
@@ -56,7 +56,7 @@ def predict(arguments: Namespace) -> None:
     file_format = output_format(arguments)
     if not arguments.format and suffix_of(arguments.output or "") in (".key", ".response"):
         file_format = format_of_response(files, arguments)
-    arguments.model = arguments.model or DEFAULT_MODELS[TASKS[arguments.task or "entities"]]
+    arguments.model = chosen_model(arguments, TASKS[arguments.task or "entities"])
     # In the place of the file's name, so that a job with other names is another job.
     arguments.names = read_names(arguments.names, arguments.encoding) if arguments.names else None
     given = {name: getattr(arguments, name) for name in _OPTIONS}

@@ -5,7 +5,6 @@ from argparse import Namespace
 from importlib.util import find_spec
 from ipaddress import ip_address
 
-from ..checkpoints import DEFAULT_MODELS
 from ..configuration.errors import AnaphorError
 from ..pipelines.command_line import report
 from ..serving.limits import Limits
@@ -21,9 +20,10 @@ def serve(arguments: Namespace) -> None:
 
     limits = Limits(arguments.max_bytes, arguments.max_characters, arguments.max_documents, arguments.max_queue)
     with listen(arguments.host, arguments.port) as listener:
-        from .loading import TASKS, load_pipeline  # only now, so that a port in use is told without a wait for torch
+        # Only now, so that a port in use is told without a wait for torch.
+        from .loading import TASKS, chosen_model, load_pipeline
 
-        arguments.model = arguments.model or DEFAULT_MODELS[TASKS[arguments.task or "entities"]]
+        arguments.model = chosen_model(arguments, TASKS[arguments.task or "entities"])
         pipeline = load_pipeline(arguments, arguments.task)
         given = {"min_score": arguments.min_score, "scheme": arguments.scheme}
         defaults = {name: value for name, value in given.items() if value is not None}

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from ..pipelines.languages.table import LANGUAGES
 from .cast import members_of
 from .marks import Mark, marked
 
@@ -52,16 +53,23 @@ def format_page(results: Sequence[Mapping[str, Any]], names: Sequence[str], cros
     documents = []
     for index, (result, name, own) in enumerate(zip(results, names, members, strict=True)):
         name = name or (f"Document {index + 1}" if len(results) > 1 else "")
-        documents.append({"name": name, "members": own, "blocks": _blocks(result)})
+        documents.append({"name": name, "members": own, "blocks": _blocks(result), "language": _language(result)})
     cast = {member.number: member for own in members for member in own.values()}
     has_events = any("type" in cluster["mentions"][0] for result in results for cluster in result["clusters"])
     environment = Environment(undefined=StrictUndefined, autoescape=True)
     page = environment.from_string(files(__package__).joinpath("page.jinja").read_text(encoding="utf-8")).render(
         documents=documents,
+        cast_language=next((each["language"] for each in documents if each["language"]), ""),
         cast=sorted(cast.values(), key=lambda member: (-member.mentions, member.number)),
         kind="Events" if has_events else "Entities",
     )
     return page.encode(errors="replace").decode() + "\n"  # a lone surrogate cannot be written
+
+
+def _language(result: Mapping[str, Any]) -> str:
+    """It picks a browser's fonts and line breaks. Empty where it is not known."""
+    code = result.get("language") or ""
+    return LANGUAGES[code].tag_for(result["text"]) if code in LANGUAGES else code
 
 
 def _blocks(result: Mapping[str, Any]) -> Iterator[list[str | Mark]]:
@@ -75,7 +83,7 @@ def _blocks(result: Mapping[str, Any]) -> Iterator[list[str | Mark]]:
             depth += 1 if piece.kind in ("open", "resume") else -1
         else:
             length += len(piece)
-            cut = piece.rfind("\n") + 1 or (piece.rfind(" ") + 1 if length > _LONGEST_BLOCK else 0)
+            cut = piece.rfind("\n") + 1 or (max(map(piece.rfind, " 。")) + 1 if length > _LONGEST_BLOCK else 0)
             if cut and not depth and length > _BLOCK_LENGTH:
                 yield [*block, piece[:cut]]
                 piece = piece[cut:]

@@ -23,5 +23,6 @@ def spellings(encoder: Encoder, batch: DocumentBatch, words: Tensor) -> Tensor:
     In context, a name would take its gender from the very pronoun that is in question.
     """
     ends = torch.stack([batch.first_tokens[words], batch.last_tokens[words]], dim=1)
-    embeddings = encoder.get_input_embeddings()(batch.input_ids[ends])  # [words, 2, embedding]
+    ids = batch.input_ids if batch.token_parts is None else torch.cat([batch.input_ids, batch.token_parts[:, -1]])
+    embeddings = encoder.get_input_embeddings()(ids[ends])  # [words, 2, embedding]
     return nn.functional.layer_norm(embeddings, embeddings.shape[-1:]).flatten(1)

@@ -19,6 +19,7 @@ from .incremental import IncrementalLinker
 from .linker import AntecedentLinker, Linker
 from .mention_table import MentionTable
 from .standardizer import Standardizer
+from .token_parts import TokenPartReader
 from .word_tagger import WordTagger, surroundings_of_words
 
 _LINKERS: dict[str, Callable[[SpanCorefConfig], Linker]] = {
@@ -60,8 +61,10 @@ class SpanCorefModel(EntityCorefModel):
         self.linker = _LINKERS[config.linker](config)
         hidden_size = config.encoder_config.hidden_size
         self.standardizer = Standardizer(hidden_size) if config.standardizes_tokens else None
+        embedding_size = embedding_size_of(self.encoder)
+        self.part_reader = TokenPartReader(embedding_size, hidden_size) if config.reads_running_text else None
         self.word_tagger = WordTagger(hidden_size, len(config.word_tags)) if config.word_tags else None
-        sizes = (hidden_size, embedding_size_of(self.encoder), len(config.entity_types))
+        sizes = (hidden_size, embedding_size, len(config.entity_types))
         self.entity_tagger = EntityTagger(*sizes) if config.entity_types else None
         self.post_init()
 
@@ -119,9 +122,14 @@ class SpanCorefModel(EntityCorefModel):
         return {"candidates": links.candidates, "scores": links.scores}
 
     def read(self, batch: DocumentBatch, encoder: Encoder | None = None) -> Tensor:
-        """[tokens, hidden], from the model's own encoder unless another is given."""
-        tokens = self.reader(self.encoder if encoder is None else encoder, batch)
-        return tokens if self.standardizer is None else self.standardizer(tokens)
+        """[tokens and their parts, hidden], from the model's own encoder unless another is given."""
+        encoder = self.encoder if encoder is None else encoder
+        tokens = self.reader(encoder, batch)
+        if self.standardizer is not None:
+            tokens = self.standardizer(tokens)
+        if self.part_reader is None or batch.token_parts is None:
+            return tokens
+        return torch.cat([tokens, self.part_reader(tokens, batch.token_parts, encoder)])
 
     def tag_words(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """Probabilities [words, tags]."""

@@ -74,6 +74,8 @@ class KnownNames:
 
 def is_whole_name(wording: Wording, first: int, end: int, language: Language) -> bool:
     """Whether the words of a name cannot be a common word here, or a part of another name."""
+    if language.name_goes_on(wording, first, end):
+        return False
     neighbours = [wording.form_before(first), wording.form_after(end - 1)]
     goes_on = any(each.istitle() and not _is_common(each, wording, language) for each in neighbours)
     has_only_a_capital = end - first == 1 and wording.opens_clause(first)

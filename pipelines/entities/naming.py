@@ -166,6 +166,7 @@ def _best_description(uses: Sequence[Use], size: int, language: Language) -> Use
         return max(uses, key=lambda use: counts[use.phrase.lower()])
     candidates = [use for use in nouns if language.without_possessive(use.phrase) == use.phrase] or nouns
     candidates = [use for use in candidates if not use.phrase.isupper()] or candidates
+    candidates = [use for use in candidates if not language.is_description(use.phrase)] or candidates
     most_used = max(candidates, key=lambda use: counts[use.phrase.lower()])
     has_clear_lead = counts[most_used.phrase.lower()] >= counts[candidates[0].phrase.lower()] + _CLEAR_LEAD
     return most_used if has_clear_lead else candidates[0]

@@ -17,10 +17,8 @@ _MAX_TOKENS_PER_NAME = 6
 
 
 class QueryFeaturizer(Featurizer):
-    def __init__(
-        self, tokenizer: "PreTrainedTokenizerBase", window_size: int, separates_paragraphs: bool = False
-    ) -> None:
-        super().__init__(tokenizer, window_size, separates_paragraphs)
+    def __init__(self, tokenizer: "PreTrainedTokenizerBase", window_size: int, *options: bool) -> None:
+        super().__init__(tokenizer, window_size, *options)
         prefix, separator, suffix = special_runs(tokenizer, texts=2)
         self.brackets = [tokens[-1] for tokens in self._tokenize(["[", "]"])]
         self.template = {"prefix": prefix, "separator": separator, "suffix": suffix, "brackets": self.brackets}

@@ -161,6 +161,8 @@ class _DocumentReader:
             if "".join(self.forms[start:end]) == form:
                 self.gaps[start + 1 : end] = [""] * (end - start - 1)
             self._set_gaps((start, end), misc)
+        if not language_of(" ".join(self.forms)).word_separator:
+            self._close_gaps()
         pieces = []
         words = []
         offset = 0
@@ -176,6 +178,12 @@ class _DocumentReader:
             )
             document = document.with_word_clusters(self.brackets.clusters())
             yield LocatedDocument(document, self.path, self.line, True, ConlluRows(self.lines))
+
+    def _close_gaps(self) -> None:
+        """For a language without spaces. An unsaid gap is one only within a sentence, and if others are said."""
+        says_gaps = any(gap is not None for gap in self.gaps[1:])
+        for word in self.sentence_starts if says_gaps else range(len(self.forms)):
+            self.gaps[word] = self.gaps[word] or ""
 
 
 def escape(gap: str) -> str:

@@ -127,7 +127,8 @@ def _spacing(document: Document, index: int) -> list[str]:
     is_last = index == len(document.words) - 1
     after = text[end:] if is_last else text[end : document.words[index + 1][0]]
     attributes = []
-    if after != ("" if is_last else " "):
+    # Where words have no spaces between them, a reader takes none for granted.
+    if after != ("" if is_last else " ") or (after and not document.language.word_separator):
         attributes.append(f"SpacesAfter={escape(after)}" if after else "SpaceAfter=No")
     if index == 0 and start:
         attributes.append(f"SpacesBefore={escape(text[:start])}")

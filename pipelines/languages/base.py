@@ -1,7 +1,7 @@
 """What a language's file fills in. The rest of the package knows no language."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar, Literal, NamedTuple
@@ -15,6 +15,9 @@ TRIGRAMS = 12  # of a word's opening, which the event model compares
 Gender = Literal["feminine", "masculine", "neuter"]
 # The titles that tell relatives apart. Every language gives its own these names.
 FamilyTitle = Literal["", "mr", "mrs", "miss", "aunt", "uncle", "lady", "lord"]
+# The epithets that do so.
+ELDER = "elder"
+YOUNGER = "younger"
 
 
 class SentenceMarks(NamedTuple):
@@ -46,7 +49,8 @@ class ProperName(NamedTuple):
     words: tuple[str, ...]
     title: FamilyTitle = ""
     needs_title: bool = False  # whether the surname alone would be someone else: Mrs Lind is not Lind
-    initials: str = ""  # the acronym that it could have
+    initials: str = ""  # the acronym, or the like, that it could have
+    epithet: str = ""  # what goes with a surname that is too common to be a name alone: 老王, 王医生
 
 
 class Traits(NamedTuple):
@@ -56,6 +60,8 @@ class Traits(NamedTuple):
     gender: Gender | None = None  # only where a pronoun, a title or a noun states it
     name: ProperName | None = None
     name_words: tuple[int, int] | None = None  # where the text has its name, with any titles
+    leaning: float | None = None  # the log odds that its first name is feminine, where no model need guess them
+    counts_characters: bool = False  # whether `name_words` does, so that its length shows no title
 
     def is_named_first(self, first_word: str) -> bool:
         """Whether the mention's first word is that of its name, with no title or article before it."""
@@ -148,6 +154,7 @@ class Language(ABC):
     # Words and sentences.
     word_pattern: ClassVar[regex.Pattern[str]]
     word_separator: ClassVar[str]  # what joins words that were given without their text
+    words_per_english_word: ClassVar[int] = 1  # stretches the limits that count words
     sentence_marks: ClassVar[SentenceMarks]
     quotation_marks: ClassVar[Mapping[str, str]]  # the closing mark of each opening one
     # A whole quotation in marks that are also apostrophes, for a language that has such.
@@ -159,6 +166,7 @@ class Language(ABC):
     word_classes: ClassVar[Mapping[str, int]]  # of all pronouns: from 1, and equal for the forms of one
     phrase_breaks: ClassVar[frozenset[str]]  # end the core of a noun phrase, as prepositions do
     function_words: ClassVar[frozenset[str]]
+    clitics: ClassVar[frozenset[str]] = frozenset()  # are written against the word before, unless by a corpus
     common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
     calendar_words: ClassVar[frozenset[str]] = frozenset()  # names that mean another time in another story
     indefinite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase that brings in something new
@@ -175,6 +183,10 @@ class Language(ABC):
     speaker_roles: ClassVar[frozenset[str]] = frozenset()  # stand for a speaker's name in a transcript
     field_labels: ClassVar[frozenset[str]] = frozenset()  # open a line as a speaker's name does, and are none
     section_words: ClassVar[frozenset[str]] = frozenset()  # make a heading a label, as in "Quick start"
+    possessive_particle: ClassVar[str | None] = None  # a word of its own, which a pronoun's mention may take in
+    tags_are_clauses: ClassVar[bool] = False  # whether a speaker opens a quotation's tag, far from its verb
+    linking_words: ClassVar[frozenset[str]] = frozenset()  # may come before the speaker there
+    turn_form: ClassVar[str] = "{}: "  # how a speaker's name is put before a turn
     aside_form: ClassVar[str] = " ({})"  # how a name is put after a description
     spacy_model: ClassVar[str]  # for the methods that need a parse
 
@@ -208,9 +220,25 @@ class Language(ABC):
         name = ProperName((self.without_possessive(phrase).lower(),)) if self.looks_like_name(phrase) else None
         return Traits(name=name, name_words=(first, end) if name else None)
 
+    def is_description(self, phrase: str) -> bool:
+        """Whether it surely leans on an earlier phrase, for a language in which that may be a name with no sign."""
+        return False
+
+    def name_goes_on(self, wording: Wording, first: int, end: int) -> bool:
+        """Whether some words are a part of a longer name, where no capital shows that."""
+        return False
+
+    def tag_for(self, text: str) -> str:
+        """What a web page calls a text's language."""
+        return self.code
+
     def spelling(self, word: str) -> str:
         """What the encoder reads, where people spell one word or mark in several ways."""
         return word
+
+    def stand_apart(self, words: Sequence[str]) -> list[bool]:
+        """In running text, which words share no token with a neighbour."""
+        return [self.facts(word).word_class > 0 for word in words]
 
     def stem(self, word: str) -> str:
         return word.lower()

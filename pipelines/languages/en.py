@@ -173,6 +173,7 @@ class English(Language):
     }
     phrase_breaks = _PHRASE_BREAKS
     function_words = _PHRASE_BREAKS | set(word_classes) | _words("the a an and or")
+    clitics = _words("'s 'm 'd 're 've 'll n't")
     common_words = _COMMON_WORDS
     calendar_words = _CALENDAR_WORDS
     indefinite_words = _words("a an another any each every no some")

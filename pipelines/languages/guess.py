@@ -40,6 +40,7 @@ _LATIN_WORD = regex.compile(
     r"(?<![\p{Latin}\d_./\\@=<$-])(?>\p{Latin}+)(?:'(?=\p{Latin})|(?![\d_/\\@=(]|[.-]\p{Latin}))"
 )
 _SCRIPT_RUN = regex.compile("|".join(rf"(?P<{script}>\p{{{script}}}[\p{{{script}}}\p{{M}}]*)" for script in SCRIPTS))
+_BETWEEN_CHARACTERS = regex.compile(r"(?<=\p{Han}) (?=\p{Han})")  # as where a corpus has one for each word
 _SENTENCE_OPENING = regex.compile(r"(?:^|[.!?:\n\"“„«»¿¡])\W{0,8}(\p{Lu})")
 
 
@@ -94,7 +95,7 @@ class _Signs:
         self.others = [word for word in words if word not in _LANGUAGES_OF]
         self.scripts: dict[str, float] = {}  # the votes of each that is not Latin
         self.letters: Counter[str] = Counter()  # of those scripts
-        for match in () if text.isascii() else _SCRIPT_RUN.finditer(text):
+        for match in () if text.isascii() else _SCRIPT_RUN.finditer(_BETWEEN_CHARACTERS.sub("", text)):
             script = str(match.lastgroup)
             if len(match[0]) > 1 and not match[0][0].isupper():  # a letter alone is a symbol
                 votes = len(match[0]) * _VOTES_PER_SYLLABLE.get(script, _VOTES_PER_LETTER)

@@ -3,9 +3,11 @@
 from .base import Language
 from .en import English
 from .guess import guess_language
+from .zh import Chinese
 
 LANGUAGES: dict[str, Language] = {
     "en": English(),
+    "zh": Chinese(),
 }
 DEFAULT_LANGUAGE = LANGUAGES["en"]  # also cuts the words of any language that has no file
 

@@ -7,8 +7,8 @@ from typing import Self
 
 from .word_tags import Tag, WordTags
 
-_OPENING_QUOTES = frozenset(['"', "'", "“", "‘", "«", "``", "`"])
-_CLOSING_QUOTES = frozenset(['"', "'", "”", "’", "»", "''"])
+_OPENING_QUOTES = frozenset(['"', "'", "“", "‘", "«", "``", "`", "「", "『"])
+_CLOSING_QUOTES = frozenset(['"', "'", "”", "’", "»", "''", "」", "』"])
 _LONGEST_TITLE = 6  # words
 _REACH = 40  # words
 
@@ -24,6 +24,7 @@ class Wording:
         self.forms = forms
         self.sentence_starts = set(sentence_starts)
         self.tags: WordTags | None = None
+        self.is_lone_name = False
 
     def with_tags(self, tags: WordTags | None) -> Self:
         tagged = copy(self)
@@ -34,6 +35,7 @@ class Wording:
         """For a text that is nothing but a name, whose capitals are all its own."""
         named = copy(self)
         named.within_clauses = self.vocabulary
+        named.is_lone_name = True
         return named
 
     def form(self, word: int) -> str:

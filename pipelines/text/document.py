@@ -45,6 +45,8 @@ class Document:
     language: Language = field(default=DEFAULT_LANGUAGE, compare=False, kw_only=True, repr=False)  # whose rules hold
     # The words that read otherwise than the text has them, as `&rsquo;s` does.
     spellings: dict[Span, str] = field(default_factory=dict, compare=False, kw_only=True, repr=False)
+    # Where the words start that have no space before them, though the text may have some in the place of markup.
+    unspaced_starts: frozenset[int] = field(default=frozenset(), compare=False, kw_only=True, repr=False)
 
     @classmethod
     def from_text(cls, text: str, language: Language | None = None) -> Self:

@@ -9,10 +9,12 @@ from markdown_it.common.html_blocks import block_names
 from .edits import Action, Edit
 from .layout import LINE_END
 
+# Markup may touch a Chinese character, as no space comes between words there.
+_SPACED_LETTER = r"[^\W_\p{Han}]"
 _IN_PARAGRAPH = rf"(?:[^\r\n]|{LINE_END}(?![ \t]*[\r\n]))"
 # In older texts a backtick opens a quotation: `Come,' she said, `now.' Treebanks write ``so''.
 _CODE_SPAN = (
-    r"(?::\w{1,20}:)?(?<![\w`])(?P<ticks>`++)(?!\s[^`]{0,500}?\s'{1,2}\s)"
+    r"(?::\w{1,20}:)?(?<![^\W\p{Han}]|`)(?P<ticks>`++)(?!\s[^`]{0,500}?\s'{1,2}\s)"
     rf"(?P<code>{_IN_PARAGRAPH}{{1,500}}?)(?<!`)(?P=ticks)(?!`)(?!(?<=\s`+)\w|t\b)"
 )
 _INLINE_TAGS = "a abbr b bdi big cite del em font i ins mark q s small span strike strong sub sup time u wbr".split()  # noqa: SIM905
@@ -49,12 +51,13 @@ _LINK = regex.compile(
 _BRACKETED = regex.compile(r"\[([^\[\]]{1,200}+)\](?:\[([^\[\]]{1,200}+)\])?")
 _DEFINITION = regex.compile(r"^ {0,3}\[([^\[\]^]{1,200}+)\]:\s*\S", regex.MULTILINE)
 _ADDRESS = regex.compile(
-    r"(?P<code>(?<![\w.+-])(?:[a-z][a-z0-9+.-]{1,20}://|www\.)(?:[^\s<>()\[\]\"]|\([^\s()]*+\))*(?<![.,;:!?'’”*_])"
+    r"(?P<code>(?<![^\W\p{Han}]|[.+-])(?:[a-z][a-z0-9+.-]{1,20}://|www\.)"
+    r"(?:[^\s<>()\[\]\"\p{Han}，。、；：！？（）]|(?<=[/=])\p{Han}+|\([^\s()]*+\))*(?<![.,;:!?'’”*_])"
     r"|(?<!\w)__[a-z_]+__)"
 )
 _EMPHASIS = regex.compile(
-    rf"(?<![^\W_]|\\)(?P<hide>(?P<marks>(?P<mark>[*_])(?P=mark){{0,2}}+|(?P<mark>~)~))(?=\S)"
-    rf"(?:(?!(?P=mark)){_IN_PARAGRAPH}){{1,2000}}+(?<=\S)(?P<hide>(?P=marks))(?![^\W_])"
+    rf"(?<!{_SPACED_LETTER}|\\)(?P<hide>(?P<marks>(?P<mark>[*_])(?P=mark){{0,2}}+|(?P<mark>~)~))(?=\S)"
+    rf"(?:(?!(?P=mark)){_IN_PARAGRAPH}){{1,2000}}+(?<=\S)(?P<hide>(?P=marks))(?!{_SPACED_LETTER})"
 )
 _CHARACTER_REFERENCE = regex.compile(r"&(?:[A-Za-z][A-Za-z\d]{1,31}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 _ACTIONS: list[Action] = ["hide", "space", "break", "code", "lock", "heading"]

@@ -19,13 +19,14 @@ _HEADING = regex.compile(r"(?P<opening>[^#\r\n]*#+[ \t]*)(?P<title>.*?)(?P<closi
 _BULLET = regex.compile(r"[ \t]*[-*+][ \t]+(?:\[[ xX]\][ \t])?")
 _CELL_BORDER = regex.compile(r"(?:`[^`\r\n]*`|\\\|)(*SKIP)(*FAIL)|\||[\r\n]+")
 _SIGN_OF_CODE = regex.compile(
-    r"""[={}\\|] | \$[\sA-Za-z({] | \w\((?!s\)) | \w\[(?!\d+\]) | [^\W_]_[^\W_] | (?<!\S)--?[a-z] | (?<!\S)[./~]*/\w
-    | \w\ in\ \w+:\s | ;\s*\}""",
+    r"""[={}\\|] | \$[\sA-Za-z({] | [^\W\p{Han}]\((?!s\)) | \w\[(?!\d+\]) | [^\W_]_[^\W_] | (?<!\S)--?[a-z]
+    | (?<!\S)[./~]*/\w | \w\ in\ \w+:\s | ;\s*\}""",
     regex.VERBOSE,
 )
 _SENTENCE_MARK = regex.compile(r"""[^\W\d_]{2}[.!?,;]['"”’)]*(?:\s|\Z)|[。！？，]""")
 _SENTENCE_END = regex.compile(r"\p{Ll}{2}\.\s")
 _LETTER = regex.compile(r"\p{L}")
+_WORD = regex.compile(r"\p{Han}{1,2}|[^\s\p{Han}]+")  # Chinese has no spaces to count
 _NOT_BLANK = regex.compile(r"\S")
 _INLINE_CODE = regex.compile(r"`+[^`\r\n]+`+")
 _CODE_IN_A_SENTENCE = regex.compile(r"(?<!\S)(?:--?[a-z][\w-]*+|[a-z_]++:) [a-z]+|\{[^{}\r\n]*+\}")  # --lang it
@@ -121,7 +122,7 @@ def _looks_like_code(block: str, is_set_off: bool) -> bool:
     """A block that `is_set_off` from other text may be code though it has only words, as `make test` has."""
     if _signs_per_word(_INLINE_CODE.sub("code", block)) >= _SIGNS_IN_A_BLOCK:
         return True
-    is_terse = len(block.split()) <= _WORDS_IN_A_COMMAND * len(block.strip().splitlines())
+    is_terse = _word_count(block) <= _WORDS_IN_A_COMMAND * len(block.strip().splitlines())
     return is_set_off and is_terse and not _is_a_sentence(block)
 
 
@@ -131,4 +132,8 @@ def _is_a_sentence(block: str) -> bool:
 
 
 def _signs_per_word(text: str) -> float:
-    return len(_SIGN_OF_CODE.findall(text)) / max(1, len(text.split()))
+    return len(_SIGN_OF_CODE.findall(text)) / max(1, _word_count(text))
+
+
+def _word_count(text: str) -> int:
+    return len(text.split() if text.isascii() else _WORD.findall(text))

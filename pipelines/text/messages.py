@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...configuration.errors import AnaphorError
 from ..languages.base import Language
+from ..languages.table import language_of
 from .document import Document, Turn
 
 _ASSISTANT = "assistant"
@@ -19,12 +20,13 @@ def from_messages(messages: object, language: Language | None = None) -> Documen
     latest = {role: name for role, name, _ in reversed(checked)}  # before its first message, a role's first name
     if _ASSISTANT not in latest and len({name for role, name, _ in checked if role == _USER}) == 1:
         latest[_ASSISTANT] = _ASSISTANT  # it has yet to answer
+    language = language or language_of("\n".join(f"{name}: {content}" for _, name, content in checked))
     lines = []
     turns = []
     start = 0
     for role, name, content in checked:
         latest[role] = name
-        line = f"{name}: {content}"
+        line = language.turn_form.format(name) + content
         end = start + len(line)
         listener = latest.get(_USER if role == _ASSISTANT else _ASSISTANT)
         turns.append(Turn(name, (start, start + len(name)), (end - len(content), end), listener))

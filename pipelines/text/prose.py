@@ -65,6 +65,7 @@ class Prose:
             sentence_starts=clean.sentence_starts,
             speakers=speakers_of(clean),
             is_raw=False,
+            unspaced_starts=frozenset(starts[1:][bounds[1:, 0] == bounds[:-1, 1]].tolist()),
             turns=among_headings([_in_source(turn, edited) for turn in turns_of(clean)], edited.headings, edited.code),
         )
         escaped = _words_in(in_place, list(edited.unescaped)) - _words_in(in_place, edited.code)

@@ -36,8 +36,9 @@ def number_quotations(wording: Wording, language: Language) -> list[int]:
     count = 0
     closer = ""  # of the open quotation
     opened_at = 0
+    longest = _LONGEST_QUOTATION * language.words_per_english_word
     for index, word in enumerate(wording.forms):
-        if closer and (index - opened_at > _LONGEST_QUOTATION or starts_paragraph(text, words, index)):
+        if closer and (index - opened_at > longest or starts_paragraph(text, words, index)):
             closer = ""
         if word != closer and word not in closers:
             numbers.append(count if closer else 0)

@@ -115,7 +115,9 @@ def _parse(given: object, language: Language | None) -> Request:
     if sentences is not None:
         document = _from_sentences(sentences, speakers, language)
         if text is not None and text != document.text:
-            raise AnaphorError('"text" is not the words of "sentences" joined by spaces; give only one of them')
+            raise AnaphorError(
+                '"text" is not the words of "sentences" joined by spaces (in Chinese, by none); give only one'
+            )
     elif text is None and (messages := _field(given, "messages")) is not None:
         return replace(request_for(from_messages(messages, language), False, given), is_chat=True)
     elif not isinstance(text, str):

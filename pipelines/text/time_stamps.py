@@ -11,7 +11,7 @@ from .layout import LINE_END, LINE_START
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _TIME = rf"{_CLOCK}(?i: ?[ap]m)?"
 _STAMP = rf"(?:{_TIME}|\[{_TIME}(?: ?[-–] ?{_TIME})?\]|\({_TIME}(?: ?[-–] ?{_TIME})?\))"
-_NAME = r"\p{Lu}[\w.'’-]{0,30}(?:,? (?:\p{Ll}{2,3} ){0,2}[\p{Lu}\d][\w.'’-]{0,30}){0,3}"
+_NAME = r"[\p{Lu}\p{Han}][\w.'’-]{0,30}(?:,? (?:\p{Ll}{2,3} ){0,2}[\p{Lu}\d][\w.'’-]{0,30}){0,3}"
 
 _ANY_CLOCK = regex.compile(r"\d:\d\d")
 _TIMING = rf"[ \t]*{_CLOCK}[ \t]*-->[ \t]*{_CLOCK}[^\r\n]*+"

@@ -1,11 +1,11 @@
 """Short texts on which readers agree: which phrases share a cluster, which do not, and how they may be resolved."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import regex
 from pydantic import BaseModel
 
 from ...configuration.errors import AnaphorError
@@ -13,7 +13,10 @@ from ...pipelines.formats.json_lines import read_records
 from ...pipelines.text.spans import Span
 from .table import format_rows
 
-_TRAILER = re.compile(r"(['’]s| both| all)?")  # what a mention may have beyond a phrase
+_TRAILER = regex.compile(r"(['’]s| both| all|的)?")  # what a mention may have beyond a phrase
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_START = rf"(?:(?<!\w)|(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))"
+_END = rf"(?:(?!\w)|(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))"
 
 
 class PlainCase(BaseModel):
@@ -24,9 +27,9 @@ class PlainCase(BaseModel):
     resolved: list[str] = []
 
     def span_of(self, reference: str) -> Span:
-        """`phrase@n` is the nth use of the phrase as whole words."""
+        """`phrase@n` is the nth use of the phrase as whole words, or in a script without spaces the nth substring."""
         phrase, _, number = reference.rpartition("@")
-        uses = [use.span() for use in re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", self.text)]
+        uses = [use.span() for use in regex.finditer(_START + regex.escape(phrase) + _END, self.text)]
         if not phrase or not number.isdecimal() or not 1 <= int(number) <= len(uses):
             raise AnaphorError(f"{reference!r} is no phrase@n that the text has")
         return uses[int(number) - 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from unicodedata import east_asian_width
 
 from .scores import PARTS, Score
 
@@ -38,11 +39,22 @@ def format_table(scores: Mapping[str, Score], last_label: str, last_value: str) 
 
 def format_rows(rows: Sequence[Sequence[str]]) -> str:
     """The first column is set to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
-        label.ljust(widths[0]) + "".join(cell.rjust(width + 2) for cell, width in zip(cells, widths[1:], strict=True))
+        label
+        + _padding(label, widths[0])
+        + "".join(_padding(cell, width + 2) + cell for cell, width in zip(cells, widths[1:], strict=True))
         for label, *cells in rows
     )
+
+
+def _width(cell: str) -> int:
+    """On a terminal, where a Chinese character takes two columns."""
+    return len(cell) + sum(east_asian_width(character) in "WF" for character in cell)
+
+
+def _padding(cell: str, width: int) -> str:
+    return " " * (width - _width(cell))
 
 
 def format_named_scores(scores: Mapping[str, float]) -> str:

@@ -17,6 +17,7 @@ from ...modeling.entities import EntityCorefModel
 from ...pipelines.coreference import CoreferencePipeline
 from ...pipelines.entities.results import spans_of
 from ...pipelines.features.words import Featurizer
+from ...pipelines.languages.table import LANGUAGES
 from ...pipelines.runtimes.table import runtime_class
 from ...pipelines.text.document import Document
 from ..caching_runtime import CachingRuntime
@@ -199,10 +200,11 @@ class EntityTask(Task[Model, Example]):
 
     def card_fields(self, model: Model) -> dict[str, Any]:
         config = model.config
+        with_rules = [type(LANGUAGES[code]).__name__ for code in config.languages if code in LANGUAGES]
         limits = [
             f"A mention lies within one sentence and has at most {config.max_mention_width} words.",
             self._describe_reach(model),
-            "Word splitting and the pronoun features are made for English.",
+            f"Word splitting and the pronoun features are made for {', '.join(with_rules) or 'English'}.",
             "Scores were calibrated on the dev data, and may run high on other kinds of text.",
         ]
         trained = [*self.data.taught, *self.data.rehearsed, *(corpus.scheme for corpus in self.data.train)]

@@ -27,6 +27,17 @@ _GENDERED = frozenset(
 
 
 def with_noise(piece: Piece, stage: Stage, featurizer: Featurizer, random: np.random.Generator) -> Piece:
+    if piece.words.language.code == "en":  # Spanish has a "he" too, and German nouns need their capitals
+        piece = _with_other_words(piece, stage, featurizer, random)
+    words = piece.words
+    if (mask_id := featurizer.tokenizer.mask_token_id) is not None:
+        # Pronouns stay: a hidden one's label could not be learned.
+        hidden = (random.random(len(words)) < stage.token_masking) & (words.columns["classes"] == 0)
+        words = words.masked(hidden, mask_id)
+    return replace(piece, words=words)
+
+
+def _with_other_words(piece: Piece, stage: Stage, featurizer: Featurizer, random: np.random.Generator) -> Piece:
     if stage.name_hiding and random.random() < stage.name_hiding:
         piece = with_names_hidden(piece, featurizer, random)
     words = piece.words
@@ -38,14 +49,7 @@ def with_noise(piece: Piece, stage: Stage, featurizer: Featurizer, random: np.ra
     if random.random() < stage.lowercase_share:
         capitals = {index: word for index, word in enumerate(words.spellings) if word != word.lower()}
         changes = {index: word.lower() for index, word in (capitals | changes).items()}
-    words = featurizer.respell(words, changes)
-    if (mask_id := featurizer.tokenizer.mask_token_id) is not None:
-        # Pronouns stay: a hidden one's label could not be learned.
-        hidden = (random.random(len(words)) < stage.token_masking) & (words.columns["classes"] == 0)
-        words = replace(words, tokens=list(words.tokens))
-        for index in np.flatnonzero(hidden):
-            words.tokens[index] = [mask_id] * len(words.tokens[index])
-    return replace(piece, words=words)
+    return replace(piece, words=featurizer.respell(words, changes))
 
 
 def _swappable_pronouns(piece: Piece) -> Iterator[list[int]]:

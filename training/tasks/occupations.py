@@ -44,7 +44,9 @@ def with_names_hidden(piece: Piece, featurizer: Featurizer, random: np.random.Ge
     for scheme, rows in piece.mentions.items():
         whole = rows[(counts[rows[:, 0]] > 0) & (np.append(counts, 1)[rows[:, 1] + 1] > 0)]  # no part of a name
         mentions[scheme] = np.column_stack([firsts[whole[:, 0]], firsts[whole[:, 1] + 1] - 1, whole[:, 2]])
-    return replace(piece, words=featurizer.respell(words.take(sources), changes), mentions=mentions)
+    words = words.take(sources)
+    words.flags("spaced")[firsts[list(names)] + 1] = True  # even where the name had no space before it
+    return replace(piece, words=featurizer.respell(words, changes), mentions=mentions)
 
 
 def _named_people(piece: Piece) -> Iterator[list[tuple[int, int]]]:

@@ -48,7 +48,7 @@ class Piece:
 
     @property
     def tokens(self) -> int:
-        return sum(map(len, self.words.tokens))
+        return self.words.token_count
 
     def between(self, start: int, end: int) -> "Piece":
         mentions = {

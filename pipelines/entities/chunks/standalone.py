@@ -30,7 +30,7 @@ def _chunk(text: str, span: Span, references: References, speakers: Speakers) ->
     for speech in speakers.unlabelled_in(span):
         if any(each.is_name and each.cluster == speech.cluster for each in references.within(speech.span)):
             continue
-        changes.append(Change(speech.span[0], speech.span[0], f"{speech.name}: "))
+        changes.append(Change(speech.span[0], speech.span[0], references.language.turn_form.format(speech.name)))
         entities += [] if speech.cluster is None else [speech.cluster]
     pieces = []
     done = span[0]

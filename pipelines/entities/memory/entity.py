@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ...languages.base import Gender, ProperName, Traits
+from ...languages.base import ELDER, YOUNGER, Gender, ProperName, Traits
 from ..clusters import Cluster
 from .guesses import NO_GUESS, Guess
 
@@ -148,11 +148,18 @@ def is_acronym_of(name: ProperName, other: ProperName) -> bool:
     return name.words == (other.initials,) or other.words == (name.initials,)
 
 
+def differ_in_epithet(name: ProperName, other: ProperName) -> bool:
+    """王老师 and 王医生 may be one, but their names are no reason to think so."""
+    return bool(name.epithet and other.epithet) and name.epithet != other.epithet
+
+
 def _are_relatives(name: ProperName, other: ProperName) -> bool:
     """Two with one surname: *Mr Lind* and *Mrs Lind*, or *Ana Lind* and *Bo Lind*."""
     if name.words[-1] != other.words[-1]:
         return False
     if name.title and other.title and name.title != other.title:
+        return True
+    if {name.epithet, other.epithet} == {ELDER, YOUNGER}:
         return True
     has_first_names = len(name.words) > 1 and len(other.words) > 1
     return has_first_names and not is_form_of(name, other) and not may_be_nickname(name, other)

@@ -34,6 +34,7 @@ _LEAST_SUSPICION = 0.1  # the share of a link that a shared surname vetoes, from
 _LEAST_PROBABILITY_IN_A_TAG = 0.3
 _SURE_OF_A_SPEAKER = 0.5
 _SURE_OF_A_LINK = 0.5
+_BESIDE_A_NAME = 6  # characters
 _LARGEST_ABSORBED = 100  # mentions of a nameless entity that turns out to be a known one
 
 
@@ -232,6 +233,15 @@ class EntityMemory:
         gender = self.names.gender_of_first_name(name) or gender_by_leaning(offer.guess.leaning)
         return entity.is_against_first_name(name, gender) or self.families.leave_in_doubt(name, entity)
 
+    def _rules_out_guess(self, offer: Offer, entity: Entity) -> bool:
+        """For a new form of a name that no link vouches for. In 王芳问王老师, they are two."""
+        if self._rules_out_name(offer, entity):
+            return True
+        if not offer.traits.counts_characters or not (entity.is_person or offer.traits.gender):
+            return False
+        is_beside = not entity.named_at.isdisjoint(range(offer.words.first - _BESIDE_A_NAME, offer.words.first))
+        return is_beside or entity.fit_by_first_name(offer.traits) < 1
+
     def _place(self, offer: Offer, choice: Choice) -> Entity:
         """A known name outweighs a link."""
         entity, score, certainty, weights, vetoed = choice
@@ -239,7 +249,7 @@ class EntityMemory:
         seed = self.seeds.named_by(offer.words.as_range(), traits) if self.seeds else None
         if seed is not None and not seed.mentions:
             self._clusters.append(seed.mentions)
-        is_ruled_out = partial(self._rules_out_name, offer)
+        is_ruled_out = partial(self._rules_out_guess, offer)
         bearer = seed or self.names.bearer(traits, offer.words.first, entity, weights, is_ruled_out)
         if bearer is not None and bearer is not entity:
             if entity is not None and _may_be_absorbed(entity, bearer):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from ...languages.base import Gender, ProperName, Traits
-from .entity import Entity, is_acronym_of, is_form_of
+from .entity import Entity, differ_in_epithet, is_acronym_of, is_form_of
 
 _MAX_BEARERS = 16  # of one word, such as a common surname
 _LINKERS_REACH = 500  # words; within it, the linker knows better whether two things with one name are one
@@ -110,7 +110,7 @@ def _has_form_of(entity: Entity, name: ProperName) -> bool:
 
 def _is_first_name_of(entity: Entity, traits: Traits) -> bool:
     """*Colonel Lind* is not *Lind Berg*, as an office goes with a surname."""
-    if traits.name is None or traits.name_words is None or traits.gender:
+    if traits.name is None or traits.name_words is None or traits.gender or traits.counts_characters:
         return False
     has_office = len(range(*traits.name_words)) > len(traits.name.words)
     return has_office and all(own.words[-1] != traits.name.words[-1] for own in entity.names)
@@ -118,6 +118,8 @@ def _is_first_name_of(entity: Entity, traits: Traits) -> bool:
 
 def may_be_a_relative(name: ProperName, own: ProperName, entity: Entity) -> bool:
     """*Mrs Lind* could be the wife or the mother of any *Lind*. But *Miss Ana* is a woman who is called *Ana*."""
+    if differ_in_epithet(name, own):
+        return True
     if name.title == own.title or not any(each.needs_title and len(each.words) == 1 for each in (name, own)):
         return False
     is_her_first_name = entity.gender == "feminine" and not own.title and own.words[0] == name.words[0]

@@ -21,7 +21,9 @@ class Offer(NamedTuple):
 
 def offer_of(document: Document, row: int, words: WordBounds, probability: float, guess: Guess) -> Offer:
     traits = document.language.traits_of(document.wording, *words.as_range())
-    if not traits.is_named_first(document.wording.form(words.first)):
+    if traits.leaning is not None:
+        guess = guess._replace(leaning=traits.leaning)
+    elif not traits.is_named_first(document.wording.form(words.first)):
         guess = guess._replace(leaning=0.0)  # a job, or a surname after a title, says nothing of gender
     return Offer(row, words, probability, traits, guess)
 

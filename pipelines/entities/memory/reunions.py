@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from ...languages.base import ProperName
-from .entity import Entity, is_form_of, may_be_nickname
+from .entity import Entity, differ_in_epithet, is_form_of, may_be_nickname
 from .families import may_stand_for
 from .names import NameIndex, clearly_largest
 
@@ -80,6 +80,8 @@ def _are_alike(entity: Entity, other: Entity) -> bool:
 
 
 def _are_forms(name: ProperName, own: ProperName, entity: Entity, other: Entity) -> bool:
+    if differ_in_epithet(name, own):
+        return False
     if not is_form_of(name, own):
         # Eliza and Elizabeth may be two, but hardly Eliza Lind and Elizabeth Lind.
         fuller = (full for full in entity.names if len(full.words) > 1 and len(own.words) > 1)

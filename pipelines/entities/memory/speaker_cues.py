@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ....modeling.batch import WordBounds
 from ...languages.base import Traits
 from ...text.document import Document
+from .clause_tags import COLONS, COMMAS, ClauseTagFinder
 from .entity import Entity
 from .speech_tags import Quotation, SpeechTag, SpeechTagFinder, is_set_off
 
@@ -56,7 +57,8 @@ class CueFinder:
             is_quoted = number >= 0 and mention.words.first < quotations[number].end
             (self.quoted[number] if is_quoted else self.narrated).append(mention)
         self._by_words = {mention.words: mention for mention in self.narrated}
-        self._tag_finder = SpeechTagFinder(document, self._by_words)
+        finder_class = ClauseTagFinder if document.language.tags_are_clauses else SpeechTagFinder
+        self._tag_finder = finder_class(document, self._by_words)
         self._tags: dict[int, SpeechTag | None] = {}
 
     def tagged_speaker(self, number: int) -> Placed | None:
@@ -147,7 +149,7 @@ class CueFinder:
         starts = self.document.sentence_starts
         opening = starts[max(0, bisect_left(starts, quotation.first) - 1)]
         if quotation.first > paragraph.start:
-            is_introduced = self.wording.form(quotation.first - 1) in (",", ":")
+            is_introduced = self.wording.form(quotation.first - 1) in COMMAS + COLONS
             subject = self._subject_in(max(opening, paragraph.start), quotation.first, hidden)
             yield subject, "subject that introduces it" if is_introduced else "subject before it"
             yield self._subject_in(paragraph.start, quotation.first, hidden), "subject of its paragraph"

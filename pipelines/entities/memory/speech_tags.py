@@ -15,8 +15,8 @@ from ...text.spans import WordRange
 _TAG_REACH = 8  # words between a quotation and its verb
 _MOST_QUOTATIONS_IN_A_PARAGRAPH = 6  # on average
 _CLOSING_MARKS = "\"'”’»"
-_OPENING_MARKS = "\"'“‘«`"
-_PAUSES = frozenset(["", ",", ";", ":", "--", "—", "...", "…", "!"])
+_OPENING_MARKS = "\"'“‘«`「『"
+_PAUSES = frozenset(["", ",", ";", ":", "--", "—", "...", "…", "!", *"，；：", "……", "——"])
 
 
 class Quotation(NamedTuple):

@@ -11,7 +11,7 @@ from ...languages.base import ProperName, Traits
 from ...text.document import Document, Turn
 from ...text.turns import turns_of
 from ..clusters import ScoredMention
-from .entity import Entity
+from .entity import Entity, differ_in_epithet
 from .speech_tags import is_set_off
 
 _SCORE_OF_A_LABEL = 0.99
@@ -117,13 +117,13 @@ class Transcript:
         latest = bisect_left(self._vocatives, sentence_end, key=lambda vocative: vocative[0]) - 1
         if latest >= 0 and self._vocatives[latest][0] >= turn.first:
             return self._vocatives[latest][1]
-        return turn.answerer if self._wording.form(sentence_end - 1) == "?" else turn.listener
+        return turn.answerer if self._wording.form(sentence_end - 1) in ("?", "？") else turn.listener
 
     def _add_speaker(self, name: str, document: Document, has_short_forms: bool) -> None:
         if name.casefold() in self.speakers:
             return
         traits = _traits_of_label(name, document)
-        entity = self.bearer(traits) if has_short_forms else None
+        entity = self.bearer(traits) if has_short_forms and not (traits.name and traits.name.epithet) else None
         if entity is None:
             entity = Entity(is_narrator=True)
             entity.learn(traits)
@@ -160,4 +160,5 @@ def _traits_of_label(label: str, document: Document) -> Traits:
 
 def _is_short_for(name: ProperName, full: ProperName) -> bool:
     """*Mrs Ortiz* may be Lena Ortiz, but *Ortiz* alone is not taken for *Mrs Ortiz*."""
-    return set(name.words) <= set(full.words) and bool(name.title or not full.needs_title)
+    is_a_part = set(name.words) <= set(full.words) and not differ_in_epithet(name, full)
+    return is_a_part and bool(name.title or not full.needs_title)

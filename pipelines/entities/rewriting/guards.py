@@ -12,7 +12,7 @@ from ...text.prose import Prose
 from ...text.turns import speakers_of
 
 _LONGEST_REPEATED = 10  # words
-_NO_PART_OF_A_NAME = regex.compile(r"""^\W|["“”‘«»`*_#|<>{}\[\]()\\!?=]|''|\s['’]\w\w|\w-[\r\n]""")
+_NO_PART_OF_A_NAME = regex.compile(r"""^[^\w《]|["“”‘«»「」『』（）`*_#|<>{}\[\]()\\!?=]|''|\s['’]\w\w|\w-[\r\n]""")
 # Not a part of `-it`, `it.next()`, `f(it)`, `he/she` or `she-wolf`.
 _FREE_START = regex.compile(r"""(?<=(?:^|[\s\ufeff\u200b—–…]|[\w.,!?]--|\.\.\.)[("'“‘«`]*)""")
 _FREE_END = regex.compile(r"""(?:['’]s)?[.,;:!?)"'”’»]*(?:$|[\s\u200b—–…]|--|(?<=\.\.)|\[\d+\])""")
@@ -38,7 +38,8 @@ class Guards:
         if isinstance(name, Title):
             return True
         words = range(name.first, name.end)
-        if len(words) > _LONGEST_REPEATED or not self.prose.code.isdisjoint(words):
+        longest = _LONGEST_REPEATED * self.document.language.words_per_english_word
+        if len(words) > longest or not self.prose.code.isdisjoint(words):
             return False
         if self._is_a_label(name):
             return False

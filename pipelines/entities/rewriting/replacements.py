@@ -130,8 +130,10 @@ class ReplacementFinder:
 
     def _slots(self, mentions: list[WordRange]) -> dict[WordRange, Slot]:
         """Not those within a mention of their own cluster (*a man who lost his hat*) or just after one (*Ana, she*)."""
-        slots = {first: self.language.slot_at(self.wording, first) for first, end in mentions if end - first == 1}
-        phrases = [(first, end) for first, end in mentions if end - first > 1 or not slots[first]]
+        particle = self.language.possessive_particle  # it stays where it is, though a mention may have it
+        lone = {first: end for first, end in mentions if end - first == 1 + (self.wording.form(end - 1) == particle)}
+        slots = {first: self.language.slot_at(self.wording, first) for first in lone}
+        phrases = [(first, end) for first, end in mentions if lone.get(first) != end or not slots[first]]
         enclosed = {word for first, end in phrases for word in range(first, end)}
         ends = {end for _, end in phrases}
         kept = {}
@@ -139,7 +141,7 @@ class ReplacementFinder:
             before = self.wording.form_before(word)
             is_echo = bool(before) and word - (before == ",") in ends
             if slot and word not in enclosed and not is_echo:
-                kept[slot.words] = slot
+                kept[word, lone[word]] = slot
         return kept
 
     def _chances(
