@@ -16,7 +16,8 @@ from .serving.limits import Limits
 # The readers of these are slow to import, so a test keeps the list in step with them.
 _CORPORA = (
     "litbank, gum, ontogum, litbank_original, written, excerpts, winogrande, craft, emailcoref, masc, dpr, gap, mmc, "
-    "pdnc, tne, winobias, winobias-unseen, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
+    "pdnc, tne, winobias, winobias-unseen, ancora_es, democrat, fr_litbank, gerdracor, narc, openboek, koconovel, "
+    "mmc-zh, cluewsc, ecbplus, wikievents, litbank-events, redocred, semeval, fewrel"
 )
 
 
@@ -119,6 +120,7 @@ def _add_evaluate_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--gold-mentions", action="store_true", help="give the model the mentions, to score links alone"
     )
+    parser.add_argument("--baseline", action="store_true", help="add the score of linking the same mentions by string")
     add_data_dir_option(parser)
     _add_model_options(parser)
     _add_language_of_model(parser)
@@ -173,4 +175,7 @@ def _add_language_of_model(parser: ArgumentParser) -> None:
 def _add_score_options(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, with scores from 0 to 1")
     parser.add_argument("--no-singletons", action="store_true", help="drop one-mention clusters from both sides")
+    parser.add_argument(
+        "--match", choices=["exact", "head"], help="head: as the CorefUD scorer, for CoNLL-U (default: exact)"
+    )
     add_encoding_option(parser)

@@ -13,6 +13,7 @@ from ..modeling.base import AnaphorModel
 from .batching import USUAL_BATCH_SIZE, as_records, batches, is_one_document
 from .entities.results import Prediction, build_result
 from .languages.check import TextLanguage, check_language, language_code
+from .languages.guess import foreign_language
 from .languages.table import language_named
 from .saving.hub import pop_push, push_saved
 from .saving.tokenizer_and_card import check_tokenizer
@@ -158,7 +159,13 @@ class ClusterPipeline(DocumentPipeline):
     def preprocess(  # type: ignore[override]
         self, given: Any, position: int = 0, max_characters: int = MAX_CHARACTERS, language: str | None = None
     ) -> Request:
-        return parse_request(given, position, max_characters, language_named(language) if language else None)
+        request = parse_request(given, position, max_characters, language_named(language) if language else None)
+        known = self.model.config.languages
+        is_unknown = not language and known and request.document.language.code not in known
+        if is_unknown and not foreign_language(self._prose_of(request), known):
+            # The guess is too weak to turn the text away, so the model reads it as it was trained to.
+            return parse_request(request, position, max_characters, language_named(known[0]))
+        return request
 
     def postprocess(  # type: ignore[override]
         self, request: Request, prediction: Prediction | None, language: TextLanguage

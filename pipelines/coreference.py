@@ -20,6 +20,7 @@ from .entities.rewriting.rewrite import rewrite
 from .entities.speech import name_given_speakers, speech_in, with_all_speakers
 from .event_models import EventModels
 from .languages.check import TextLanguage
+from .languages.table import LANGUAGES
 from .languages.word_tags import WordTags
 from .runtimes.interface import Runtime
 from .runtimes.table import StartedRuntimes, runtime_class
@@ -154,7 +155,8 @@ class CoreferencePipeline(ClusterPipeline):
         result = super().postprocess(request, prediction, language)
         spans = chunk_spans(request, chunks)
         finder = None
-        has_rules = language.code in (None, request.document.language.code)
+        rules = LANGUAGES.get(language.code or request.document.language.code)
+        has_rules = rules is not None and rules.code == request.document.language.code
         if prediction is not None and has_rules and (resolve or spans):
             finder = self._finder(request, prediction, language, min_score, names)
         if resolve:

@@ -12,18 +12,25 @@ from ..pipelines.formats.singletons import marks_singletons
 from ..pipelines.text.document import Document
 from ..pipelines.text.requests import Request
 from ..pipelines.text.spans import Span
+from .corpora.ancora import ANCORA, read_ancora
+from .corpora.cluewsc import CLUEWSC, Claim, read_cluewsc
 from .corpora.corpus import Corpus, public_name
 from .corpora.craft import CRAFT, read_craft
 from .corpora.dpr import DPR, Schema, read_dpr
 from .corpora.emailcoref import EMAILCOREF, read_emailcoref
 from .corpora.excerpts import EXCERPTS, EXCERPTS_TERMS, read_excerpts
+from .corpora.french import DEMOCRAT, FR_LITBANK, read_democrat, read_fr_litbank
 from .corpora.gap import GAP, GAP_DOWNLOAD, GapDocument, is_gap, read_gap
+from .corpora.gerdracor import GERDRACOR, read_gerdracor
+from .corpora.koconovel import KOCONOVEL, read_koconovel
 from .corpora.litbank_speech import PRINTED, read_printed
 from .corpora.masc import MASC, MASC_DOWNLOAD, read_masc
-from .corpora.mmc import MMC, MMC_DOWNLOAD, Scene, read_mmc
-from .corpora.named import CORPORA
+from .corpora.mmc import MMC, MMC_CHINESE, MMC_DOWNLOAD, Scene, read_mmc
+from .corpora.named import CORPORA, Download
+from .corpora.narc import NARC, read_narc
+from .corpora.openboek import OPENBOEK, read_openboek
 from .corpora.pdnc import PDNC, PDNC_DOWNLOAD, Novel, read_pdnc
-from .corpora.sources import read_corpus
+from .corpora.sources import read_corpus, read_corpus_files
 from .corpora.tne import TNE, read_tne
 from .corpora.unseen_occupations import WINOBIAS_UNSEEN, read_winobias_unseen
 from .corpora.winobias import SIDES, WINOBIAS, WinoDocument, read_winobias
@@ -32,7 +39,10 @@ from .corpora.written import WRITTEN, WRITTEN_TERMS, read_written
 from .metrics import format_scores, score_clusters
 from .metrics.calibration import calibration_error
 from .metrics.candidates import format_schema_scores, score_schemas
+from .metrics.claims import format_claim_scores, score_claims
+from .metrics.corefud import Trees
 from .metrics.gap import format_gap_scores, score_gap
+from .metrics.head_matching import matched_by_heads
 from .metrics.novels import format_novel_scores, score_novels
 from .metrics.winobias import format_winobias_scores, score_winobias
 
@@ -53,6 +63,7 @@ class LabelledCorpus(Corpus[AnyDocument]):
     singletons: bool = False
     raw_text: bool = False  # whether the model must find words and sentences itself
     gold_mentions: bool = False  # whether the model is given them
+    language: str | None = None  # what the model is told, so that it reads one that it does not know
 
     metric: ClassVar[str] = "CoNLL F1"
     marks_all_mentions: ClassVar[bool] = True
@@ -76,6 +87,7 @@ class LabelledCorpus(Corpus[AnyDocument]):
         return list(map(spans_of, self.results(coref, documents)))
 
     def results(self, coref: "ClusterPipeline", documents: Iterable[AnyDocument], **options: Any) -> list[Result]:
+        options |= {"language": self.language} if self.language else {}
         return list(coref(map(self._input, documents), scheme=self.scheme, singletons=self.singletons, **options))
 
     def _input(self, document: AnyDocument) -> Request | dict[str, object]:
@@ -180,6 +192,47 @@ class SchemaCorpus(LabelledCorpus[Schema]):
         return f"scheme {self.scheme}, raw text, neither the pronoun nor the candidates given"
 
 
+class ClaimCorpus(LabelledCorpus[Claim]):
+    """Linking nothing scores a half."""
+
+    metric = "balanced accuracy"
+    marks_all_mentions = False
+
+    def _input(self, document: Claim) -> dict[str, object]:
+        return {"text": document.text}
+
+    def score(self, predictions: Sequence[Clusters]) -> Scores:
+        return score_claims(self.documents, predictions)
+
+    def headline(self, scores: Scores) -> float:
+        return scores["balanced_accuracy"]
+
+    def table(self, scores: Scores) -> str:
+        return format_claim_scores(scores)
+
+    @property
+    def conditions(self) -> str:
+        return f"scheme {self.scheme}, raw text, neither the pronoun nor the candidate given"
+
+
+@dataclass(frozen=True)
+class HeadCorpus(LabelledCorpus[Document]):
+    """Scored as in the CRAC shared tasks. A predicted mention's head comes from the corpus's own trees."""
+
+    trees: Sequence[Trees] = ()  # of each document
+
+    def score(self, predictions: Sequence[Clusters]) -> Scores:
+        sides = [
+            matched_by_heads(trees.marked_clusters(), trees.clusters_at(clusters))
+            for trees, clusters in zip(self.trees, predictions, strict=True)
+        ]
+        return score_clusters([key for key, _ in sides], [response for _, response in sides], singletons=False)
+
+    @property
+    def conditions(self) -> str:
+        return f"{super().conditions}, matched by heads"
+
+
 class ChainCorpus(LabelledCorpus[Document]):
     """It marks what is mentioned twice or more, and serves a model that learns from others to find all mentions."""
 
@@ -234,6 +287,11 @@ class NovelCorpus(LabelledCorpus[Novel]):
         return f"scheme {self.scheme}, whole novels as raw text, singletons dropped"
 
 
+def _from_raw_text(language: str, scheme: str, download: Download, kind: type = LabelledCorpus) -> partial:
+    """Singletons are trained on, where it marks them, but not scored."""
+    return partial(kind, scheme=scheme, raw_text=True, language=language, terms=download.terms)
+
+
 # By name, the corpora with a form of their own: their reader, and all but the split and documents.
 _OWN_FORMS: dict[str, tuple[Callable[..., list[Document]], Callable[..., LabelledCorpus]]] = {
     PRINTED: (
@@ -253,6 +311,15 @@ _OWN_FORMS: dict[str, tuple[Callable[..., list[Document]], Callable[..., Labelle
     "tne": (read_tne, partial(LinkCorpus, gold_mentions=True, terms=TNE.terms)),
     "winobias": (read_winobias, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
     WINOBIAS_UNSEEN: (read_winobias_unseen, partial(WinoBiasCorpus, terms=WINOBIAS.terms)),
+    "ancora_es": (read_ancora, _from_raw_text("es", "corefud", ANCORA)),
+    "democrat": (read_democrat, _from_raw_text("fr", "corefud", DEMOCRAT)),
+    "fr_litbank": (read_fr_litbank, _from_raw_text("fr", "litbank", FR_LITBANK)),
+    "gerdracor": (read_gerdracor, _from_raw_text("de", "corefud", GERDRACOR, ChainCorpus)),
+    "narc": (read_narc, _from_raw_text("no", "corefud", NARC)),
+    "openboek": (read_openboek, _from_raw_text("nl", "corefud", OPENBOEK)),
+    "koconovel": (read_koconovel, _from_raw_text("ko", "litbank", KOCONOVEL)),
+    MMC_CHINESE: (read_mmc, partial(SceneCorpus, language="zh", terms=MMC_DOWNLOAD.terms)),
+    "cluewsc": (read_cluewsc, partial(ClaimCorpus, language="zh", terms=CLUEWSC.terms)),
 }
 CORPUS_NAMES = [*CORPORA, *_OWN_FORMS]
 
@@ -269,3 +336,14 @@ def read_labelled(source: str, split: str, data_dir: str | Path | None, encoding
         return kind(source, split, documents)
     singletons = kind is LabelledCorpus and marks_singletons(document.clusters for document in documents)
     return kind(public_name(source), split, documents, singletons=singletons)
+
+
+def read_with_heads(source: str, split: str, data_dir: str | Path | None, encoding: str) -> HeadCorpus:
+    """For CoNLL-U files, and the named corpora that come as such."""
+    if source in _OWN_FORMS:
+        raise AnaphorError(f"{source} is not CoNLL-U, so its mentions have no heads to match")
+    trees = list(map(Trees, read_corpus_files(source, split, data_dir, encoding)))
+    documents = [each.document for each in trees]
+    if named := CORPORA.get(source):
+        return HeadCorpus(source, split, documents, named.scheme, raw_text=named.raw_text, trees=trees)
+    return HeadCorpus(public_name(source), split, documents, trees=trees)

@@ -18,11 +18,12 @@ from ..pipelines.entities.results import spans_of
 from ..pipelines.events import EventCoreferencePipeline
 from ..training.corpora.events import EVENT_CORPORA
 from ..training.corpora.relations import RELATION_CORPORA
-from ..training.evaluation import CORPUS_NAMES, read_labelled
+from ..training.evaluation import CORPUS_NAMES, Result, read_labelled, read_with_heads
 from ..training.metrics.calibration import calibration_error
 from ..training.metrics.errors import analyse_errors, format_errors
 from ..training.metrics.files import check_key
 from ..training.metrics.replacements import format_replacement_scores, score_replacements
+from ..training.metrics.same_string import same_string_clusters
 from ..training.metrics.table import format_named_scores
 from ..training.recipe import Source
 from ..views.terminal import harmless
@@ -47,7 +48,8 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def _evaluate_entities(arguments: Namespace) -> None:
-    corpus = read_labelled(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
+    read = read_with_heads if arguments.match == "head" else read_labelled
+    corpus = read(arguments.corpus, arguments.split, arguments.data_dir, arguments.encoding)
     if (arguments.errors or arguments.gold_mentions) and not corpus.marks_all_mentions:
         raise AnaphorError(f"{corpus.name} marks only some mentions, so --errors and --gold-mentions do not apply")
     if corpus.marks_all_mentions:
@@ -60,10 +62,16 @@ def _evaluate_entities(arguments: Namespace) -> None:
         gold_mentions=corpus.gold_mentions or arguments.gold_mentions,
     )
     documents = tqdm(corpus.documents, unit="document", leave=False, disable=None)
-    results = corpus.results(coref, documents, resolve=corpus.marks_all_mentions, min_score=arguments.min_score)
+    # The baseline also links the mentions that the model leaves alone.
+    asked = replace(corpus, singletons=corpus.singletons or arguments.baseline)
+    found = asked.results(coref, documents, resolve=corpus.marks_all_mentions, min_score=arguments.min_score)
+    results = found if asked.singletons == corpus.singletons else list(map(_without_singletons, found))
     predictions = list(map(spans_of, results))
     scores = corpus.score(predictions)
     blocks = [corpus.table(scores)]
+    if arguments.baseline:
+        scores["same_string"] = corpus.score([same_string_clusters(each["text"], spans_of(each)) for each in found])
+        blocks.append(f"Same-string baseline, {corpus.metric}: {100 * corpus.headline(scores['same_string']):.2f}")
     if corpus.marks_all_mentions:
         scores["replacements"] = score_replacements(corpus.documents, results)
         blocks.append(format_replacement_scores(scores["replacements"]))
@@ -75,8 +83,12 @@ def _evaluate_entities(arguments: Namespace) -> None:
     print(json.dumps(scores) if arguments.json else harmless("\n\n".join(blocks)))
 
 
+def _without_singletons(result: Result) -> Result:
+    return result | {"clusters": [cluster for cluster in result["clusters"] if len(cluster["mentions"]) > 1]}
+
+
 def _refuse_entity_options(arguments: Namespace) -> None:
-    for option in ("scheme", "errors", "gold_mentions", "no_singletons", "min_score"):
+    for option in ("scheme", "errors", "gold_mentions", "no_singletons", "min_score", "baseline", "match"):
         value = getattr(arguments, option)
         if value is not None and value is not False:
             raise AnaphorError(f"--{option.replace('_', '-')} is for models of entity coreference")

@@ -55,7 +55,8 @@ class UseReader:
         if traits.name_words is None:
             return Use(span, phrase)
         name_first, name_end = traits.name_words
-        name = self.language.without_possessive(self._phrase(self.prose.in_place.character_span(traits.name_words)))
+        written = self._phrase(self.prose.in_place.character_span(traits.name_words))
+        name = self.language.without_genitive(self.wording, written)
         before = self.wording.forms[first:name_first]
         is_bare = name_end == end and phrase.endswith(name) and all(map(self._is_article, before))
         return Use(span, phrase, name, traits.name or ProperName((name.lower(),)), is_bare)
@@ -64,6 +65,8 @@ class UseReader:
         return " ".join(self.prose.phrase(span).split())
 
     def _is_article(self, form: str) -> bool:
+        if form.lower() in self.language.articles:
+            return True
         return form.lower() in self.language.function_words and not self.language.is_pronoun(form)
 
 

@@ -1,7 +1,7 @@
 """Reads CoNLL-U with CorefUD's `Entity` brackets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,10 +31,11 @@ class ConlluRows:
     """A document's comments, rows and blank lines, as its file has them."""
 
     lines: list[str]
+    entity_fields: Sequence[str] = ()  # as the file has last declared them
 
 
 def read_conllu(text: str, path: Path) -> Iterator[LocatedDocument]:
-    reader = _DocumentReader(path, 1, name=None, id_field=None)
+    reader = _DocumentReader(path, 1, name=None, entity_fields=())
     comments: list[tuple[int, str]] = []  # they wait for their row, as `# newdoc` need not be the first of them
     for number, line in numbered_lines(text):
         line = line.strip()
@@ -49,7 +50,7 @@ def read_conllu(text: str, path: Path) -> Iterator[LocatedDocument]:
                 reader.read_comments(comments)  # those of a document without words
                 comments = []
             yield from reader.finish()
-            reader = _DocumentReader(path, number, name=value, id_field=reader.id_field)
+            reader = _DocumentReader(path, number, name=value, entity_fields=reader.entity_fields)
         comments.append((number, line))
     reader.read_comments(comments)
     yield from reader.finish()
@@ -68,11 +69,11 @@ def split_row(line: str) -> list[str]:
 class _DocumentReader:
     """Gathers one document's rows, and rebuilds its text from their spacing."""
 
-    def __init__(self, path: Path, line: int, name: str | None, id_field: int | None) -> None:
+    def __init__(self, path: Path, line: int, name: str | None, entity_fields: Sequence[str]) -> None:
         self.path = path
         self.line = line
         self.name = name
-        self.id_field = id_field  # which field of a bracket is the entity's id, once the file has said
+        self.entity_fields = entity_fields  # those of a bracket, once the file has said
         self.next_speaker = ""
         self.lines: list[str] = []
         self.forms: list[str] = []
@@ -89,16 +90,15 @@ class _DocumentReader:
             if key == "speaker":
                 self.next_speaker = value
             elif key == ENTITY_FIELDS_KEY:
-                fields = value.split("-")
-                self.id_field = next((fields.index(name) for name in _ID_FIELDS if name in fields), None)
-                if self.id_field is None:
+                self.entity_fields = value.split("-")
+                if set(self.entity_fields).isdisjoint(_ID_FIELDS):
                     raise error_at(self.path, number, f"{key} must name the id's field, eid or GRP; found {value!r}")
 
     def _entity_id(self, label: str, opens: bool) -> str:
         fields = label.split("-")
         if len(fields) == 1 and not opens:  # a closing bracket needs only the id
             return label
-        position = self.id_field
+        position = next((self.entity_fields.index(name) for name in _ID_FIELDS if name in self.entity_fields), None)
         if position is None:
             # Early GUM wrote `(person-1` and declared nothing. In CorefUD the second field is a type, not a number.
             position = 1 if len(fields) > 1 and fields[0].isalpha() and fields[1].isdigit() else 0
@@ -177,7 +177,7 @@ class _DocumentReader:
                 text, words, self.sentence_starts, speakers, id=self.name or "", language=language_of(text)
             )
             document = document.with_word_clusters(self.brackets.clusters())
-            yield LocatedDocument(document, self.path, self.line, True, ConlluRows(self.lines))
+            yield LocatedDocument(document, self.path, self.line, True, ConlluRows(self.lines, self.entity_fields))
 
     def _close_gaps(self) -> None:
         """For a language without spaces. An unsaid gap is one only within a sentence, and if others are said."""

@@ -125,6 +125,11 @@ class Name(ABC):
     def inflected(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
         """As it would stand in a slot, or None if it cannot. `inner` has what replaces its own pronouns, by word."""
 
+    def renamed(self, slot: Slot, inner: Mapping[int, str], renaming: tuple[str, str]) -> str | None:
+        """As `inflected`, with the second of `renaming` in the place of the first."""
+        phrase = self.inflected(slot, inner)
+        return phrase and phrase.replace(*renaming, 1)
+
     def spells_out(self, description: Description) -> bool:
         """Whether it tells a reader more than the description does."""
         return True
@@ -160,6 +165,9 @@ class Language(ABC):
     # A whole quotation in marks that are also apostrophes, for a language that has such.
     single_quotation_pattern: ClassVar[regex.Pattern[str] | None] = None
     turn_pattern: ClassVar[regex.Pattern[str]]  # what opens a line of a transcript; its group `name` is the speaker
+    clause_openers: ClassVar[frozenset[str]] = frozenset()  # marks that a capital follows, beside those of any language
+    plain_marks: ClassVar[Mapping[int, str]] = {}  # for `str.translate`: an English mark for each that only it has
+    punctuates_after_marks: ClassVar[bool] = False  # whether the comma before a tag may follow the closing mark
 
     # Kinds of words, all in lower case.
     pronouns: ClassVar[Mapping[str, Pronoun]]  # the personal ones
@@ -169,11 +177,13 @@ class Language(ABC):
     clitics: ClassVar[frozenset[str]] = frozenset()  # are written against the word before, unless by a corpus
     common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
     calendar_words: ClassVar[frozenset[str]] = frozenset()  # names that mean another time in another story
+    articles: ClassVar[frozenset[str]] = frozenset()  # the definite ones, where some are pronouns too
     indefinite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase that brings in something new
     definite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase for something known
     speech_verbs: ClassVar[frozenset[str]] = frozenset()  # tie a quotation to its speaker
     listener_marks: ClassVar[frozenset[str]] = frozenset()  # come before the one whom something is said to
     speaker_weights: ClassVar[Mapping[str, float]] = {}  # of the cues to a quotation's speaker
+    borrows_speaker_weights: ClassVar[bool] = False  # from another language, so that a sure link counts for more
     greetings: ClassVar[frozenset[str]] = frozenset()  # may come right before a vocative
     conjunctions: ClassVar[frozenset[str]] = frozenset()  # close a list
     list_word: ClassVar[str] = "&"  # comes before the last of a list that is meant as a whole
@@ -211,6 +221,21 @@ class Language(ABC):
 
     def title_in(self, wording: Wording, first: int, end: int) -> Title | None:
         """None unless the heading of those words names what the text is about."""
+        return None
+
+    def without_genitive(self, wording: Wording, name: str) -> str:
+        """As `without_possessive`, for a language in which only the text can show what is an ending."""
+        return self.without_possessive(name)
+
+    def speech_in(self, wording: Wording, marked: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The words of each stretch of speech, given those of the quotations in marks."""
+        return marked
+
+    def subject_of(self, wording: Wording, verb: int) -> int | None:
+        """For a verb of speech, the first word of a subject after it, or the last of one before it.
+
+        None is for the order of English, where the verb may come first only right after a quotation.
+        """
         return None
 
     def traits_of(self, wording: Wording, first: int, end: int) -> Traits:

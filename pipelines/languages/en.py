@@ -72,7 +72,7 @@ _SINGLE_QUOTATION = (
 _TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?i: ?[ap]m)?[\])]?"
 _SPEAKER = r"\p{L}[\w.'’-]{0,30}(?: (?:(?:de|del|da|di|la|van|von|der) ){0,2}#?[\p{Lu}\d][\w.'’-]{0,30}){0,3}"
 _ASIDE = r"\([^()\r\n]{1,40}\)"
-_TURN = rf"(?<![^\r\n\ufeff])[ \t]{{0,8}}(?:{_TIME} )?(?P<name>{_SPEAKER})(?: {_TIME}| {_ASIDE})?:\s"
+TURN_OPENING = rf"(?<![^\r\n\ufeff])[ \t]{{0,8}}(?:{_TIME} )?(?P<name>{_SPEAKER})(?: {_TIME}| {_ASIDE})?"
 _SPEAKER_ROLES = _words(
     """agent all assistant bot both caller chair client customer developer doctor everybody everyone function guest host
     human interviewee interviewer man me moderator narrator operator participant patient respondent speaker student
@@ -160,7 +160,7 @@ class English(Language):
     )
     quotation_marks: ClassVar[Mapping[str, str]] = {"“": "”", "``": "''", "«": "»", "‘": "’", '"': '"'}
     single_quotation_pattern = regex.compile(_SINGLE_QUOTATION)
-    turn_pattern = regex.compile(_TURN)
+    turn_pattern = regex.compile(TURN_OPENING + r":\s")
 
     pronouns: ClassVar[Mapping[str, Pronoun]] = {
         form: pronoun._replace(is_reflexive="sel" in form)

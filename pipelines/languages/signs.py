@@ -54,7 +54,8 @@ COMMON_WORDS = {
     "es": """el la los las un una de del al y o pero no es son era fue está están estaba ha han había hay yo tú él ella
         ellos ellas me te se le les lo su sus mi este esta eso esto que qué en a con sin por para como cuando donde
         porque más muy ya también todo sobre tiene dijo nos he hasta desde entre aquí ahora bien sí ser puede hace otro
-        otra estos esa ese todos nada""",
+        otra estos esa ese todos nada tenía tienen tengo eran fueron habían sido hizo dice quiere llegó después
+        mucho usted nosotros según aunque ayer hoy unos unas estas""",
     "it": """il lo la i gli le un una uno di del della dei delle degli da dal dalla a al alla in nel nella su sul con
         per e o ma non è sono era ha hanno ho aveva stato io lui lei noi loro mi ti si ci suo sua suoi mio questo questa
         che chi come quando perché più molto anche se detto dopo prima tra ancora sempre tutto tutti cosa dove qui
@@ -70,7 +71,8 @@ COMMON_WORDS = {
     "no": """og eller men ikke ikkje er var har hadde ble blir være jeg eg du han hun ho vi de dem ham henne hans hennes
         meg deg seg sin sitt den det dette en et ei ein i på til av for med fra om ved etter som at å så kan skal vil
         også hva hvor når nå noe noen mye ut opp sier sa her der kom gikk går fikk får bare alle ingen mot under over
-        siden min din vår skulle kunne ville""",
+        siden min din vår skulle kunne ville dei eit frå vere vart vert kva korleis noko nokon mykje sjølv berre
+        seier hennar deira òg""",
     "da": """og eller men ikke er var har havde blev bliver være jeg du han hun vi de dem ham hende hans hendes mig dig
         sig sin sit den det dette der en et i på til af for med fra om ved efter som at så kan skal vil også hvad hvor
         når nu noget nogle meget ud op siger sagde her kom gik går fik får bare alle ingen mod under over siden min din

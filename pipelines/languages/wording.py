@@ -1,8 +1,10 @@
 """A text's words, as a language's rules see them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 from .word_tags import Tag, WordTags
@@ -17,12 +19,18 @@ class Wording:
     """Words are counted by index. It has `tags` only from a model with a word tagger."""
 
     def __init__(
-        self, text: str, words: Sequence[tuple[int, int]], forms: list[str], sentence_starts: Iterable[int]
+        self,
+        text: str,
+        words: Sequence[tuple[int, int]],
+        forms: list[str],
+        sentence_starts: Iterable[int],
+        clause_openers: frozenset[str] = frozenset(),
     ) -> None:
         self.text = text
         self.words = words
         self.forms = forms
         self.sentence_starts = set(sentence_starts)
+        self.clause_openers = _OPENING_QUOTES | clause_openers
         self.tags: WordTags | None = None
         self.is_lone_name = False
 
@@ -63,7 +71,7 @@ class Wording:
     def opens_clause(self, word: int) -> bool:
         """Whether a word would have a capital whatever it is."""
         before = self.form_before(word)
-        return not before or before in _OPENING_QUOTES or before in (":", "]", ".", "!", "?", "-", "•")
+        return not before or before in self.clause_openers or before in (":", "]", ".", "!", "?", "-", "•")
 
     def is_quoted_alone(self, first: int, end: int) -> bool:
         """As a title is, or a word that is spoken of."""
@@ -98,6 +106,22 @@ class Wording:
         return {form for word, form in enumerate(self.forms) if not self.opens_clause(word)}
 
     @cached_property
+    def words_before(self) -> defaultdict[str, set[str]]:
+        """For each form, those that the text has right before it."""
+        return _grouped(pairwise(reversed(self.forms)))
+
+    @cached_property
+    def words_after(self) -> defaultdict[str, set[str]]:
+        return _grouped(pairwise(self.forms))
+
+    @cached_property
     def apostrophe(self) -> str:
         """The one that the text uses most."""
         return "’" if self.text.count("’") > self.text.count("'") else "'"
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> defaultdict[str, set[str]]:
+    groups = defaultdict(set)
+    for form, neighbour in pairs:
+        groups[form].add(neighbour)
+    return groups

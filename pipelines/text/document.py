@@ -81,7 +81,7 @@ class Document:
     @cached_property
     def wording(self) -> Wording:
         """Its words as a language's rules see them."""
-        return Wording(self.text, self.words, self.forms, self.sentence_starts)
+        return Wording(self.text, self.words, self.forms, self.sentence_starts, self.language.clause_openers)
 
     @cached_property
     def quotation_numbers(self) -> list[int]:
@@ -90,10 +90,10 @@ class Document:
 
     @cached_property
     def quotations(self) -> list[WordRange]:
-        """With their marks, and with those in marks that are also apostrophes."""
+        """With their marks. Those in marks that are also apostrophes count too, and so does speech after a dash."""
         pattern = self.language.single_quotation_pattern
         single = [self.word_range(found.span()) for found in pattern.finditer(self.text)] if pattern else []
-        return quotation_ranges(self.quotation_numbers, single)
+        return self.language.speech_in(self.wording, quotation_ranges(self.quotation_numbers, single))
 
     @property
     def sentence_ranges(self) -> list[WordRange]:

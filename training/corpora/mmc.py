@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from ...configuration.errors import AnaphorError
@@ -13,6 +14,7 @@ from .named import Download, find_files
 from .splits import required_split
 
 MMC = "mmc"
+MMC_CHINESE = "mmc-zh"
 MMC_DOWNLOAD = Download("https://github.com/boyuanzheng010/mmc", "none stated", "Zheng et al. 2023")
 
 
@@ -26,8 +28,18 @@ def read_mmc(
 ) -> list[Document]:
     if (split := required_split(split)) == "train":
         raise AnaphorError(f"{source} states no licence, so it is only for measuring; use its dev or test split")
-    path = find_files(data_dir, MMC, f"{split}.english.v4_gold_conll", MMC_DOWNLOAD.address)[0]
-    return list(map(_scene, read_documents(path, encoding=encoding)))
+    is_chinese = source == MMC_CHINESE
+    pattern = f"mmc_zh_corrected/{split}.chinese.v4_gold_conll" if is_chinese else f"{split}.english.v4_gold_conll"
+    documents = read_documents(find_files(data_dir, MMC, pattern, MMC_DOWNLOAD.address)[0], encoding=encoding)
+    return list(map(_scene, map(_unspaced, documents) if is_chinese else documents))
+
+
+def _unspaced(document: Document) -> Document:
+    """Each character is a row, even in a Latin name."""
+    forms = document.forms
+    words = list(pairwise(accumulate(map(len, forms), initial=0)))
+    clusters = (map(document.word_range, cluster) for cluster in document.clusters)
+    return replace(document, text="".join(forms), words=words).with_word_clusters(clusters)
 
 
 def _scene(document: Document) -> Scene:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from ...configuration.errors import AnaphorError
 from ...pipelines.formats.detection import format_of
-from ...pipelines.formats.documents import corpus_files, read_documents, read_files
+from ...pipelines.formats.documents import corpus_files, read_files, read_located
 from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.formats.located import LocatedDocument
 from ...pipelines.text.document import Document
 from .hub import is_saved_dataset, read_dataset, to_dataset
 from .named import CORPORA
@@ -23,21 +24,28 @@ def read_corpus(
     source: str | Path, split: str, *, data_dir: str | Path | None = None, encoding: str = DEFAULT_ENCODING
 ) -> list[Document]:
     """A split of a named corpus, a folder or a dataset. A file, or a folder without splits, is read whole."""
+    path = Path(source).expanduser()
+    if not (isinstance(source, str) and source in CORPORA):
+        if not path.exists() and isinstance(source, str) and is_hub_id(source):
+            return read_dataset(source, required_split(split))
+        if path.exists() and (path.suffix == ".parquet" or is_saved_dataset(path) or any(path.rglob("*.parquet"))):
+            return read_dataset(str(path), required_split(split))
+    return [found.document for found in read_corpus_files(source, split, data_dir, encoding)]
+
+
+def read_corpus_files(
+    source: str | Path, split: str, data_dir: str | Path | None, encoding: str
+) -> list[LocatedDocument]:
+    """As `read_corpus`, with each document's rows, and so for no dataset."""
     wanted = required_split(split)
     path = Path(source).expanduser()
     if isinstance(source, str) and source in CORPORA:
-        files = CORPORA[source].files(wanted, data_dir)
-    elif not path.exists():
-        if isinstance(source, str) and is_hub_id(source):
-            return read_dataset(source, wanted)
+        return read_files(CORPORA[source].files(wanted, data_dir), encoding)
+    if not path.exists():
         raise AnaphorError(f"{source}: no such file or folder; names that work here include {', '.join(CORPORA)}")
-    elif path.suffix == ".parquet" or is_saved_dataset(path) or any(path.rglob("*.parquet")):
-        return read_dataset(str(path), wanted)
-    elif path.is_dir():
-        files = files_of_split(path, corpus_files(path), wanted)
-    else:
-        return read_documents(path, encoding=encoding)
-    return [found.document for found in read_files(files, encoding)]
+    if path.is_dir():
+        return read_files(files_of_split(path, corpus_files(path), wanted), encoding)
+    return read_located(path, encoding=encoding)
 
 
 def is_hub_id(source: str) -> bool:

@@ -1,16 +1,21 @@
 """Scores a response file against a key file."""
 
 import warnings
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence, Sized
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ...configuration.errors import AnaphorError
+from ...pipelines.formats.conllu_reader import ConlluRows
 from ...pipelines.formats.files import DEFAULT_ENCODING
+from ...pipelines.formats.located import LocatedDocument
 from ...pipelines.formats.singletons import count_singletons, marks_singletons
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
+from .corefud import Trees
+from .head_matching import matched_by_heads
 from .pairing import describe, place, read_pairs, without_spaces
 from .scores import score_clusters
 
@@ -30,6 +35,7 @@ def score_files(
     response_path: str | Path,
     *,
     singletons: bool = True,
+    match: Literal["exact", "head"] = "exact",
     encoding: str = DEFAULT_ENCODING,
 ) -> dict[str, Any]:
     """The result of `score_clusters` for two files of the same documents, as `anaphor score` gives it.
@@ -38,6 +44,7 @@ def score_files(
         key_path: the right clusters, as CoNLL, CoNLL-U or JSON lines; or a folder of such files.
         response_path: the predicted clusters, in any of those formats.
         singletons: False drops one-mention clusters from both sides.
+        match: `"head"` matches mentions as the CorefUD scorer does, and drops singletons. The key must be CoNLL-U.
         encoding: that of both files.
 
     Raises:
@@ -46,8 +53,38 @@ def score_files(
     Example:
         >>> score_files("dev.conll", "predicted.jsonl", singletons=False)["conll"]
     """
+    if match not in ("exact", "head"):
+        raise AnaphorError(f'match must be "exact" or "head", not {match!r}')
+    if match == "head":
+        return _score_by_heads(key_path, response_path, encoding)
     keys, responses = read_clusters(key_path, response_path, singletons, encoding)
     return score_clusters(keys, responses, singletons=singletons)
+
+
+def _score_by_heads(key_path: str | Path, response_path: str | Path, encoding: str) -> dict[str, Any]:
+    """A response has its own heads if it has the key's words and sentences. Any other gets those of the key's trees."""
+    keys = []
+    sides = []
+    for key, response in read_pairs(key_path, response_path, encoding):
+        trees = Trees(key)
+        layouts = [(each.document.forms, each.document.sentence_starts) for each in (key, response)]
+        if isinstance(response.source, ConlluRows) and layouts[0] == layouts[1]:
+            found = Trees(response).marked_clusters()
+        else:
+            found = trees.clusters_at(_in_text_of(key, response))
+        keys.append(trees.marked_clusters())
+        sides.append(matched_by_heads(keys[-1], found))
+    check_key(keys, key_path, singletons=False)
+    return score_clusters([key for key, _ in sides], [response for _, response in sides], singletons=False)
+
+
+def _in_text_of(key: LocatedDocument, response: LocatedDocument) -> _Clusters:
+    """The response's mentions by the key's characters, as the two may be spaced differently."""
+    if without_spaces(key) != without_spaces(response):
+        raise AnaphorError(f"{describe(response)} has other words than {place(key)}, whose trees give its heads")
+    position = _positions(key.document)
+    clusters = _non_space_characters(response.document).clusters
+    return [[(bisect_right(position, start) - 1, bisect_left(position, end)) for start, end in own] for own in clusters]
 
 
 def read_clusters(
@@ -84,7 +121,7 @@ def read_clusters(
     return keys, responses
 
 
-def check_key(keys: Sequence[_Clusters], name: str | Path, singletons: bool) -> None:
+def check_key(keys: Sequence[Sequence[Sized]], name: str | Path, singletons: bool) -> None:
     """Refuses a key against which every response would score 0."""
     if not any(keys):
         raise AnaphorError(f"{name}: no mention was read, so nothing can be scored; {_WHERE_MENTIONS_ARE}")
@@ -120,6 +157,11 @@ def _words(document: Document) -> _Units:
 
 def _non_space_characters(document: Document) -> _Units:
     """Without spaces, `do n't` and `don't` give the same positions, and no mention is moved to fit a word."""
-    position = list(accumulate((not character.isspace() for character in document.text), initial=0))
+    position = _positions(document)
     clusters = [[(position[start], position[end]) for start, end in cluster] for cluster in document.clusters]
     return _Units("".join(document.text.split()), clusters)
+
+
+def _positions(document: Document) -> list[int]:
+    """For each offset, the number of characters before it that are no spaces."""
+    return list(accumulate((not character.isspace() for character in document.text), initial=0))

@@ -27,7 +27,9 @@ def score_replacements(keys: Sequence[Document], results: Sequence[Mapping[str, 
         names = {cluster["id"]: _places_of_name(cluster["mentions"], reader) for cluster in result["clusters"]}
         for replacement in result["replacements"]:
             starts, ends = names[replacement["cluster"]]
-            mentions = gold.get((replacement["start"], replacement["end"]), [])
+            # It may take in the word before its pronoun, as *qu'il* does.
+            last_word = key.words[key.word_range((replacement["start"], replacement["end"]))[1] - 1]
+            mentions = gold.get((replacement["start"], replacement["end"])) or gold.get(last_word, [])
             right += any(start in starts or end in ends for start, end in mentions)
         replacements += len(result["replacements"])
         pronouns += sum(_named_pronouns(key, cluster) for cluster in key.clusters)

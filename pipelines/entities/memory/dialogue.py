@@ -42,7 +42,8 @@ class Dialogue:
             if number is not None:
                 quotation = self.quotations[number]
                 holds_closing = quotation.is_closed and words.last >= quotation.end - 1
-                if (words.first <= quotation.first) != holds_closing:
+                has_opening_mark = not self.document.wording.form(quotation.first)[0].isalnum()
+                if (words.first < quotation.first + has_opening_mark) != holds_closing:
                     return True
         return False
 

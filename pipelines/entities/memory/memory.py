@@ -33,6 +33,7 @@ _SCORE_OF_A_GUESS = 0.6  # by a new form of a name, or as a group; and for a nam
 _LEAST_SUSPICION = 0.1  # the share of a link that a shared surname vetoes, from which it is remembered
 _LEAST_PROBABILITY_IN_A_TAG = 0.3
 _SURE_OF_A_SPEAKER = 0.5
+_SURE_BY_BORROWED_WEIGHTS = 0.9
 _SURE_OF_A_LINK = 0.5
 _BESIDE_A_NAME = 6  # characters
 _LARGEST_ABSORBED = 100  # mentions of a nameless entity that turns out to be a known one
@@ -202,10 +203,17 @@ class EntityMemory:
     def _place_participant(self, offer: Offer, remark: Remark, links: PartLinks) -> None:
         """Where the remark does not tell who *I* or *you* is, the links do, but the two are never one."""
         is_speaker = offer.traits.pronoun is not None and offer.traits.pronoun.person == 1
-        if is_speaker and remark.score < _SURE_OF_A_SPEAKER:
-            linked = self._choose(offer, links, barred=remark.listener)
+        is_borrowed = self.document.language.borrows_speaker_weights
+        if is_speaker and remark.score < (_SURE_BY_BORROWED_WEIGHTS if is_borrowed else _SURE_OF_A_SPEAKER):
+            linked = self._choose(offer, links, barred=None if is_borrowed else remark.listener)
             if linked.entity is not None and linked.score > _SURE_OF_A_LINK:
                 remark.speaker = linked.entity
+                if is_borrowed and remark.listener is linked.entity:
+                    remark.listener = None
+        elif not is_speaker and is_borrowed:
+            linked = self._choose(offer, links, barred=remark.speaker)
+            if linked.entity is not None and linked.score > _SURE_OF_A_LINK:
+                remark.listener = linked.entity
         known = remark.speaker if is_speaker else remark.listener
         if known is not None:
             self._place(offer, Choice(known, remark.score, certainty=remark.score))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ....modeling.batch import WordBounds
 from ...languages.base import Traits
+from ...languages.european_words import DASHES
 from ...text.document import Document
 from .clause_tags import COLONS, COMMAS, ClauseTagFinder
 from .entity import Entity
@@ -173,7 +174,8 @@ class CueFinder:
         if not remarks or (pause := quotation.paragraph.start - remarks[-1].quotation.paragraph.stop) > LONGEST_PAUSE:
             return
         last = remarks[-1]
-        if not last.quotation.is_closed and last.quotation.end == quotation.first:
+        opens_with_a_dash = self.wording.form(quotation.first) in DASHES  # and so is another speaker's
+        if not last.quotation.is_closed and last.quotation.end == quotation.first and not opens_with_a_dash:
             yield last.speaker, "has not finished"
             return
         when = "just now" if quotation.first == quotation.paragraph.start else "before its narration"
@@ -210,7 +212,8 @@ class CueFinder:
             yield "no one, though it says I or you"
         if has_tag:
             yield "no one, though it has a tag"
-        if quotation.is_closed and self.wording.form(quotation.end - 2)[:1].isalnum():
+        needs_punctuation = not (has_tag and self.document.language.punctuates_after_marks)
+        if needs_punctuation and quotation.is_closed and self.wording.form(quotation.end - 2)[:1].isalnum():
             yield _UNPUNCTUATED
         if quotation.first > quotation.paragraph.start and self.wording.form(quotation.first - 1)[:1].isalnum():
             yield _WITHIN_A_CLAUSE
@@ -221,6 +224,8 @@ def is_he_or_she(mention: Placed) -> bool:
 
 
 def _may_speak(mention: Placed) -> bool:
+    if is_he_or_she(mention) and mention.traits.gender is None:  # as *il* makes no entity a person
+        return True
     return mention.entity.is_person or mention.entity.is_narrator or bool(mention.entity.names)
 
 
@@ -229,6 +234,6 @@ def _of_entity(entity: Entity, pronoun: Placed | None) -> Iterator[str]:
         yield "is a person"
     if len(entity.mentions) >= _MANY_MENTIONS:
         yield "is often mentioned"
-    if pronoun and (entity.gender or entity.is_narrator):
-        agrees = entity.gender == pronoun.traits.gender and not entity.is_narrator
+    if pronoun and pronoun.traits.pronoun and (entity.gender or entity.is_narrator):
+        agrees = entity.gender == pronoun.traits.pronoun.gender and not entity.is_narrator
         yield "fits the pronoun of its tag" if agrees else "does not fit the pronoun of its tag"

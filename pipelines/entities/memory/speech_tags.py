@@ -42,7 +42,8 @@ def quotations_in(document: Document) -> list[Quotation]:
         following = bisect_right(paragraph_starts, first)
         paragraph = range(paragraph_starts[following - 1], paragraph_starts[following])
         reach = range(max(previous_end, first - _TAG_REACH), min(next_first, end + _TAG_REACH))
-        is_closed = not document.wording.form(end - 1).strip(_CLOSING_MARKS)
+        last = document.wording.form(end - 1)
+        is_closed = not last.strip(_CLOSING_MARKS) or last in document.language.quotation_marks.values()
         quotations.append(Quotation(first, end, paragraph, reach, is_closed))
     return quotations
 
@@ -70,6 +71,7 @@ def is_set_off(wording: Wording, words: WordBounds, language: Language) -> bool:
     before = wording.form_before(words.first).lower()
     after = wording.form_after(words.last)
     is_opened = before in language.greetings or before in _PAUSES or before[0] in _OPENING_MARKS
+    is_opened = is_opened or before in language.clause_openers
     is_closed = after in _PAUSES or after in language.sentence_marks.full_stops
     # Between commas, it may be an apposition or in a list: "my sister, Ana, and Bo".
     is_listed = after == "," and wording.form_after(words.last + 1) in language.conjunctions
@@ -111,6 +113,9 @@ class SpeechTagFinder:
                 yield word
 
     def _tag_at(self, verb: int) -> SpeechTag | None:
+        if (subject := self.document.language.subject_of(self.wording, verb)) is not None:
+            found = (self.by_first if subject > verb else self.by_last).get(subject)
+            return SpeechTag(found, self._listener_at(max(verb, found.last) + 1)) if found else None
         following = self.by_first.get(verb + 1)
         if not self.wording.form(verb - 1).strip(_CLOSING_MARKS + ","):  # "Yes," said Ana
             return SpeechTag(following, self._listener_at(following.last + 1)) if following else None

@@ -12,6 +12,7 @@ from ...text.prose import Prose
 from ...text.turns import speakers_of
 
 _LONGEST_REPEATED = 10  # words
+_NEAR = 100  # characters
 _NO_PART_OF_A_NAME = regex.compile(r"""^[^\w《]|["“”‘«»「」『』（）`*_#|<>{}\[\]()\\!?=]|''|\s['’]\w\w|\w-[\r\n]""")
 # Not a part of `-it`, `it.next()`, `f(it)`, `he/she` or `she-wolf`.
 _FREE_START = regex.compile(r"""(?<=(?:^|[\s\ufeff\u200b—–…]|[\w.,!?]--|\.\.\.)[("'“‘«`]*)""")
@@ -82,7 +83,10 @@ class Guards:
         if not self.document.language.word_separator:  # no word has space around it
             return True
         start, stop = self.document.character_span((first, end))
-        return bool(_FREE_START.match(self.document.text, start) and _FREE_END.match(self.document.text, stop))
+        # The marks that only some languages have are read as plain ones.
+        offset = max(0, start - _NEAR)
+        near = self.document.text[offset : stop + _NEAR].translate(self.document.language.plain_marks)
+        return bool(_FREE_START.match(near, start - offset) and _FREE_END.match(near, stop - offset))
 
     def _is_in_foreign_sentence(self, word: int) -> bool:
         """Other languages have the same words: *hin und her*."""

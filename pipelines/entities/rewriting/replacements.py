@@ -26,10 +26,10 @@ class Replacement:
     renaming: tuple[str, str] | None  # the text's name and the one to put, where that comes from elsewhere
 
     def phrase(self, slot: Slot, inner: Mapping[int, str]) -> str | None:
-        phrase = self.name.inflected(slot, inner)
-        if phrase is None or self.renaming is None:
-            return phrase
-        phrase = phrase.replace(*self.renaming, 1)
+        if self.renaming is None:
+            return self.name.inflected(slot, inner)
+        if (phrase := self.name.renamed(slot, inner, self.renaming)) is None:
+            return None
         return phrase[0].upper() + phrase[1:] if slot.opens_sentence and phrase.split()[0].islower() else phrase
 
 

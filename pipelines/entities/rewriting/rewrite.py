@@ -14,10 +14,10 @@ def rewrite(result: Mapping[str, Any], finder: ReplacementFinder) -> dict[str, A
     replacements = []
     done = 0
     length = 0
-    for word, found in sorted(chosen.items()):
+    for _, found in sorted(chosen.items()):
         if (phrase := found.phrase(found.slot, inner_names(found.name, chosen))) is None:
             continue
-        start, end = finder.prose.in_place.words[word]
+        start, end = finder.prose.in_place.character_span(found.slot.words)
         pieces += [text[done:start], phrase]
         length += start - done
         offsets = {"start": start, "end": end, "resolved_start": length, "resolved_end": length + len(phrase)}
