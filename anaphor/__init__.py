@@ -38,6 +38,7 @@ __all__ = [
     "SpanCorefModel",
     "checkpoint",
     "entity_inputs",
+    "graphml",
     "load_corpus",
     "original_span",
     "resolved_span",
@@ -68,6 +69,7 @@ if TYPE_CHECKING:
     from .pipelines.relations import RelationExtractionPipeline
     from .pipelines.text.document import Document
     from .training.corpora import load_corpus
+    from .views.graphml import graphml
     from .views.page import show
 else:
     _MODULES = _modules_by_name(__file__)

@@ -40,7 +40,7 @@ def _parser() -> ArgumentParser:
     def add_command(name: str, summary: str) -> ArgumentParser:
         return subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    _add_predict_arguments(add_command("predict", "Finds the clusters of texts."))
+    _add_predict_arguments(add_command("predict", "Finds the clusters of texts, or their relations."))
     _add_serve_arguments(add_command("serve", "Serves a model over HTTP, with a page on which to try it."))
     _add_score_arguments(add_command("score", "Scores a response file against a key."))
     _add_evaluate_arguments(add_command("evaluate", "Runs a model on a labelled corpus and scores it."))
@@ -58,7 +58,9 @@ def _add_predict_arguments(parser: ArgumentParser) -> None:
         help="text, CSV, TSV, Parquet, JSON, CoNLL, CoNLL-U or brat, also as .gz, or a folder; - is standard input",
     )
     parser.add_argument("--text", action="append", default=[], help="a text to resolve")
-    parser.add_argument("--task", choices=["entities", "events"], help="default: the model's, or entities")
+    parser.add_argument("--task", choices=["entities", "events", "relations"], help="default: the model's, or entities")
+    parser.add_argument("--threshold", type=float, metavar="X", help="the score that a relation needs, from 0 to 1")
+    _add_coreference_model_option(parser)
     parser.add_argument("--cross-document", action="store_true", help="link all inputs, whose clusters then share ids")
     _add_model_options(parser)
     parser.add_argument("--singletons", action="store_true", help="keep mentions that join no cluster")
@@ -116,6 +118,8 @@ def _add_evaluate_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--corpus", required=True, help=f"{_CORPORA}, or a file, folder or dataset id")
     parser.add_argument("--split", default="test", help="train, dev or test (default)")
     parser.add_argument("--train-corpus", help="for the Ign F1 of relations: what the model was trained on")
+    parser.add_argument("--raw-text", action="store_true", help="give a relation model no entities")
+    _add_coreference_model_option(parser)
     parser.add_argument("--errors", action="store_true", help="add scores by genre, kind and distance, and examples")
     parser.add_argument(
         "--gold-mentions", action="store_true", help="give the model the mentions, to score links alone"
@@ -169,6 +173,12 @@ def _add_model_options(parser: ArgumentParser) -> None:
 def _add_language_of_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--language", metavar="CODE", help="makes the default model a shipped one that reads it, if any"
+    )
+
+
+def _add_coreference_model_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--coreference-model", metavar="MODEL", help=f"finds the entities for relations (default: {DEFAULT_MODEL})"
     )
 
 

@@ -14,6 +14,7 @@ def result_features(
     speech: bool = False,
     chunks: bool = False,
     events: bool = False,
+    relations: bool = False,
     given_words: bool = False,
 ) -> "Features":
     """The `features` for a `Dataset.map` that adds a pipeline's results.
@@ -26,6 +27,7 @@ def result_features(
         speech: whether it is called with `speech=True`.
         chunks: whether it is called with `chunks="sentences"`, or is given messages or chunks.
         events: whether it is the event pipeline, whose mentions have a `type` and `arguments`.
+        relations: whether it is the relation pipeline, given plain text.
         given_words: whether the pipeline is given sentences, so that mentions have `word_start` and `word_end`.
             A column named `sentences` says so too.
 
@@ -61,4 +63,7 @@ def result_features(
         result["speech"] = List({**span, "speaker": integer})
     if chunks:
         result["chunks"] = List({**span, "resolved_text": string, "entities": List(integer)})
+    if relations:
+        triple = {"head": integer, "tail": integer, "relation": string, "label": string}
+        result["relations"] = List({**triple, "score": score, "evidence": List({**span, "text": string})})
     return Features({**columns, **result})

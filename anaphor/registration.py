@@ -11,7 +11,7 @@ from .configuration.base import AnaphorConfig
 from .configuration.storage import use_storage
 from .model_cards.plain import plain_card
 from .pipelines.base import DocumentPipeline
-from .pipelines.event_models import EventModels
+from .pipelines.companion_models import CompanionModels
 from .pipelines.families import FAMILIES, class_named, family_of
 from .pipelines.saving.remote_code import remote_code
 from .pipelines.saving.storage import CheckpointStorage
@@ -23,7 +23,7 @@ _PLAIN_CARDS = {name: plain_card(name) for family in FAMILIES for name in family
 def register() -> None:
     """Registers the same classes that a config names as its remote code."""
     use_storage(CheckpointStorage(code_of, _PLAIN_CARDS, is_remote_code=False))
-    EventModels.use_installed_code(_locate_event_model)
+    CompanionModels.use_installed_code(_locate_companion)
     DocumentPipeline.shipped_model_for = model_for
     for family in FAMILIES:
         _register_models(family)
@@ -55,5 +55,5 @@ def _register_pipeline(task: str, family: type[AnaphorConfig]) -> None:
     )
 
 
-def _locate_event_model(name: str | None) -> str:
-    return locate(name or DEFAULT_MODELS["event-coreference"])
+def _locate_companion(task: str, name: str | None) -> str:
+    return locate(name or DEFAULT_MODELS[task])

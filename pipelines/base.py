@@ -150,9 +150,7 @@ class ClusterPipeline(DocumentPipeline):
                 raise unknown_name("option", name, sorted(["batch_size", *known]))
             if name in ("cross_document", "resolve", "singletons", "speech") and not isinstance(value, bool):
                 raise AnaphorError(f"{name} must be True or False, not {value!r}")
-            if name == "max_characters" and (type(value) is not int or value < 1):
-                raise AnaphorError(f"max_characters must be a whole number above 0, not {value!r}")
-        for_reading = {"max_characters": options.pop("max_characters")} if "max_characters" in options else {}
+        for_reading = pop_max_characters(options)
         language = pop_language(options)
         return for_reading | language, options, language
 
@@ -179,6 +177,15 @@ class ClusterPipeline(DocumentPipeline):
 def pop_language(options: dict[str, Any]) -> dict[str, Any]:
     """Takes the option `language` out, if it is there, and checks it."""
     return {"language": language_code(options.pop("language"))} if "language" in options else {}
+
+
+def pop_max_characters(options: dict[str, Any]) -> dict[str, Any]:
+    """As `pop_language`."""
+    if "max_characters" not in options:
+        return {}
+    if type(value := options.pop("max_characters")) is not int or value < 1:
+        raise AnaphorError(f"max_characters must be a whole number above 0, not {value!r}")
+    return {"max_characters": value}
 
 
 def check_probability(name: str, value: object) -> None:

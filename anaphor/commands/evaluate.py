@@ -16,12 +16,14 @@ from ..pipelines.command_line import printable
 from ..pipelines.coreference import CoreferencePipeline
 from ..pipelines.entities.results import spans_of
 from ..pipelines.events import EventCoreferencePipeline
+from ..pipelines.relations import RelationExtractionPipeline
 from ..training.corpora.events import EVENT_CORPORA
 from ..training.corpora.relations import RELATION_CORPORA
 from ..training.evaluation import CORPUS_NAMES, Result, read_labelled, read_with_heads
 from ..training.metrics.calibration import calibration_error
 from ..training.metrics.errors import analyse_errors, format_errors
 from ..training.metrics.files import check_key
+from ..training.metrics.relations import graph_scores
 from ..training.metrics.replacements import format_replacement_scores, score_replacements
 from ..training.metrics.same_string import same_string_clusters
 from ..training.metrics.table import format_named_scores
@@ -39,7 +41,11 @@ CORPUS_TASKS = {
 def evaluate(arguments: Namespace) -> None:
     arguments.model = chosen_model(arguments, CORPUS_TASKS.get(arguments.corpus, "coreference"))
     config = load_config(arguments)
-    if isinstance(config, EventCorefConfig):
+    if arguments.coreference_model and not arguments.raw_text:
+        raise AnaphorError("--coreference-model goes with --raw-text")
+    if arguments.raw_text:
+        _evaluate_graphs(arguments)
+    elif isinstance(config, EventCorefConfig):
         _evaluate_events(arguments)
     elif isinstance(config, EricaConfig):
         _evaluate_erica(config, arguments)
@@ -102,6 +108,20 @@ def _evaluate_events(arguments: Namespace) -> None:
     events = cast(EventCoreferencePipeline, load_pipeline(arguments))
     scores = {f"{each.metric} ({each.conditions})": each.value for each in all_scores(corpus, events)}
     print(f"{printable(corpus.name)}, {len(corpus.documents)} documents", file=sys.stderr)
+    print(json.dumps(scores) if arguments.json else format_named_scores(scores))
+
+
+def _evaluate_graphs(arguments: Namespace) -> None:
+    from ..training.tasks.erica.relations import DocumentRelationTask  # training is slow to import
+
+    _refuse_entity_options(arguments)
+    extract = cast(RelationExtractionPipeline, load_pipeline(arguments, "relations"))
+    source = Source(corpus=arguments.corpus)
+    corpus = DocumentRelationTask.corpus(source, arguments.split, arguments.data_dir, arguments.encoding)
+    DocumentRelationTask.check_fit(extract.model.config, corpus)
+    texts = (document.text for document in tqdm(corpus.documents, unit="document", leave=False, disable=None))
+    scores = graph_scores(corpus.documents, list(extract(texts, coreference_model=arguments.coreference_model)))
+    print(f"{printable(corpus.name)}, {len(corpus.documents):,} records: raw text", file=sys.stderr)
     print(json.dumps(scores) if arguments.json else format_named_scores(scores))
 
 

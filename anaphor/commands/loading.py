@@ -12,13 +12,15 @@ from transformers.utils import CONFIG_NAME, cached_file
 
 from ..checkpoints import default_model, locate
 from ..configuration.base import AnaphorConfig
+from ..configuration.erica import EricaConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..configuration.events import EventCorefConfig
-from ..pipelines.base import ClusterPipeline
+from ..pipelines.base import DocumentPipeline
 from ..pipelines.languages.check import language_code
 
 Model = TypeVar("Model", bound=PreTrainedModel)
-TASKS = {"entities": "coreference", "events": "event-coreference"}
+TASKS = {"entities": "coreference", "events": "event-coreference", "relations": "relation-extraction"}
+_FAMILY_TASKS = {EventCorefConfig: "events", EricaConfig: "relations"}
 
 
 def chosen_model(arguments: Namespace, task: str) -> str:
@@ -37,10 +39,11 @@ def load_config(arguments: Namespace) -> AnaphorConfig:
     return AnaphorConfig.of_checkpoint(str(config_file))
 
 
-def load_pipeline(arguments: Namespace, task: str | None = None) -> ClusterPipeline:
-    is_for_events = isinstance(load_config(arguments), EventCorefConfig)
+def load_pipeline(arguments: Namespace, task: str | None = None) -> DocumentPipeline:
+    config = load_config(arguments)
+    own_task = next((task for family, task in _FAMILY_TASKS.items() if isinstance(config, family)), "entities")
     model = locate(arguments.model)
-    name = TASKS[task or ("events" if is_for_events else "entities")]
+    name = TASKS[task or own_task]
     options = {option: getattr(arguments, option) for option in ("batch_size", "device", "dtype", "revision")}
     if name == TASKS["entities"]:
         options["runtime"] = arguments.runtime

@@ -18,10 +18,10 @@ from ..checkpoints import shipped_names
 from ..configuration.errors import AnaphorError
 from ..jobs.annotation import write_for_tool
 from ..jobs.folders import STANDARD_INPUT, list_files, with_companions
-from ..jobs.formatting import formatted_results, is_on_terminal, output_format
+from ..jobs.formatting import check_format_fits, formatted_results, is_on_terminal, output_format
 from ..jobs.inputs import Item, read_items
 from ..jobs.keys import format_of_response, options_for_key
-from ..jobs.kinds import TABLES, TOOLS, suffix_of
+from ..jobs.kinds import TABLES, TOOLS, WHOLE_FILES, suffix_of
 from ..jobs.names import read_names
 from ..jobs.output import Output, destination, scratch_file
 from ..jobs.ray_options import check_ray_options
@@ -45,6 +45,8 @@ _OPTIONS = [
     "names",
     "speech",
     "chunks",
+    "threshold",
+    "coreference_model",
 ]
 
 
@@ -64,6 +66,7 @@ def predict(arguments: Namespace) -> None:
     # With Ray, this machine only checks the model, and may have no GPU.
     run = load_pipeline(_changed(arguments, device="cpu") if arguments.ray else arguments, arguments.task)
     arguments.task = next(task for task, name in TASKS.items() if name == run.task_name)
+    check_format_fits(file_format, arguments.task)
     run([], **options)  # a bad option is refused before anything is written
     if arguments.task == "entities":
         options |= options_for_key(files, arguments, run.model.config.schemes)
@@ -119,7 +122,7 @@ def _good_items(items: Iterable[Item | AnaphorError], failures: list[AnaphorErro
 
 
 def _can_resume(arguments: Namespace, files: list[str], file_format: str) -> bool:
-    if not arguments.output or arguments.cross_document or file_format == "html":
+    if not arguments.output or arguments.cross_document or file_format in WHOLE_FILES:
         return False
     return STANDARD_INPUT not in files and not any(map(is_stream, [*files, arguments.output]))
 

@@ -21,10 +21,13 @@ def serve(arguments: Namespace) -> None:
     limits = Limits(arguments.max_bytes, arguments.max_characters, arguments.max_documents, arguments.max_queue)
     with listen(arguments.host, arguments.port) as listener:
         # Only now, so that a port in use is told without a wait for torch.
+        from ..pipelines.base import ClusterPipeline
         from .loading import TASKS, chosen_model, load_pipeline
 
         arguments.model = chosen_model(arguments, TASKS[arguments.task or "entities"])
         pipeline = load_pipeline(arguments, arguments.task)
+        if not isinstance(pipeline, ClusterPipeline):
+            raise AnaphorError(f"{arguments.model} finds relations, and such models are not served")
         given = {"min_score": arguments.min_score, "scheme": arguments.scheme}
         defaults = {name: value for name, value in given.items() if value is not None}
         pipeline(_FIRST_TEXT, language="en", **defaults)  # refuses a bad option now, and starts the runtime

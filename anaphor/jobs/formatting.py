@@ -4,17 +4,19 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..configuration.errors import AnaphorError
 from ..pipelines.entities.results import spans_of
 from ..pipelines.formats.documents import format_document
+from ..views.graphml import format_graphml
 from ..views.page import format_page
 from ..views.terminal import format_terminal, harmless
 from .annotation import check_output, format_for_tool
 from .fields import to_json, with_result
 from .inputs import Item
-from .kinds import OUTPUT_FORMATS, TABLES, TOOLS, kind_of, suffix_of
+from .kinds import OUTPUT_FORMATS, TABLES, TOOLS, WHOLE_FILES, kind_of, suffix_of
 
 # JSON under such a name would be opened by a program that cannot read it.
 _NOT_WRITTEN = {".arrow", ".doc", ".docx", ".feather", ".ods", ".odt", ".pdf", ".xls", ".xlsx", ".zip", ".zst"}
@@ -38,21 +40,31 @@ def output_format(arguments: Namespace) -> str:
     return chosen
 
 
+def check_format_fits(file_format: str, task: str) -> None:
+    if task == "relations" and file_format in ("conll", "conllu", *TOOLS):
+        raise AnaphorError(f"{file_format} is not written for relations; use --format json, graphml or html")
+    if task != "relations" and file_format == "graphml":
+        raise AnaphorError("graphml needs --task relations")
+
+
 def _format_by_name(path: str) -> str:
     suffix = suffix_of(path)
     if suffix in _NOT_WRITTEN:
         raise AnaphorError(f"{path}: {suffix} files are not written; use .csv, .parquet or .jsonl, and .gz to compress")
-    kind = "html" if suffix in (".html", ".htm") else kind_of(path)
+    kind = {".html": "html", ".htm": "html", ".graphml": "graphml"}.get(suffix) or kind_of(path)
     return kind if kind in OUTPUT_FORMATS else "json"
 
 
 def formatted_results(
     results: Iterable[tuple[dict[str, Any], Item]], done: int, file_format: str, arguments: Namespace
 ) -> Iterator[str]:
-    if file_format == "html":
+    if file_format in WHOLE_FILES:
         pairs = list(results)
         titles = [str(item.fields.get("id", "")) for _, item in pairs]
-        texts = iter([format_page([result for result, _ in pairs], titles, arguments.cross_document)])
+        write = (
+            partial(format_page, cross_document=arguments.cross_document) if file_format == "html" else format_graphml
+        )
+        texts = iter([write([result for result, _ in pairs], titles)])
     else:
         texts = (_formatted(*pair, number, file_format) for number, pair in enumerate(results, done + 1))
     return map(harmless, texts) if is_on_terminal(arguments) and file_format != "text" else texts

@@ -8,7 +8,8 @@ from ..pipelines.formats.detection import format_of
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 TABLES = [*SEPARATORS, "parquet"]
 TOOLS = ["label-studio", "brat"]
-OUTPUT_FORMATS = ["json", *TABLES, "conll", "conllu", *TOOLS, "html", "text"]
+WHOLE_FILES = ["html", "graphml"]  # are made from all results at once
+OUTPUT_FORMATS = ["json", *TABLES, "conll", "conllu", *TOOLS, *WHOLE_FILES, "text"]
 _SUFFIXES = {
     ".txt": "plain",
     ".md": "plain",

@@ -110,7 +110,9 @@ class Table:
         unknown = [name for name in theirs + ours if types.get(name) is None]
         types |= dict.fromkeys(unknown, pa.null())
         # The files of one dataset must agree, also if one has no clusters.
-        usual = result_features(resolve=True, speech=True, chunks=True, events=self.has_events).arrow_schema
+        usual = result_features(
+            resolve=True, speech=True, chunks=True, relations=True, events=self.has_events
+        ).arrow_schema
         types |= {field.name: field.type for field in usual if field.name in ours}
         for step in (_widened, _checked):  # a later group's type may not hold an earlier group's values
             for rows in self._groups(results):

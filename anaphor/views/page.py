@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
-from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..pipelines.languages.table import LANGUAGES
 from .cast import members_of
+from .drawing import draw
+from .facts import facts_of
 from .marks import Mark, marked
 
 _BLOCK_LENGTH = 3000  # characters; a block ends at the next line break
@@ -34,7 +35,7 @@ def show(results: Mapping[str, Any] | Iterable[Mapping[str, Any]], cross_documen
     """Draws clusters on their text, as a page that needs no other file.
 
     Args:
-        results: one result of a coreference or event pipeline, or several. An `"id"` in one is its title.
+        results: one result of any of the pipelines, or several. An `"id"` in one is its title.
         cross_document: whether the results come from one call with `cross_document=True`, and so share their ids.
 
     Returns:
@@ -49,15 +50,17 @@ def show(results: Mapping[str, Any] | Iterable[Mapping[str, Any]], cross_documen
 
 
 def format_page(results: Sequence[Mapping[str, Any]], names: Sequence[str], cross_document: bool) -> str:
+    all_facts = list(map(facts_of, results))
     members = members_of(results, cross_document)
     documents = []
-    for index, (result, name, own) in enumerate(zip(results, names, members, strict=True)):
+    for index, (result, name, own, facts) in enumerate(zip(results, names, members, all_facts, strict=True)):
         name = name or (f"Document {index + 1}" if len(results) > 1 else "")
-        documents.append({"name": name, "members": own, "blocks": _blocks(result), "language": _language(result)})
+        graph = {"facts": facts, "drawing": draw(facts) if facts else None}
+        documents.append({"name": name, "members": own, "blocks": _blocks(result), "language": _language(result), **graph})
     cast = {member.number: member for own in members for member in own.values()}
     has_events = any("type" in cluster["mentions"][0] for result in results for cluster in result["clusters"])
-    environment = Environment(undefined=StrictUndefined, autoescape=True)
-    page = environment.from_string(files(__package__).joinpath("page.jinja").read_text(encoding="utf-8")).render(
+    environment = Environment(loader=PackageLoader(__package__, "."), undefined=StrictUndefined, autoescape=True)
+    page = environment.get_template("page.jinja").render(
         documents=documents,
         cast_language=next((each["language"] for each in documents if each["language"]), ""),
         cast=sorted(cast.values(), key=lambda member: (-member.mentions, member.number)),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .facts import facts_of
 from .marks import marked
 
 _COLOURS = (36, 35, 32, 33, 34, 31)
@@ -31,6 +32,9 @@ def format_terminal(result: Mapping[str, Any], name: str = "") -> str:
     if "resolved_text" in result:
         parts.append(f"\n\n{harmless(result['resolved_text'])}")
     parts += [f"\n\n{harmless(chunk['resolved_text'])}" for chunk in result.get("chunks", [])]
+    if facts := facts_of(result):
+        lines = (f"{fact.head['representative']} | {fact.label} | {fact.tail['representative']}" for fact in facts)
+        parts.append("\n\n" + harmless("\n".join(lines)))
     return "".join(parts) + "\n"
 
 

@@ -56,7 +56,7 @@ def build_result(request: Request, prediction: Prediction, language: str | None 
     }
 
 
-def spans_of(result: dict[str, Any]) -> list[list[Span]]:
+def spans_of(result: Mapping[str, Any]) -> list[list[Span]]:
     """A result's clusters, as character spans."""
     return [[(mention["start"], mention["end"]) for mention in cluster["mentions"]] for cluster in result["clusters"]]
 

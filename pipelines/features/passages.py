@@ -85,6 +85,11 @@ class EntityFeaturizer:
         self.config = config
         self._prefix, self._separator, self._suffix = special_runs(tokenizer, texts=2)
 
+    @property
+    def text_tokens(self) -> int:
+        """That a window without a question has room for."""
+        return self.config.window_size - len(self._prefix) - len(self._suffix)
+
     def passage(self, text: str, question: str | None = None) -> Passage:
         opening = list(self._prefix)
         if question is not None:

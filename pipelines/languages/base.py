@@ -68,6 +68,15 @@ class Traits(NamedTuple):
         return self.name is not None and self.name.words[0] == first_word.lower()
 
 
+class NamedPhrase(NamedTuple):
+    """A name, a date or a number, in words."""
+
+    first: int
+    end: int
+    type: str = ""  # "time" or "number"; a name's words do not tell its type
+    is_doubtful: bool = False  # whether its place in the sentence would explain its capital
+
+
 class WordFacts(NamedTuple):
     """What a model is told of a word, beside its tokens."""
 
@@ -197,6 +206,7 @@ class Language(ABC):
     tags_are_clauses: ClassVar[bool] = False  # whether a speaker opens a quotation's tag, far from its verb
     linking_words: ClassVar[frozenset[str]] = frozenset()  # may come before the speaker there
     turn_form: ClassVar[str] = "{}: "  # how a speaker's name is put before a turn
+    possessive_ending: ClassVar[str] = ""  # of a name that a model reads in the place of a possessive pronoun
     aside_form: ClassVar[str] = " ({})"  # how a name is put after a description
     spacy_model: ClassVar[str]  # for the methods that need a parse
 
@@ -236,6 +246,10 @@ class Language(ABC):
 
         None is for the order of English, where the verb may come first only right after a quotation.
         """
+        return None
+
+    def named_phrases(self, wording: Wording) -> list[NamedPhrase] | None:
+        """All of a text's, in order and without overlap. None from a language that has no rules for them."""
         return None
 
     def traits_of(self, wording: Wording, first: int, end: int) -> Traits:

@@ -12,6 +12,7 @@ from .base import (
     Gender,
     Language,
     Name,
+    NamedPhrase,
     Pronoun,
     ProperName,
     SentenceMarks,
@@ -20,6 +21,7 @@ from .base import (
     Traits,
 )
 from .en_descriptions import SECTION_WORDS, find_description, find_title
+from .en_names import find_named_phrases
 from .en_speakers import SPEAKER_WEIGHTS
 from .word_tags import Tag
 from .wording import Wording
@@ -184,6 +186,7 @@ class English(Language):
     greetings = _words("hi hey hello thanks bye oh okay ok sorry morning dear dearest")
     conjunctions = _words("and or")
     list_word = "and"
+    possessive_ending = "'s"
     floating_words = _words("all both each")
     group_words = _words("all both two three guys folks people boys girls kids ladies lot")
     introductions = (" i am", " i 'm", " my name is", " my name 's")
@@ -246,6 +249,9 @@ class English(Language):
 
     def title_in(self, wording: Wording, first: int, end: int) -> Title | None:
         return find_title(self, wording, first, end)
+
+    def named_phrases(self, wording: Wording) -> list[NamedPhrase]:
+        return find_named_phrases(self, wording)
 
     def name_in(self, wording: Wording, first: int, end: int) -> Name | None:
         core_end = _core_end(wording, first, end)

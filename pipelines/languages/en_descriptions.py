@@ -10,31 +10,31 @@ from .word_tags import Tag
 from .wording import Wording
 
 
-def _listed(words: str) -> frozenset[str]:
+def listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 # Descriptions.
 
 _LONGEST_DESCRIPTION = 4  # words
-_DETERMINERS = _listed("the this that these those")
-_CLITICS = _listed("'s ’s ' ’")
+_DETERMINERS = listed("the this that these those")
+_CLITICS = listed("'s ’s ' ’")
 # *That year* cannot become *1984*, and *the name* is not what bears it.
-_NO_STAND_INS = _listed(
+_NO_STAND_INS = listed(
     """time times moment day night morning afternoon evening week weekend month year season decade century period era
     date way place point case fact reason one ones other others rest same first last most best name term word title
     phrase world public people"""
 )
 # With a capital they still name no one.
-_KINDS = _listed(
+_KINDS = listed(
     """academy act agency agreement army assembly association authority bank board church city college commission
     committee company convention corporation council county court department dynasty empire federation foundation
     government group hospital institute island kingdom league library ministry museum organisation organization park
     party project province republic school society state treaty union university"""
 )
-_GROUPS = _listed("band club couple crew duo family group pair side squad team trio tribe")
-_BEFORE_A_PREDICATE = _listed("is are was were be been being am become became becomes as called named dubbed all both")
-_RESTRICTING_WORDS = _listed("of that who whom whose which where")
+_GROUPS = listed("band club couple crew duo family group pair side squad team trio tribe")
+_BEFORE_A_PREDICATE = listed("is are was were be been being am become became becomes as called named dubbed all both")
+_RESTRICTING_WORDS = listed("of that who whom whose which where")
 _NOUN_TAGS = (Tag.NOUN, Tag.PLURAL_NOUN, Tag.NAME, Tag.PLURAL_NAME)
 
 
@@ -100,7 +100,7 @@ def _is_a_whole_argument(wording: Wording, first: int, end: int) -> bool:
 
 _LONGEST_TITLE = 4  # words, as spaces part them
 _BEFORE_A_SUBTITLE = regex.compile(r"[:|(,\\]|\s[-–—]+\s|[–—]|\s(?:v\d|\d+\.\d)|\s*[^\w\s.+#/&'’-]|\.?\s*$")
-SECTION_WORDS = _listed(
+SECTION_WORDS = listed(
     """about abstract agenda announcement appendix background changelog changes chapter conclusion configuration
     contents contributing description design development docs documentation example examples faq features getting guide
     guidelines history how install installation installing instructions intro introduction issue licence license manual
@@ -108,11 +108,11 @@ SECTION_WORDS = _listed(
     release report requirements review roadmap section setup status step summary support synopsis testing todo tutorial
     update usage warning welcome what why"""
 )
-_SIGNS_OF_SOFTWARE = _listed("cli github javascript json npm pypi")
-_CASED_SIGNS_OF_SOFTWARE = _listed("API pip Python")  # Pip is a boy, and a python a snake
-_WHOLE_WORKS = _listed("library package project")
-_WORKS = _WHOLE_WORKS | _listed("app application crate framework gem plugin repo repository sdk software toolkit")
-_WORKS_OR_PARTS = _WORKS | _listed("client extension module program script service tool utility")
+_SIGNS_OF_SOFTWARE = listed("cli github javascript json npm pypi")
+_CASED_SIGNS_OF_SOFTWARE = listed("API pip Python")  # Pip is a boy, and a python a snake
+_WHOLE_WORKS = listed("library package project")
+_WORKS = _WHOLE_WORKS | listed("app application crate framework gem plugin repo repository sdk software toolkit")
+_WORKS_OR_PARTS = _WORKS | listed("client extension module program script service tool utility")
 _DEFINITION = regex.compile(
     r"is (?:an?|the) (?!(?:\w+ )?(?:fact|honou?r|idea|mistake|pity|pleasure|shame|truth|list|guide|story)\b)"
 )

@@ -76,6 +76,13 @@ def check_length(text: str, max_characters: int) -> None:
         )
 
 
+def has_entities(given: object) -> bool:
+    """Whether it is for `parse_entities`."""
+    if isinstance(given, Mapping):
+        return any(_field(given, name) is not None for name in ("entities", "clusters"))
+    return isinstance(given, Document)
+
+
 def parse_entities(given: Any) -> Document:
     """A text with `entities`, or a coreference result, as a document whose clusters are the entities in their order."""
     if isinstance(given, Document):

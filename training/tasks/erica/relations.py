@@ -12,7 +12,7 @@ from ....configuration.erica import EricaConfig
 from ....configuration.errors import AnaphorError
 from ....modeling.erica.relations import EricaForDocumentRelationExtraction, EricaForRelationClassification
 from ....pipelines.features.passages import EntityFeaturizer, with_markers
-from ....pipelines.features.relations import MAX_ENTITIES, RelationRequest, collate_requests, relation_request
+from ....pipelines.features.relations import Excerpt, ExcerptCutter, collate_excerpts, given_mentions
 from ....pipelines.relations import RelationExtractionPipeline
 from ....pipelines.runtimes.tensors import as_tensors
 from ...corpora.corpus import Corpus
@@ -28,7 +28,7 @@ _LOWEST_THRESHOLD = 0.02
 _Extractor = TypeVar("_Extractor", EricaForDocumentRelationExtraction, EricaForRelationClassification)
 _Relations = list[dict[str, Any]]  # as the pipeline gives them for a document
 _PlacedFact = tuple[int, int, int, str]  # document, head, tail and relation
-_DocumentExample = tuple[RelationRequest, RelationDocument]
+_DocumentExample = tuple[Excerpt, RelationDocument]
 _SentenceExample = tuple[PassageWithMentions, int]  # with its relation's row
 
 
@@ -101,22 +101,24 @@ class DocumentRelationTask(_ExtractionTask[EricaForDocumentRelationExtraction, _
         return scores
 
     def _encode(self, document: RelationDocument) -> list[_DocumentExample]:
-        request = relation_request(document, self.featurizer)
-        return [(request, document)] if request.passage else []
+        cutter = ExcerptCutter(document, given_mentions(document, self.featurizer), self.featurizer)
+        return [(story, document) for story in cutter.stories()]
 
     def collate(self, stage: Stage, examples: Sequence[_DocumentExample]) -> dict[str, Tensor]:
-        inputs = as_tensors(collate_requests([request for request, _ in examples], self.featurizer))
+        inputs = as_tensors(collate_excerpts([story for story, _ in examples], self.featurizer))
         labels = []
         known = []
-        for _, document in examples:
-            entities = len(document.clusters)
-            table = torch.zeros(entities, entities, len(self.rows), dtype=torch.bool)  # [heads, tails, relations]
+        for story, document in examples:
+            own = {entity: index for index, entity in enumerate(story.entities)}
+            table = torch.zeros(len(own), len(own), len(self.rows), dtype=torch.bool)  # [heads, tails, relations]
             for head, tail, relation, _ in document.facts:
-                table[head, tail, self.rows[relation]] = True
-            is_known = torch.ones(entities, entities, dtype=torch.bool)
+                if head in own and tail in own:
+                    table[own[head], own[tail], self.rows[relation]] = True
+            is_known = torch.ones(len(own), len(own), dtype=torch.bool)
             for first, second in document.unlabelled:
-                is_known[first, second] = is_known[second, first] = False
-            is_pair = ~torch.eye(entities, dtype=torch.bool)
+                if first in own and second in own:
+                    is_known[own[first], own[second]] = is_known[own[second], own[first]] = False
+            is_pair = ~torch.eye(len(own), dtype=torch.bool)
             labels.append(table[is_pair])
             known.append(is_known[is_pair])
         by_pair = {"pairs": inputs["pairs"], "distances": inputs["distances"], "labels": torch.cat(labels)}
@@ -134,7 +136,7 @@ class DocumentRelationTask(_ExtractionTask[EricaForDocumentRelationExtraction, _
 
     def _limits(self, config: EricaConfig) -> list[str]:
         return [
-            f"It knows {config.num_labels} relations, and takes at most {MAX_ENTITIES} entities in a document.",
+            f"It knows {config.num_labels} relations, and relates only entities that one story of a text mentions.",
             "A relation's score is the model's own probability, and is not calibrated.",
         ]
 

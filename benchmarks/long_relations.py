@@ -1,0 +1,67 @@
+"""Relations in Re-DocRED's articles, read one by one and joined into long texts.
+
+python benchmarks/long_relations.py --data-dir corpora
+
+An article's entities are its own, even if another article has one of the same name.
+"""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from common import add_model_options, describe_peak_memory, load_pipeline, timed
+
+from anaphor import Document, RelationExtractionPipeline
+from anaphor.checkpoints import DEFAULT_MODELS
+from anaphor.training.corpora.relation_records import Fact, RelationDocument, with_facts
+from anaphor.training.corpora.relations import read_relations
+from anaphor.training.grouping import in_groups
+from anaphor.training.metrics.relations import graph_scores
+
+SEPARATORS = {"blank lines": "\n\n", "spaces": " "}
+
+
+def joined(articles: Sequence[RelationDocument], separator: str) -> RelationDocument:
+    entities: list[list[tuple[int, int]]] = []
+    facts = []
+    offset = 0
+    for article in articles:
+        first = len(entities)
+        facts += [Fact(first + head, first + tail, *relation) for head, tail, *relation in article.facts]
+        entities += [[(offset + start, offset + end) for start, end in spans] for spans in article.clusters]
+        offset += len(article.text) + len(separator)
+    document = Document.from_text(separator.join(article.text for article in articles))
+    return with_facts(replace(document, clusters=entities), facts)
+
+
+def report(title: str, documents: list[RelationDocument], extract: RelationExtractionPipeline, is_raw: bool) -> None:
+    inputs = [each.text if is_raw else {"text": each.text, "entities": each.clusters} for each in documents]
+    results, taken = timed(partial(extract, inputs))
+    scores = graph_scores(documents, results)
+    percentages = ", ".join(f"{name} {100 * value:.1f}" for name, value in scores.items())
+    count = sum(len(result["relations"]) for result in results)
+    print(f"{title}: {count:,} relations; {percentages}; {taken:.1f} s", flush=True)
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    add_model_options(parser, DEFAULT_MODELS["relation-extraction"])
+    parser.add_argument("--split", default="test", choices=["dev", "test"])
+    parser.add_argument("--articles", type=int, nargs="+", default=[10], metavar="N", help="in each long text")
+    parser.add_argument("--raw-text", action="store_true", help="give no entities")
+    arguments = parser.parse_args()
+
+    articles = read_relations("redocred", arguments.split, arguments.data_dir)[:: arguments.every]
+    extract = load_pipeline(RelationExtractionPipeline, arguments.model, arguments.dtype, arguments.threads)
+    extract(articles[0].text if arguments.raw_text else articles[0])
+    report(f"{len(articles)} articles, one by one", articles, extract, arguments.raw_text)
+    for count in arguments.articles:
+        for name, separator in SEPARATORS.items():
+            documents = [joined(group, separator) for group in in_groups(articles, count)]
+            report(f"{count} joined by {name}", documents, extract, arguments.raw_text)
+    print(describe_peak_memory())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From a text and its clusters to a graph: its nodes, and the relations between them."""
