@@ -78,6 +78,7 @@ setup(
         "spacy": SPACY,
         "test": [
             "hypothesis",
+            "networkx",
             "playwright",
             "pytest",
             "pytest-xdist",

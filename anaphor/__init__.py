@@ -25,6 +25,7 @@ __all__ = [
     "Document",
     "EricaConfig",
     "EricaForDocumentRelationExtraction",
+    "EricaForEntityTyping",
     "EricaForMultipleChoice",
     "EricaForPreTraining",
     "EricaForQuestionAnswering",
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from .configuration.span import SpanCorefConfig
     from .features import result_features
     from .modeling.corefqa.model import CorefQAModel
+    from .modeling.erica.entity_types import EricaForEntityTyping
     from .modeling.erica.model import EricaModel
     from .modeling.erica.pretraining import EricaForPreTraining
     from .modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering

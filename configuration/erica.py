@@ -24,6 +24,7 @@ class EricaConfig(AnaphorConfig):
         "AutoModelForSequenceClassification": "EricaForRelationClassification",
         "AutoModelForMultipleChoice": "EricaForMultipleChoice",
         "AutoModelForQuestionAnswering": "EricaForQuestionAnswering",
+        "AutoModelForTextEncoding": "EricaForEntityTyping",  # those for classification are taken
     }
     pipeline_classes: ClassVar[dict[str, str]] = {"relation-extraction": "RelationExtractionPipeline"}
     pipeline_model: ClassVar[str] = "AutoModelForTokenClassification"

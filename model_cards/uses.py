@@ -35,8 +35,9 @@ tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=True)
 
 
 def _with_mentions(auto_class: str, texts: list[str], shown: str) -> str:
-    """The entities are Porto and Lisbon, in the last of `texts`."""
-    spans = [(texts[-1].index(name), texts[-1].index(name) + len(name) - 1) for name in ("Porto", "Lisbon")]
+    """The entities are Porto and any Lisbon, in the last of `texts`."""
+    names = [name for name in ("Porto", "Lisbon") if name in texts[-1]]
+    spans = [(texts[-1].index(name), texts[-1].index(name) + len(name) - 1) for name in names]
     quoted = ", ".join(f'"{text}"' for text in texts)
     code = f"""inputs = tokenizer({quoted}, return_tensors="pt")
 mentions = [  # window, first token, last token, entity
@@ -94,7 +95,7 @@ _USES = {
             "extract", "relation-extraction", '{"text": "Marta was born in Porto.", "entities": [[[0, 5]], [[18, 23]]]}'
         ),
         "Each entity is a list of its mentions, in characters. The result lists scored relations, whose head and tail "
-        "index the entities.",
+        "index the entities. With anaphor installed, or with the option coreference_model, it takes plain text too.",
     ),
     "EricaForRelationClassification": Use(
         "relation-classification",
@@ -107,6 +108,18 @@ _USES = {
             "erica.config.id2label[int(output.logits.argmax())]",
         ),
         "At signs go around the head, which is entity 0, and hash signs around the tail.",
+    ),
+    "EricaForEntityTyping": Use(
+        "entity-typing",
+        "text-classification",
+        "An entity typing model",
+        "it gives types to a marked phrase of a sentence",
+        _with_mentions(
+            "AutoModelForTextEncoding",
+            ["The train stops in @ Porto @."],
+            "dict(zip(erica.config.id2label.values(), output.logits[0].sigmoid().tolist()))",
+        ),
+        "At signs go around the mention. Each type has a probability of its own, so several may hold.",
     ),
     "EricaForMultipleChoice": Use(
         "multiple-choice",

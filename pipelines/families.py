@@ -6,6 +6,7 @@ from ..configuration.erica import EricaConfig
 from ..configuration.events import EventCorefConfig
 from ..configuration.span import SpanCorefConfig
 from ..modeling.corefqa.model import CorefQAModel
+from ..modeling.erica.entity_types import EricaForEntityTyping
 from ..modeling.erica.model import EricaModel
 from ..modeling.erica.pretraining import EricaForPreTraining
 from ..modeling.erica.questions import EricaForMultipleChoice, EricaForQuestionAnswering
@@ -28,6 +29,7 @@ _MODELS = [
     EricaForRelationClassification,
     EricaForMultipleChoice,
     EricaForQuestionAnswering,
+    EricaForEntityTyping,
     EventCorefModel,
 ]
 _PIPELINES = [CoreferencePipeline, EventCoreferencePipeline, RelationExtractionPipeline]

@@ -149,6 +149,7 @@ def erica_data(tmp_path_factory):
     facts = toy.write_records(folder / "facts.jsonl", map(toy.fact_story, range(40)))
     return dict.fromkeys(["erica-pretraining", "document-relations", "sentence-relations"], facts) | {
         "multiple-choice": toy.write_records(folder / "choices.json", [[*map(toy.choice_question, range(40))]]),
+        "entity-typing": toy.write_records(folder / "types.jsonl", map(toy.typed_mention, range(40))),
         "extractive-qa": toy.write_records(folder / "who.json", [toy.questions(range(40))]),
     }
 

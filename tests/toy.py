@@ -119,6 +119,13 @@ def fact_story(seed):
     return {"text": text, "entities": entities, "relations": relations}
 
 
+def typed_mention(seed):
+    """People have two types."""
+    story = fact_story(seed)
+    types = [["person", "woman"], ["thing"], ["person", "man"]][seed % 3]
+    return {"text": story["text"], "mention": story["entities"][seed % 3][0], "types": types}
+
+
 def choice_question(seed):
     """In WikiHop's form."""
     story = fact_story(seed)

@@ -33,6 +33,7 @@ TaskName = Literal[
     "sentence-relations",
     "multiple-choice",
     "extractive-qa",
+    "entity-typing",
     "events",
 ]
 ADAPTERS = ("adapter", "int8-adapter")  # of `weights`

@@ -1,7 +1,5 @@
 """Relation extraction, from documents and from sentences."""
 
-from typing import ClassVar
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -9,7 +7,7 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 
 from ...configuration.erica import EricaConfig
 from ..layers.blocks import DISTANCE_BUCKETS, bucket, rows
-from .model import EricaBase
+from .labels import EricaWithLabels
 from .pooling import entity_vectors, relation_vectors
 
 _DISTANCE_SIZE = 20
@@ -18,27 +16,10 @@ _PAIRS_PER_BLOCK = 1024  # bounds the memory
 _PRIOR_LOGIT = -5.0  # few pairs have any one relation
 
 
-class _RelationModel(EricaBase):
-    output_name: ClassVar[str]  # of the layer with a row for each label; it differs, so one may start from the other
-
-    @property
-    def _label_count(self) -> int:
-        return len(self.config.id2label or {})
-
-    @torch.no_grad()
+class _RelationModel(EricaWithLabels):
     def set_relations(self, names: dict[str, str]) -> None:
         """`names` has each label's name in words. A label that the model knows keeps its weights."""
-        old = getattr(self, self.output_name)
-        old_rows = {label: row for row, label in (self.config.id2label or {}).items()}
-        new = nn.Linear(old.in_features, len(names))
-        self._init_weights(new)
-        setattr(self, self.output_name, new)
-        for row, label in enumerate(names):
-            if label in old_rows:
-                new.weight[row] = old.weight[old_rows[label]]
-                new.bias[row] = old.bias[old_rows[label]]
-        self.config.id2label = dict(enumerate(names))
-        self.config.label2id = {label: row for row, label in enumerate(names)}
+        self.set_labels(names)
         self.config.relation_names = dict(names)
 
 

@@ -143,18 +143,19 @@ class EntityFeaturizer:
         return encoded["input_ids"], encoded["offset_mapping"]
 
 
-def with_markers(text: str, head: Span, tail: Span) -> tuple[str, Entities]:
-    """The text with distinct markers around its head and its tail, and where those two then lie."""
+def with_markers(text: str, head: Span, tail: Span | None = None) -> tuple[str, Entities]:
+    """The text with distinct markers around its head and any tail, and where those then lie."""
+    marked = {_HEAD_MARKER: head} | ({_TAIL_MARKER: tail} if tail else {})
     # At one offset, what closes comes before what opens.
     insertions = sorted(
         insertion
-        for (start, end), marker in [(head, _HEAD_MARKER), (tail, _TAIL_MARKER)]
+        for marker, (start, end) in marked.items()
         for insertion in [(start, True, f"{marker} "), (end, False, f" {marker}")]
     )
     cuts = [0, *(offset for offset, _, _ in insertions)]
     pieces = [text[start:end] + added for start, (end, _, added) in zip(cuts, insertions, strict=False)]
     ends = {added: end for end, (_, _, added) in zip(accumulate(map(len, pieces)), insertions, strict=True)}
-    spans = [[(ends[f"{marker} "], ends[f" {marker}"] - 2)] for marker in (_HEAD_MARKER, _TAIL_MARKER)]
+    spans = [[(ends[f"{marker} "], ends[f" {marker}"] - 2)] for marker in marked]
     return "".join(pieces) + text[cuts[-1] :], spans
 
 

@@ -156,6 +156,7 @@ ERICA = {
         {"labels": RELATIONS},
     ),
     "EricaForRelationClassification": (MENTIONS, {"labels": torch.tensor([0, 1])}),
+    "EricaForEntityTyping": (MENTIONS, {"labels": torch.ones(4, 2)}),
     "EricaForMultipleChoice": (MENTIONS, {"labels": FIRST}),
     "EricaForQuestionAnswering": (
         {"token_type_ids": (IDS > 7).long(), "attention_mask": torch.ones_like(IDS)},

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from transformers import pipeline
@@ -18,6 +19,8 @@ def extract(toy_erica):
 def test_the_result_is_plain_json_with_the_storys_facts(extract):
     result = json.loads(json.dumps(extract(GIVEN)))
     assert all(0 < relation.pop("score") <= 1 for relation in result["relations"])
+    evidence = [sentence["text"] for relation in result["relations"] for sentence in relation.pop("evidence")]
+    assert [sentence.split()[1] for sentence in evidence] == ["lost", "waved"]
     assert result == {"text": STORY["text"], "language": "en", "relations": STORY["relations"]}
 
 
@@ -43,25 +46,54 @@ def test_a_name_that_looks_like_a_pronoun_is_read(extract):
     assert extract(both, threshold=0) != extract(one, threshold=0)
 
 
-def test_an_entity_beyond_the_first_window_is_read(extract):
-    def scores(thing):
-        text = "Marta waved. " + "The rain went on. " * 60 + thing
-        result = extract({"text": text, "entities": [[[0, 5]], [[len(text) - len(thing), len(text)]]]}, threshold=0)
-        return [relation["score"] for relation in result["relations"]]
+@pytest.mark.parametrize("separator", ["\n\n", " "])
+def test_a_long_text_pairs_only_entities_that_are_read_together(extract, separator):
+    stories = [toy.fact_story(seed) for seed in range(130)]
+    entities = []
+    offset = 0
+    for story in stories:
+        entities += [[[offset + start, offset + end] for start, end in spans] for spans in story["entities"]]
+        offset += len(story["text"]) + len(separator)
+    text = separator.join(story["text"] for story in stories)
+    pairs = {(each["head"], each["tail"]) for each in extract({"text": text, "entities": entities}, threshold=0)["relations"]}
+    assert len(entities) > 500 and {(first, first + 1) for first in range(0, len(entities), 4)} <= pairs
+    assert max(abs(head - tail) for head, tail in pairs) < 24
 
-    assert scores("key") != scores("Ravi")
+
+def test_a_sentence_longer_than_a_window_is_read_to_its_end(extract):
+    text = "the rain went on " * 60 + "Marta lost her key"
+    given = {"text": text, "entities": [[[len(text) - 18, len(text) - 13]], [[len(text) - 3, len(text)]]]}
+    assert len(extract(given, threshold=0)["relations"]) == 2 * 2
+
+
+def test_a_triple_of_several_stories_comes_once(extract):
+    text = ("Marta lost her key. " + "The rain went on. " * 20) * 3
+    entities = [[found.span() for found in re.finditer(name, text)] for name in ("Marta", "key")]
+    assert len(extract({"text": text, "entities": entities}, threshold=0)["relations"]) == 2 * 2
+
+
+def test_plain_text_gets_its_entities_from_a_coreference_model(extract, toy_pipeline):
+    texts = ["Then **Marta** lost her key. She waved at Ravi's boat in 1999.", ""]
+    result, empty = extract(texts, coreference_model=toy_pipeline, threshold=0)
+    assert [cluster["representative"] for cluster in result["clusters"]] == ["Marta", "Ravi", "1999"]
+    evidence = {(each["head"], each["tail"]): each["evidence"] for each in result["relations"]}
+    assert evidence[0, 1] == [{"start": 29, "end": len(texts[0]), "text": texts[0][29:]}]
+    assert empty["clusters"] == empty["relations"] == []
+    with pytest.raises(AnaphorError, match="coreference_model must be a model of entity coreference"):
+        extract(texts, coreference_model=extract)
 
 
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ("Marta met Ravi.", 'expected a dict with "text"'),
-        ({"text": "Marta"}, '"entities" must be a list'),
+        ({"entities": []}, 'expected a dict with "text"'),
+        (7, "expected a str or a dict"),
+        ({"text": "Marta", "entities": 1}, '"entities" must be a list'),
         ({"text": "Marta", "entities": [[0, 5]]}, r"entity 0 must be a list of one or more \[start, end\]"),
         ({"text": "Marta", "entities": [[[0, 5]], []]}, "entity 1 must be a list"),
         ({"text": "Marta", "entities": [[[0, 6]]]}, "entity 0's mention .* is out of range"),
         ({"text": "Marta  ", "entities": [[[5, 7]]]}, "entity 0's mention .* is blank"),
-        ({"text": "Marta", "entities": [[[0, 5]]] * 501}, "it has 501 entities, and the limit is 500"),
+        ({"text": "key " * 99, "entities": [[[0, 3]], [[0, 395]]]}, "entity 1, .* is too long for a window"),
     ],
 )
 def test_bad_input_names_its_document(extract, given, cause):

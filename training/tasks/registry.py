@@ -4,6 +4,7 @@ from ...checkpoints.adapters import class_of
 from ...configuration.base import AnaphorConfig
 from .base import Task
 from .corefqa import CorefQATask
+from .erica.entity_types import EntityTypingTask
 from .erica.pretraining import PreTrainingTask
 from .erica.questions import ExtractiveTask, MultipleChoiceTask
 from .erica.relations import DocumentRelationTask, SentenceRelationTask
@@ -18,6 +19,7 @@ TASKS: dict[str, type[Task]] = {
     "sentence-relations": SentenceRelationTask,
     "multiple-choice": MultipleChoiceTask,
     "extractive-qa": ExtractiveTask,
+    "entity-typing": EntityTypingTask,
     "events": EventTask,
 }
 

@@ -1,7 +1,10 @@
 import pytest
 
 from anaphor.training.metrics.answers import score_answers
-from anaphor.training.metrics.relations import best_threshold, classification_f1, fact_f1
+from dataclasses import replace
+from anaphor import Document
+from anaphor.training.corpora.relation_records import Fact, with_facts
+from anaphor.training.metrics.relations import best_threshold, classification_f1, fact_f1, gold_entities, graph_scores
 
 
 def test_ign_f1_takes_seen_facts_out_of_precision_only():
@@ -34,3 +37,18 @@ def test_tacreds_f1_leaves_no_relation_out():
 def test_answers_are_compared_without_case_articles_and_punctuation():
     scores = score_answers([["The red boat", "a key"], ["red red boat"], []], ["Key!", "red coat", "x"])
     assert scores == pytest.approx({"F1": (1 + 0.4) / 3, "exact match": 1 / 3})
+
+
+def test_a_node_stands_for_the_entity_that_most_of_its_mentions_overlap():
+    entities = [[(0, 5), (40, 45)], [(10, 20)], [(22, 25)]]
+    nodes = [[(0, 3), (10, 20), (38, 45)], [(10, 25)], [(5, 10)], [(30, 33), (34, 37), (22, 25)]]
+    assert gold_entities(nodes, entities) == [0, 1, None, 2]
+
+
+def test_a_fact_that_is_found_twice_is_right_once():
+    document = replace(Document.from_text("Marta Silva met Ravi"), clusters=[[(0, 11)], [(16, 20)]])
+    gold = with_facts(document, [Fact(0, 1, "met", "met"), Fact(1, 0, "met", "met")])
+    clusters = [{"mentions": [{"start": start, "end": end}]} for start, end in [(0, 5), (6, 11), (12, 15), (16, 20)]]
+    relations = [{"head": head, "tail": 3, "relation": "met"} for head in range(3)]
+    scores = graph_scores([gold], [{"clusters": clusters, "relations": relations}])
+    assert scores == pytest.approx({"F1": 0.4, "precision": 1 / 3, "recall": 0.5})

@@ -25,6 +25,7 @@ METRICS = {
     "sentence-relations": "micro-F1",
     "multiple-choice": "accuracy",
     "extractive-qa": "F1",
+    "entity-typing": "micro-F1",
 }
 ADAPTER = ["--lora-rank", 2, "--weights", "adapter", "--lora-learning-rate", 0.01]
 
@@ -51,7 +52,7 @@ def test_each_card_and_class_gives_the_same_without_anaphor(toy_erica, tmp_path,
     with threads(1):
         exec(script.replace(", trust_remote_code=True", ""), {})
     expected = capsys.readouterr().out
-    assert len(set(re.findall(r"^Erica\w+", expected, re.MULTILINE))) == 5 and "'relations'" in expected
+    assert len(set(re.findall(r"^Erica\w+", expected, re.MULTILINE))) == 6 and "'relations'" in expected
     assert bare.run_python(tmp_path_factory.mktemp("site"), "-c", script, cwd=tmp_path) == expected
 
 

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
 import numpy as np
 import torch
@@ -20,8 +20,10 @@ from ....pipelines.features.passages import EntityFeaturizer, Passage
 from ...corpora.choices import BUILT_QUESTIONS
 from ...corpora.corpus import Corpus, Record, name_and_terms, public_name
 from ...corpora.holding_out import every_tenth_text
+from ...corpora.named import CORPORA
 from ...corpora.questions import QUESTION_CORPORA
 from ...corpora.relations import RELATION_CORPORA
+from ...corpora.typed_mentions import TYPED_CORPUS
 from ...digest import digest_of
 from ...grouping import Item, in_groups
 from ...recipe import COREFERENCE_FIELDS, Recipe, Source, Stage
@@ -71,6 +73,7 @@ class EricaTask(Task[Model, Example], Generic[Model, Record, Prediction, Example
         if not records:
             raise AnaphorError(f"{source.corpus}: the corpus is empty")
         name, terms = name_and_terms(source.corpus, DOWNLOADS)
+        terms = CORPORA[TYPED_CORPUS].terms if source.corpus == TYPED_CORPUS else terms
         return Corpus(name, split, records, terms=terms, text_of=cls.text_of)
 
     def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
@@ -165,6 +168,10 @@ class EricaTask(Task[Model, Example], Generic[Model, Record, Prediction, Example
     def _scores(self, model: Model, corpus: Corpus[Record], predictions: list[Prediction]) -> list[Score]:
         values = self.score(model.config, corpus.documents, predictions, self.train_records)
         return [Score(corpus.name, corpus.split, self.conditions, metric, value) for metric, value in values.items()]
+
+
+def labels_by_row(config: EricaConfig) -> dict[int, str]:
+    return cast(dict[int, str], config.id2label)  # transformers makes the keys numbers on loading
 
 
 def in_batches(items: Sequence[Item]) -> Iterator[list[Item]]:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -21,7 +21,7 @@ from ...corpora.relations import read_relations
 from ...metrics.relations import best_threshold, classification_f1, fact_f1
 from ...recipe import Recipe, Stage
 from ..base import Example
-from .base import EricaTask, Model, PassageWithMentions, Prediction, in_batches, run_model
+from .base import EricaTask, Model, PassageWithMentions, Prediction, in_batches, labels_by_row, run_model
 
 _LOWEST_THRESHOLD = 0.02
 
@@ -47,7 +47,7 @@ class RelationTask(EricaTask[Model, RelationDocument, Prediction, Example]):
 class _ExtractionTask(RelationTask[_Extractor, Prediction, Example]):
     @classmethod
     def check_fit(cls, config: EricaConfig, corpus: Corpus[RelationDocument]) -> None:
-        known = _relations_by_row(config)
+        known = labels_by_row(config)
         if not any(fact.relation in known.values() for document in corpus.documents for fact in document.facts):
             raise AnaphorError(f"{corpus.name} has none of the model's relations, such as {known[0]}")
 
@@ -141,10 +141,6 @@ class DocumentRelationTask(_ExtractionTask[EricaForDocumentRelationExtraction, _
         ]
 
 
-def _relations_by_row(config: EricaConfig) -> dict[int, str]:
-    return cast(dict[int, str], config.id2label)  # transformers makes the keys numbers on loading
-
-
 def _gold(documents: Sequence[RelationDocument]) -> set[_PlacedFact]:
     return {(index, fact.head, fact.tail, fact.relation) for index, each in enumerate(documents) for fact in each.facts}
 
@@ -177,7 +173,7 @@ class SentenceRelationTask(_ExtractionTask[EricaForRelationClassification, list[
         rows = []
         for batch in in_batches(passages):
             rows += run_model(model, as_tensors(featurizer.collate(batch)))["logits"].argmax(1).tolist()
-        relations = (_relations_by_row(model.config)[row] for row in rows)
+        relations = (labels_by_row(model.config)[row] for row in rows)
         return [[next(relations) for _ in document.facts] for document in records]
 
     @classmethod
