@@ -114,6 +114,7 @@ class RelationExtractionPipeline(DocumentPipeline):
             nodes = self._nodes(request, coreference_model)
             mentions = list(spelled_mentions(request.prose, nodes))
             cutter = ExcerptCutter(request.prose.in_place, mentions, self.featurizer)
+            cutter.drop_far_references()
             graphs.append(Graph(nodes, finder.read_closely(cutter, threshold)))
         return graphs
 

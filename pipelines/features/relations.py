@@ -76,17 +76,28 @@ class ExcerptCutter:
         for mention in sorted(readable, key=lambda mention: mention.span):
             first_word, _ = document.word_range(mention.span)
             self.mentions[bisect_right(self.sentences, first_word, key=lambda words: words[0]) - 1].append(mention)
+        self.runs = self._find_stories()
+
+    def drop_far_references(self) -> None:
+        """Those to an entity that their story does not name: one wrong link would give it a stranger's facts."""
+        for run in self.runs:
+            named = {mention.entity for index in run for mention in self.mentions[index] if mention.is_name}
+            for index in run:
+                self.mentions[index] = [mention for mention in self.mentions[index] if mention.entity in named]
 
     def stories(self) -> Iterator[Excerpt]:
+        return filter(None, map(self._excerpt, self.runs))
+
+    def single_sentences(self) -> Iterator[Excerpt]:
+        return filter(None, (self._excerpt(range(index, index + 1)) for index in range(len(self.sentences))))
+
+    def _find_stories(self) -> list[range]:
         sentences = []
         for words, span, mentions in zip(self.sentences, self.spans, self.mentions, strict=True):
             names = (self.document.word_range(mention.span)[0] for mention in mentions if mention.is_name)
             entities = frozenset(mention.entity for mention in mentions)
             sentences.append(Sentence(words, self._tokens(span), entities, next(names, None)))
-        return filter(None, map(self._excerpt, find_stories(self.document, sentences, self.featurizer.text_tokens)))
-
-    def single_sentences(self) -> Iterator[Excerpt]:
-        return filter(None, (self._excerpt(range(index, index + 1)) for index in range(len(self.sentences))))
+        return find_stories(self.document, sentences, self.featurizer.text_tokens)
 
     def _tokens(self, span: Span) -> int:
         return len(self.whole.tokens_of(span))

@@ -22,7 +22,7 @@ _DATE = regex.compile(
         | {_DAY}{_GAP}(?:of{_GAP})?{_MONTH}{_THEN_YEAR}?
         | {_MONTH}{_GAP}{_DAY}{_THEN_YEAR}?
         | {_MONTH}{_THEN_YEAR}
-        | (?<=\p{{Ll}}{_GAP}){_MONTH}(?!{_GAP}\p{{Lu}})
+        | (?<=\b\p{{Ll}}{{1,12}}[\s-]{{1,9}}){_MONTH}(?!{_GAP}\p{{Lu}})
         | (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day(?!{_GAP}\p{{Lu}})
         | \d\d?(?:st|nd|rd|th)[\s-]{{1,3}}century
         | \d{{1,4}}{_GAP}(?:BCE?|AD|CE)

@@ -55,7 +55,9 @@ def test_a_long_text_pairs_only_entities_that_are_read_together(extract, separat
         entities += [[[offset + start, offset + end] for start, end in spans] for spans in story["entities"]]
         offset += len(story["text"]) + len(separator)
     text = separator.join(story["text"] for story in stories)
-    pairs = {(each["head"], each["tail"]) for each in extract({"text": text, "entities": entities}, threshold=0)["relations"]}
+    pairs = {
+        (each["head"], each["tail"]) for each in extract({"text": text, "entities": entities}, threshold=0)["relations"]
+    }
     assert len(entities) > 500 and {(first, first + 1) for first in range(0, len(entities), 4)} <= pairs
     assert max(abs(head - tail) for head, tail in pairs) < 24
 

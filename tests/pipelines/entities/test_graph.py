@@ -40,7 +40,10 @@ def featurizer(tiny_encoder):
         ("It was Norway's Bank of Oslo, said Marta Silva of Helios.", "Norway|Bank of Oslo|Marta Silva|Helios"),
         ("On 3 May 1971 it paid $90 million, and in June 4.5%.", "3 May 1971|$90 million|June|4.5%"),
         ("She met Helios Chief Executive Jean-Luc van Dam on Monday.", "Helios|Jean-Luc van Dam|Monday"),
-        ('He read "Salt in the Road" at St Mary\'s College - Porto.', "Salt in the Road|St Mary's College|Porto"),
+        (
+            'He read "Salt in the Road" at St Mary\'s College - Old Porto.',
+            "Salt in the Road|St Mary's College|Old Porto",
+        ),
         ("Officials left. However, Theresa May came.", "Theresa May"),
     ],
 )
@@ -61,7 +64,9 @@ def test_an_entity_is_one_typed_node():
 
 
 def test_the_model_reads_a_name_once_in_each_sentence(featurizer):
-    prose, nodes = nodes_of("Marta left. His key fell and he waved at Lena. Omar came.", ("person", "Marta", "His", "he"))
+    prose, nodes = nodes_of(
+        "Marta left. His key fell and he waved at Lena. Omar came.", ("person", "Marta", "His", "he")
+    )
     (excerpt,) = ExcerptCutter(prose.in_place, list(spelled_mentions(prose, nodes)), featurizer).single_sentences()
     assert excerpt.passage.ids == featurizer.passage("Marta's key fell and he waved at Lena.").ids
     assert excerpt.names == [[(0, 7)], [(33, 37)]]
@@ -95,6 +100,7 @@ def test_two_stories_in_one_window_are_told_apart(featurizer):
         "Lena Holm composes choral music for small church choirs and school orchestras. Her music sets medieval poems, "
         "psalms and lullabies. The choirs sing concerts every winter around Uppsala, where the poems were collected."
     )
-    prose, nodes = nodes_of(f"{first} {second}")
+    prose, nodes = nodes_of(f"{first} {second}", ("organization", "Porto Rail", "Her"))
     cutter = ExcerptCutter(prose.in_place, list(spelled_mentions(prose, nodes)), featurizer)
+    cutter.drop_far_references()
     assert [story.entities for story in cutter.stories()] == [[0, 1], [2, 3]]

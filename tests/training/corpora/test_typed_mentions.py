@@ -9,7 +9,9 @@ from tests import toy
 def test_gums_mentions_come_in_their_sentences(tmp_path):
     sentences = [{"Look": "_"}, {"her": "Entity=(1-object-new(2-person-new)", "key": "Entity=1)", "fell": "_"}]
     rows = [
-        "".join(f"{number}\t{form}\t_\t_\t_\t_\t0\t_\t_\t{misc}\n" for number, (form, misc) in enumerate(each.items(), 1))
+        "".join(
+            f"{number}\t{form}\t_\t_\t_\t_\t0\t_\t_\t{misc}\n" for number, (form, misc) in enumerate(each.items(), 1)
+        )
         for each in sentences
     ]
     (tmp_path / "dep").mkdir()

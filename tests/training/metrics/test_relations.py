@@ -1,9 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
-from anaphor.training.metrics.answers import score_answers
-from dataclasses import replace
 from anaphor import Document
 from anaphor.training.corpora.relation_records import Fact, with_facts
+from anaphor.training.metrics.answers import score_answers
 from anaphor.training.metrics.relations import best_threshold, classification_f1, fact_f1, gold_entities, graph_scores
 
 
