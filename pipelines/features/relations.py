@@ -94,9 +94,9 @@ class ExcerptCutter:
     def _find_stories(self) -> list[range]:
         sentences = []
         for words, span, mentions in zip(self.sentences, self.spans, self.mentions, strict=True):
-            names = (self.document.word_range(mention.span)[0] for mention in mentions if mention.is_name)
-            entities = frozenset(mention.entity for mention in mentions)
-            sentences.append(Sentence(words, self._tokens(span), entities, next(names, None)))
+            names = [mention for mention in mentions if mention.is_name]  # a wrong link must not join two stories
+            first_name = self.document.word_range(names[0].span)[0] if names else None
+            sentences.append(Sentence(words, self._tokens(span), frozenset(name.entity for name in names), first_name))
         return find_stories(self.document, sentences, self.featurizer.text_tokens)
 
     def _tokens(self, span: Span) -> int:
