@@ -56,7 +56,9 @@ def format_page(results: Sequence[Mapping[str, Any]], names: Sequence[str], cros
     for index, (result, name, own, facts) in enumerate(zip(results, names, members, all_facts, strict=True)):
         name = name or (f"Document {index + 1}" if len(results) > 1 else "")
         graph = {"facts": facts, "drawing": draw(facts) if facts else None}
-        documents.append({"name": name, "members": own, "blocks": _blocks(result), "language": _language(result), **graph})
+        documents.append(
+            {"name": name, "members": own, "blocks": _blocks(result), "language": _language(result), **graph}
+        )
     cast = {member.number: member for own in members for member in own.values()}
     has_events = any("type" in cluster["mentions"][0] for result in results for cluster in result["clusters"])
     environment = Environment(loader=PackageLoader(__package__, "."), undefined=StrictUndefined, autoescape=True)
