@@ -287,7 +287,9 @@ class NovelCorpus(LabelledCorpus[Novel]):
         return f"scheme {self.scheme}, whole novels as raw text, singletons dropped"
 
 
-def _from_raw_text(language: str, scheme: str, download: Download, kind: type = LabelledCorpus) -> partial:
+def _from_raw_text(
+    language: str, scheme: str, download: Download, kind: type[LabelledCorpus] = LabelledCorpus
+) -> Callable[..., LabelledCorpus]:
     """Singletons are trained on, where it marks them, but not scored."""
     return partial(kind, scheme=scheme, raw_text=True, language=language, terms=download.terms)
 
@@ -338,7 +340,7 @@ def read_labelled(source: str, split: str, data_dir: str | Path | None, encoding
     return kind(public_name(source), split, documents, singletons=singletons)
 
 
-def read_with_heads(source: str, split: str, data_dir: str | Path | None, encoding: str) -> HeadCorpus:
+def read_with_heads(source: str, split: str, data_dir: str | Path | None, encoding: str) -> LabelledCorpus[Document]:
     """For CoNLL-U files, and the named corpora that come as such."""
     if source in _OWN_FORMS:
         raise AnaphorError(f"{source} is not CoNLL-U, so its mentions have no heads to match")

@@ -173,7 +173,8 @@ class European(Language):
         titled, start = self._name_bounds(wording, first, end)
         before = [_key(form) for form in wording.forms[first:start]]
         gender = next(filter(None, map(self._gender_of, before)), None)
-        title = next((self._family_title_of[form] for form in before if form in self._family_title_of), "")
+        titles = (self._family_title_of[form] for form in before if form in self._family_title_of)
+        title: FamilyTitle = next(titles, "")
         has_particle = start < end and wording.form(start) in _NAME_PARTICLES
         if start == end or (has_particle and title not in _CIVIL_TITLES):
             return Traits(gender=gender)
@@ -356,7 +357,7 @@ def genitive_of(name: str, apostrophe: str) -> str:
 
 def clause_after(wording: Wording, word: int, conjunctions: frozenset[str]) -> list[str]:
     """The words that follow one, up to punctuation or a conjunction."""
-    forms = []
+    forms: list[str] = []
     while (form := wording.form_after(word + len(forms)))[:1].isalnum() and form not in conjunctions:
         forms.append(form)
     return forms

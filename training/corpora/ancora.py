@@ -73,4 +73,5 @@ class _Article:
                 chains[node.get("entity")].append((start, stop))
             elif node.tag == "sn" and node.get("entityref") in _REFERRING and relation != "pred":
                 chains[node].append((start, stop))
-        return raw_document(name, "es", text, sorted(chains.values(), key=len, reverse=True))
+        largest_first = sorted(chains.values(), key=len, reverse=True)
+        return raw_document(name, "es", text, largest_first)

@@ -75,4 +75,5 @@ def _as_typed(tokenised: Document) -> Document:
     as_given = Document(text, spans, [0])
     mentions = (map(as_given.word_range, cluster) for cluster in tokenised.clusters)
     clusters = ([(first, end) for first, end in cluster if first < end] for cluster in mentions)
-    return written_out(tokenised.id, "no", words, gaps, sorted(clusters, key=len, reverse=True))
+    largest_first = sorted(clusters, key=len, reverse=True)
+    return written_out(tokenised.id, "no", words, gaps, largest_first)

@@ -13,7 +13,7 @@ PARAGRAPH = "\n\n"
 _OPENING = frozenset("([¿¡„")
 _CLOSING = regex.compile(r"[,;:!?)\]”…]|\.+")
 _SPACED_IN_FRENCH = frozenset(";:!?«»")
-_GUILLEMETS = {"de": "»«"}  # the opening one first
+_GUILLEMETS = {"de": ("»", "«")}  # the opening one first
 _LOOSE_AT_THE_START = regex.compile(r"[\s,;:.!?)\]|–—-]*")
 _LOOSE_AT_THE_END = regex.compile(r"(?r)(?:[\s,;:!?(\[|–—-]|(?<!\b\p{Lu}\p{Ll}?|\.\w)\.)*")
 _PAIRS = ("()", "«»", "»«", '""')
@@ -30,7 +30,7 @@ def written_out(
 
 def joined(code: str, words: Sequence[str], gaps: Mapping[int, str]) -> tuple[str, list[Span]]:
     """The text, and where it has each word."""
-    opening, closing = _GUILLEMETS.get(code, "«»")
+    opening, closing = _GUILLEMETS.get(code, ("«", "»"))
     pieces = []
     spans = []
     length = 0

@@ -9,6 +9,8 @@ from scipy.optimize import linear_sum_assignment
 from .corefud import HeadedMention
 
 Clusters = list[list[HeadedMention]]
+_Grouping = Callable[[HeadedMention], Hashable]
+_Likeness = Callable[[HeadedMention, HeadedMention], float]
 _WEIGHT_OF_RELATIONS = 10  # beside that of the parents alone, for zeros
 _WEIGHT_OF_ORDER = 1e-9  # it only parts equals
 
@@ -23,11 +25,12 @@ def matched_by_heads(key: Clusters, response: Clusters) -> tuple[list[list[Hasha
     keys_left = {mention for cluster in key for mention in cluster}
     responses_left = {mention for cluster in response for mention in cluster}
     matches: dict[HeadedMention, HeadedMention] = {}
-    for group_of, likeness in [
+    rounds: list[tuple[_Grouping, _Likeness]] = [
         (lambda mention: mention.head[0], _likeness_of_zeros),
         (lambda mention: (mention.nodes, mention.head), _overlap),
         (lambda mention: mention.head, _overlap),
-    ]:
+    ]
+    for group_of, likeness in rounds:
         found = _best_pairs(keys_left, responses_left, group_of, likeness)
         matches |= found
         keys_left -= set(found.values())
@@ -44,8 +47,8 @@ def _without_singletons(clusters: Clusters) -> Clusters:
 def _best_pairs(
     keys: Iterable[HeadedMention],
     responses: Iterable[HeadedMention],
-    group_of: Callable[[HeadedMention], Hashable],
-    likeness: Callable[[HeadedMention, HeadedMention], float],
+    group_of: _Grouping,
+    likeness: _Likeness,
 ) -> dict[HeadedMention, HeadedMention]:
     """By response mention: each group's one-to-one pairing with the most likeness. Earlier ones win ties."""
     groups: dict[Hashable, tuple[list[HeadedMention], list[HeadedMention]]] = defaultdict(lambda: ([], []))
