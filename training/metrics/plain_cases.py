@@ -19,20 +19,21 @@ _START = rf"(?:(?<!\w)|(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))"
 _END = rf"(?:(?!\w)|(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))"
 
 
+def span_of(reference: str, text: str) -> Span:
+    """`phrase@n` is the nth use of the phrase as whole words, or in a script without spaces the nth substring."""
+    phrase, _, number = reference.rpartition("@")
+    uses = [use.span() for use in regex.finditer(_START + regex.escape(phrase) + _END, text)]
+    if not phrase or not number.isdecimal() or not 1 <= int(number) <= len(uses):
+        raise AnaphorError(f"{reference!r} is no phrase@n that the text has")
+    return uses[int(number) - 1]
+
+
 class PlainCase(BaseModel):
     kind: str
     text: str
     same: list[tuple[str, str]] = []
     apart: list[tuple[str, str]] = []
     resolved: list[str] = []
-
-    def span_of(self, reference: str) -> Span:
-        """`phrase@n` is the nth use of the phrase as whole words, or in a script without spaces the nth substring."""
-        phrase, _, number = reference.rpartition("@")
-        uses = [use.span() for use in regex.finditer(_START + regex.escape(phrase) + _END, self.text)]
-        if not phrase or not number.isdecimal() or not 1 <= int(number) <= len(uses):
-            raise AnaphorError(f"{reference!r} is no phrase@n that the text has")
-        return uses[int(number) - 1]
 
     def passes(self, result: Mapping[str, Any]) -> dict[str, bool]:
         """For each of the two checks that it has: `links` and `resolved`."""
@@ -45,7 +46,7 @@ class PlainCase(BaseModel):
         return checks
 
     def _are_linked(self, pair: tuple[str, str], result: Mapping[str, Any]) -> bool:
-        spans = list(map(self.span_of, pair))
+        spans = [span_of(reference, self.text) for reference in pair]
         return any(all(self._holds(cluster, span) for span in spans) for cluster in result["clusters"])
 
     def _holds(self, cluster: Mapping[str, Any], span: Span) -> bool:
@@ -66,7 +67,7 @@ def _case(record: object) -> PlainCase:
         raise AnaphorError('a case needs "same", "apart" or "resolved"')
     for pair in case.same + case.apart:
         for reference in pair:
-            case.span_of(reference)
+            span_of(reference, case.text)
     return case
 
 
@@ -79,6 +80,10 @@ def format_plain_cases(cases: Sequence[PlainCase], results: Sequence[Mapping[str
         kinds[case.kind].append(all(checks.values()))
         for check, has_passed in checks.items():
             totals[f"All {check}"].append(has_passed)
-    groups = sorted(kinds.items()) + sorted(totals.items())
+    return format_passes(sorted(kinds.items()) + sorted(totals.items()))
+
+
+def format_passes(groups: Sequence[tuple[str, Sequence[bool]]]) -> str:
+    """A row for each name, with whether each of its cases has passed."""
     rows = [[name, str(sum(own)), str(len(own)), f"{100 * sum(own) / len(own):.1f}"] for name, own in groups]
     return format_rows([["", "Passed", "Cases", "%"], *rows])
