@@ -14,6 +14,7 @@ from common import load_pipeline, trained
 from anaphor import EventCoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODELS, shipped_names
 from anaphor.pipelines.command_line import add_data_dir_option
+from anaphor.pipelines.entities.topics import DocumentSpace, terms_of
 from anaphor.training.encoder_cache import cached_encoder, sharing_cache
 from anaphor.training.recipe import Source
 from anaphor.training.tasks.events.arguments import head_of, with_parse
@@ -60,7 +61,7 @@ def main() -> None:
 def same_lemma(corpus: EventCorpus, triggers: ClusterByMention, events: EventCoreferencePipeline) -> ClusterByMention:
     """Triggers corefer if their heads have one lemma, and the model puts their documents in one topic."""
     documents = [with_parse(each, "the same-lemma baseline") for each in corpus.documents]
-    topics = events.linker.topics([each.document for each in documents])
+    topics = DocumentSpace([terms_of(each.document) for each in documents]).topics(events.model.config.topic_threshold)
     topic_of = {index: number for number, topic in enumerate(topics) for index in topic}
     found: ClusterByMention = {}
     for index, span in triggers:

@@ -55,7 +55,9 @@ class EventCorefConfig(AnaphorConfig):
 
     joint: bool = True  # whether the links' losses reach the encoder
     event_encoder: Literal["pooled", "roles", "graph", "dense_graph"] = "pooled"
-    pair_scorer: Literal["similarities", "feed_forward", "gate", "interaction", "cosine", "distance"] = "similarities"
+    pair_scorer: Literal["similarities", "fillers", "feed_forward", "gate", "interaction", "cosine", "distance"] = (
+        "similarities"
+    )
     argument_use: Literal["none", "constraint", "features", "slots"] = "none"
     consistency: bool = False
     link_loss: Literal[
@@ -68,16 +70,18 @@ class EventCorefConfig(AnaphorConfig):
     ] = "pair_classification"
     cluster_decoder: Literal["average_linkage", "ward", "best_antecedent"] = "average_linkage"
     entities_alike: bool = False  # whether entities get the events' scorer, loss and decoder, or the default ones
+    separates_conflicts: bool = True  # whether the pipeline keeps apart events whose names, places or dates conflict
     rounds: int = 1  # times that entities, and then events, are clustered
     loss_weights: dict[str, float] = field(default_factory=dict)  # by task; 1 for any other
 
     head_size: int = 128
     head_dropout: float = 0.2
-    max_topic_words: int = 30_000  # mentions are compared within so many words
+    view_size: int | None = None  # the size at which two mentions' vectors are compared; by default the encoder's
+    max_topic_words: int = 30_000  # the most that are read at once; it limits no link
 
     # Tuned on dev.
     trigger_threshold: float = 0.5
-    topic_threshold: float = 0.5  # the mean similarity of two groups of documents that makes them one topic
+    topic_threshold: float = 0.5  # two documents that are less alike than this count against a link
     event_threshold: float = 0.5  # the probability that makes a link
     entity_threshold: float = 0.5
 

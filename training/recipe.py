@@ -104,8 +104,10 @@ class Stage(_Fields):
     sampled_queries: NonNegativeInt | None = 8
     questions: str | None = None
     compatibility: bool = False
+    argument_swapping: NonNegativeFloat = 0.0
 
 
+EVENT_FIELDS = {"compatibility", "argument_swapping"}
 COREFERENCE_FIELDS = {
     "piece_tokens",
     "raw_text_share",
@@ -118,7 +120,7 @@ COREFERENCE_FIELDS = {
     "repeats",
     "sampled_queries",
     "questions",
-    "compatibility",
+    *EVENT_FIELDS,
 }
 Limits = tuple[NonNegativeInt, NonNegativeInt]  # the least and the most
 

@@ -10,8 +10,8 @@ from ...configuration.events import ROLES
 from ..layers.blocks import DISTANCE_BUCKETS, bucket, projection, ranges, rows
 from ..layers.mentions import Mentions
 from ..layers.pooling import group_means
-from .batch import EventBatch
-from .table import NO_PARTNER, TopicTable, partner_sums
+from .batch import NO_PARTNER, EventBatch
+from .table import TopicTable, partner_sums
 
 _ARGUMENT_REACH = 40  # words between a trigger and its argument
 _PARTNERS = 3  # in one role

@@ -1,14 +1,16 @@
-"""What goes into an event model. A batch is one topic: any two of its mentions may be linked.
+"""What goes into an event model. Any two mentions of a batch may be linked.
 
 Features use this module too, so it does not import torch.
 """
 
 from dataclasses import dataclass
-from typing import Generic
+from typing import Generic, Literal
 
 from ..batch import Array, DocumentBatch, GoldMentions, TensorGroup
 
 UNKNOWN = -100  # a label that the data does not give
+NO_PARTNER = -1
+MentionKind = Literal["trigger", "entity"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,15 @@ class EventBatch(DocumentBatch[Array]):
     trigrams: Array  # [words, trigrams] hashes of its letters, then 0
     parents: Array  # [words] the head in a parse; itself for a root, or without a parse
     document_bags: Array  # [documents, any] short vectors with the same products as their unit bags of words
+
+
+@dataclass(frozen=True)
+class Guidance(TensorGroup, Generic[Array]):
+    """What is known of some mentions beside their scores."""
+
+    start: Array  # [mentions] the clusters so far, named by their first mention
+    bias: Array | None = None  # [mentions, mentions] is added to the logits
+    votes: Array | None = None  # [questions, mentions, mentions] 1 where two agree, -1 where they conflict, else 0
 
 
 @dataclass(frozen=True)

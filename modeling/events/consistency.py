@@ -5,7 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...configuration.events import EventCorefConfig
-from .table import NO_PARTNER, TopicTable
+from .batch import NO_PARTNER
+from .table import TopicTable
 
 _LABEL_WEIGHTS = {"type": 1.0, "realis": 0.5}
 _ARGUMENT_WEIGHT = 0.05

@@ -47,7 +47,7 @@ class GateScorer(PairScorer):
         self.gates = nn.ModuleList(nn.Linear(2 * size, size) for _ in attributes)
         self.output = nn.Sequential(nn.Linear((1 + len(attributes)) * size, size), nn.ReLU(), nn.Linear(size, 1))
 
-    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable) -> Tensor:
         embedded = []
         for logits, embedding, noise in zip(table.attributes, self.values, self.noise, strict=True):
             values = logits.argmax(1)

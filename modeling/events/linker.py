@@ -1,25 +1,28 @@
-"""Scores all pairs of a topic's triggers, or of its entity mentions, and clusters them."""
+"""Scores all pairs of some triggers, or of some entity mentions, and clusters them."""
 
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ...configuration.events import EventCorefConfig
-from ..layers.agglomeration import agglomerate, ward
+from ..layers.agglomeration import agglomerate, single, ward
 from .arguments import conflicts
+from .batch import Guidance
+from .fillers import FillerScorer
 from .gate import GateScorer
 from .losses import TOPIC_LINK_LOSSES, as_links
 from .scorers import CosineScorer, DistanceScorer, FeedForwardScorer, InteractionScorer, PairScorer, SimilarityScorer
 from .table import TopicTable
 
 _PAIRS_PER_BLOCK = 2**15  # bounds the memory
-_CERTAIN = 1e4  # a logit
 _SCORERS: dict[str, type[PairScorer]] = {
     "similarities": SimilarityScorer,
+    "fillers": FillerScorer,
     "feed_forward": FeedForwardScorer,
     "gate": GateScorer,
     "interaction": InteractionScorer,
@@ -45,8 +48,8 @@ class TopicLinker(nn.Module):
         self.decoder = _DECODERS[decoder]
         self.is_constrained = is_constrained
 
-    def forward(self, table: TopicTable, words: Tensor) -> ScoredPairs:
-        prepared = self.scorer.prepare(table, words)
+    def forward(self, table: TopicTable) -> ScoredPairs:
+        prepared = self.scorer.prepare(table)
         scores = table.vectors.new_zeros(len(table), len(table))
         rows_per_block = max(1, _PAIRS_PER_BLOCK // max(len(table), 1))
         for first in range(0, len(table), rows_per_block):
@@ -64,11 +67,14 @@ class TopicLinker(nn.Module):
         scores = pairs.scores.index_select(0, known).index_select(1, known)
         return self.link_loss(scores, pairs.compared.index_select(0, known), clusters[known])
 
-    def decode(self, scores: Tensor, threshold: float, start: Tensor) -> Tensor:
-        """Each mention's cluster, named by its first mention. Those of `start` stay together."""
+    def decode(self, scores: Tensor, threshold: float, guidance: Guidance) -> Tensor:
+        """Each mention's cluster, named by its first mention."""
+        start = guidance.start
         if not len(start):
             return start
-        return start.new_tensor(self.decoder(scores.detach().cpu(), threshold, start.tolist()))
+        guided = scores if guidance.bias is None else scores + guidance.bias
+        votes = None if guidance.votes is None else guidance.votes.cpu().numpy()
+        return start.new_tensor(self.decoder(guided.detach().cpu(), threshold, start.tolist(), votes))
 
 
 def mirrored(scores: Tensor) -> Tensor:
@@ -85,25 +91,30 @@ def confidences(scores: Tensor, clusters: Tensor, alone: Tensor) -> Tensor:
     return means.where(counts > 0, alone)
 
 
-def _average_linkage(scores: Tensor, threshold: float, start: Sequence[int]) -> list[int]:
-    return agglomerate(scores.sigmoid().numpy(), threshold, start)
+def _average_linkage(scores: Tensor, threshold: float, start: Sequence[int], votes: np.ndarray | None) -> list[int]:
+    return agglomerate(scores.sigmoid().numpy(), threshold, start, votes=votes)
 
 
-def _ward(scores: Tensor, threshold: float, start: Sequence[int]) -> list[int]:
+def _ward(scores: Tensor, threshold: float, start: Sequence[int], votes: np.ndarray | None) -> list[int]:
     """A probability is exp(-distance)."""
     squared_distances = functional.logsigmoid(scores).square().numpy()
     limit = math.log(threshold) ** 2
-    return agglomerate(-squared_distances, -limit, start, ward)
+    return agglomerate(-squared_distances, -limit, start, ward, votes)
 
 
-def _best_antecedent(scores: Tensor, threshold: float, start: Sequence[int]) -> list[int]:
-    firsts = torch.tensor(start)
-    scores = scores.masked_fill(firsts[:, None] == firsts, _CERTAIN)
-    link_bias = math.log(1 / threshold - 1)  # a link at the threshold then ties with having none
-    return as_links(scores).chains(link_bias)
+def _best_antecedent(scores: Tensor, threshold: float, start: Sequence[int], votes: np.ndarray | None) -> list[int]:
+    """Only the first mention of a cluster that it starts from looks for an antecedent."""
+    logits = as_links(scores).scores.numpy()
+    if votes is not None:
+        logits[(votes < 0).any(0)] = -np.inf
+    firsts = np.unique(start)
+    antecedents = logits[firsts].argmax(1)
+    chosen = np.full_like(logits, -np.inf)
+    chosen[firsts, antecedents] = logits[firsts, antecedents]
+    return agglomerate(chosen, -math.log(1 / threshold - 1), start, single, votes)
 
 
-_DECODERS: dict[str, Callable[[Tensor, float, Sequence[int]], list[int]]] = {
+_DECODERS: dict[str, Callable[[Tensor, float, Sequence[int], np.ndarray | None], list[int]]] = {
     "average_linkage": _average_linkage,
     "ward": _ward,
     "best_antecedent": _best_antecedent,

@@ -1,8 +1,9 @@
 """Event coreference: find triggers and their arguments, then cluster entities and events in turn."""
 
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -16,12 +17,13 @@ from ..layers.losses import detection_loss
 from ..layers.mentions import Mentions
 from ..layers.windows import WindowReader, embedding_size_of
 from .arguments import partners_of, with_partner_clusters
-from .batch import UNKNOWN, EventBatch, EventLabels
+from .batch import UNKNOWN, EventBatch, EventLabels, Guidance, MentionKind
 from .consistency import Consistency
 from .encoders import EventStructure, PooledEncoder, RoleEncoder
 from .finder import EventFinder, FoundEvents
 from .graph import GraphEncoder
 from .linker import ScoredPairs, TopicLinker, confidences, mirrored
+from .packing import Columns, packed, unpacked
 from .table import TopicTable
 from .tabulation import WordVectors, tabulate
 
@@ -55,13 +57,23 @@ class _Clustering:
     """The triggers or the entities, as their clustering stands."""
 
     table: TopicTable
-    clusters: Tensor  # [mentions]
+    guidance: Guidance
     pairs: ScoredPairs | None = None  # once they are linked
 
-    def mention_scores(self, mentions: Mentions) -> Tensor:
-        if self.pairs is None:
-            return mentions.probabilities
-        return confidences(self.pairs.scores, self.clusters, alone=mentions.probabilities)
+    @classmethod
+    def each_alone(cls, table: TopicTable) -> "_Clustering":
+        return cls(table, Guidance(torch.arange(len(table), device=table.keys.device)))
+
+    @property
+    def clusters(self) -> Tensor:
+        return self.guidance.start
+
+    def linked(self, linker: TopicLinker, pairs: ScoredPairs, threshold: float) -> "_Clustering":
+        clusters = linker.decode(pairs.scores, threshold, self.guidance)
+        return _Clustering(self.table, replace(self.guidance, start=clusters), pairs)
+
+    def mention_scores(self, alone: Tensor) -> Tensor:
+        return alone if self.pairs is None else confidences(self.pairs.scores, self.clusters, alone)
 
 
 class _Round(NamedTuple):
@@ -70,7 +82,7 @@ class _Round(NamedTuple):
 
 
 class EventCorefModel(AnaphorModel):
-    """Finds the triggers of events with their types and arguments, and clusters them within one topic.
+    """Finds the triggers of events with their types and arguments, and clusters them.
 
     It takes and gives tensors. The event pipeline runs it on text.
 
@@ -110,10 +122,10 @@ class EventCorefModel(AnaphorModel):
         entities: GoldMentions | None = None,
         labels: EventLabels | None = None,
     ) -> EventCorefOutput:
-        """Reads one topic, in which any two mentions may be linked.
+        """Reads some documents, and compares all their mentions with each other.
 
         Args:
-            batch: The topic's documents, from `EventFeaturizer`.
+            batch: The documents, from `EventFeaturizer`.
             triggers: Replace the detector's, in the documents that they label.
             entities: The same, for entities. They are clustered whether or not the events need that, starting from
                 their own clusters. Two of those in one document merge only if other documents speak for it.
@@ -132,15 +144,59 @@ class EventCorefModel(AnaphorModel):
             >>> model(batch).trigger_spans.tolist()
             [[1, 1], [2, 2]]
         """
-        tokens = self.reader(self.encoder, batch)  # [tokens, hidden]
-        embeddings = self.get_input_embeddings()(batch.input_ids).detach()
-        words = WordVectors.of(tokens, embeddings, batch)
-        # Pooling and scores stay in float32, so weights of half precision need their inputs cast.
-        casting = nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)
-        with casting:
+        tokens, words = self._encode(batch)
+        with self._casting():
             if labels is not None:
                 return self._learn(tokens, words, batch, labels)
             return self._predict(tokens, words, batch, triggers, entities)
+
+    def read(
+        self, batch: EventBatch, triggers: GoldMentions | None = None, entities: GoldMentions | None = None
+    ) -> dict[str, Columns | Tensor]:
+        """The first half of `forward`: the `triggers` and the `entities`, packed for `link`, and the `arguments`.
+
+        Its arguments are those of `forward`.
+        """
+        tokens, words = self._encode(batch)
+        with self._casting():
+            found = self.finder(tokens, words.states, batch, self.config.trigger_threshold, triggers, entities)
+            events, named = self._start(words, found, entities, batch)
+            if self.config.needs_parse:  # a document's graph has edges between the mentions of one entity
+                named = self._link_entities(named, events)
+            trigger_table = self._described(words, found, batch, events.table, named.clusters)
+        return {
+            "triggers": packed(trigger_table, found.triggers),
+            "entities": packed(named.table, found.entities),
+            "arguments": found.arguments,
+        }
+
+    def link(self, kind: MentionKind, triggers: Columns, entities: Columns, guidance: Guidance) -> dict[str, Tensor]:
+        """The second half of `forward`, for mentions of any batches: their `clusters` and `scores`.
+
+        Args:
+            kind: Which of the two to cluster. The others are only their partners, and may be none.
+            triggers: Rows of what `read` gave, with the columns that `unpacked` asks for.
+            entities: The same.
+            guidance: For those that are clustered.
+        """
+        events = _Clustering.each_alone(unpacked(triggers))
+        named = _Clustering.each_alone(unpacked(entities))
+        with self._casting():
+            if kind == "trigger":
+                *_, (linked, _) = self._rounds(replace(events, guidance=guidance), named, False)
+            else:
+                *_, (_, linked) = self._rounds(events, replace(named, guidance=guidance), True)
+        alone = (triggers if kind == "trigger" else entities)["probabilities"]
+        return {"clusters": linked.clusters, "scores": linked.mention_scores(alone)}
+
+    def _encode(self, batch: EventBatch) -> tuple[Tensor, WordVectors]:
+        tokens = self.reader(self.encoder, batch)  # [tokens, hidden]
+        embeddings = self.get_input_embeddings()(batch.input_ids).detach()
+        return tokens, WordVectors.of(tokens, embeddings, batch)
+
+    def _casting(self) -> AbstractContextManager:
+        """Pooling and scores stay in float32, so weights of half precision need their inputs cast."""
+        return nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)
 
     def _predict(
         self,
@@ -151,17 +207,17 @@ class EventCorefModel(AnaphorModel):
         entities: GoldMentions | None,
     ) -> EventCorefOutput:
         found = self.finder(tokens, words.states, batch, self.config.trigger_threshold, triggers, entities)
-        *_, last = self._rounds(words, found, entities, batch)
+        *_, last = self._rounds_of_batch(words, found, entities, batch)
         best_values = [logits[:, 1:].argmax(1) for logits in found.attributes]  # leaving out that of no event
         return EventCorefOutput(
             trigger_spans=found.triggers.spans,
             trigger_attributes=torch.stack(best_values, dim=1),
             trigger_clusters=last.events.clusters,
-            trigger_scores=last.events.mention_scores(found.triggers),
+            trigger_scores=last.events.mention_scores(found.triggers.probabilities),
             arguments=found.arguments,
             entity_spans=found.entities.spans,
             entity_clusters=last.entities.clusters,
-            entity_scores=last.entities.mention_scores(found.entities),
+            entity_scores=last.entities.mention_scores(found.entities.probabilities),
         )
 
     def _learn(self, tokens: Tensor, words: WordVectors, batch: EventBatch, labels: EventLabels) -> EventCorefOutput:
@@ -170,7 +226,7 @@ class EventCorefModel(AnaphorModel):
             words = replace(words, states=words.states.detach())
             found = replace(found, attributes=[logits.detach() for logits in found.attributes])
 
-        rounds = list(self._rounds(words, found, labels.entities, batch))
+        rounds = list(self._rounds_of_batch(words, found, labels.entities, batch))
         event_pairs = [each.events.pairs for each in rounds if each.events.pairs]
         entity_pairs = [each.entities.pairs for each in rounds if each.entities.pairs]
         losses["event_links"] = _mean_loss(self.event_linker, event_pairs, labels.triggers)
@@ -186,54 +242,67 @@ class EventCorefModel(AnaphorModel):
         sentence_count = batch.sentences[-1]
         return EventCorefOutput(loss=torch.stack(weighted).sum() / sentence_count, losses=losses)
 
-    def _rounds(
+    def _rounds_of_batch(
         self, words: WordVectors, found: FoundEvents, given_entities: GoldMentions | None, batch: EventBatch
     ) -> Iterator[_Round]:
+        events, entities = self._start(words, found, given_entities, batch)
+        describe = partial(self._described, words, found, batch)
+        return self._rounds(events, entities, given_entities is not None, describe)
+
+    def _rounds(
+        self,
+        events: _Clustering,
+        entities: _Clustering,
+        wants_entities: bool,
+        describe: Callable[[TopicTable, Tensor], TopicTable] | None = None,
+    ) -> Iterator[_Round]:
         """Both sides after each round. Each is linked in the light of the other's clusters (Barhom et al. 2019)."""
-        trigger_table, entity_table = self._tables(words, found, batch)
-        each_alone = torch.arange(len(trigger_table), device=words.states.device)
-        events = _Clustering(trigger_table, each_alone)
-        entities = _Clustering(entity_table, _given_clusters(found.entities, given_entities, batch))
-        # Clusters that are given are already complete within their documents.
-        settled_documents = None if given_entities is None else batch.documents[found.entities.starts]
         for _ in range(self.config.rounds):
-            if given_entities is not None or self.config.events_need_entities:
-                entities = self._link_entities(entities, events, words, settled_documents)
-            structure = EventStructure(
-                words.states, found.triggers, found.entities, found.arguments, entities.clusters, batch
-            )
-            events = self._link_events(events, entities, structure)
+            if wants_entities or self.config.events_need_entities:
+                entities = self._link_entities(entities, events)
+            if describe is not None:
+                events = replace(events, table=describe(events.table, entities.clusters))
+            events = self._link_events(events, entities)
             yield _Round(events, entities)
 
-    def _tables(self, words: WordVectors, found: FoundEvents, batch: EventBatch) -> tuple[TopicTable, TopicTable]:
-        """Of the triggers and of the entities. The triggers' vectors are plain ones, until entities have clusters."""
+    def _start(
+        self, words: WordVectors, found: FoundEvents, given_entities: GoldMentions | None, batch: EventBatch
+    ) -> _Round:
+        """Before any link. The triggers' vectors are plain ones, until entities have clusters."""
         trigger, entity, role = found.arguments.T
         fillers = partners_of(trigger, entity, role, len(found.triggers.starts))
         filled = partners_of(entity, trigger, role, len(found.entities.starts))
-        triggers = tabulate(found.triggers, found.entities, fillers, self.event_encoder, words, batch)
-        entities = tabulate(found.entities, found.triggers, filled, self.entity_encoder, words, batch)
-        return replace(triggers, attributes=found.attributes), entities
+        size = self.config.view_size
+        triggers = tabulate(found.triggers, found.entities, fillers, self.event_encoder, words, batch, size)
+        entities = tabulate(found.entities, found.triggers, filled, self.entity_encoder, words, batch, size)
 
-    def _link_entities(
-        self, entities: _Clustering, events: _Clustering, words: WordVectors, settled_documents: Tensor | None
-    ) -> _Clustering:
-        """With `settled_documents` [entities], a link between two mentions of one document does not count."""
-        table = with_partner_clusters(entities.table, events.table, events.clusters)
-        pairs = self.entity_linker(table, words.states)
-        scores = pairs.scores
-        if settled_documents is not None:
-            scores = scores.masked_fill(settled_documents[:, None] == settled_documents, -torch.inf)
-        clusters = self.entity_linker.decode(scores, self.config.entity_threshold, entities.clusters)
-        return _Clustering(entities.table, clusters, pairs)
+        guidance = Guidance(_given_clusters(found.entities, given_entities, batch))
+        if given_entities is not None:  # their clusters are already complete within their documents
+            documents = batch.documents[found.entities.starts]
+            guidance = replace(guidance, bias=torch.where(documents[:, None] == documents, -torch.inf, 0.0))
+        events = _Clustering.each_alone(replace(triggers, attributes=found.attributes))
+        return _Round(events, _Clustering(entities, guidance))
 
-    def _link_events(self, events: _Clustering, entities: _Clustering, structure: EventStructure) -> _Clustering:
-        table = replace(events.table, vectors=self.event_encoder(structure))
-        table = with_partner_clusters(table, entities.table, entities.clusters)
-        scores, compared = self.event_linker(table, structure.words)
+    def _described(
+        self, words: WordVectors, found: FoundEvents, batch: EventBatch, table: TopicTable, entity_clusters: Tensor
+    ) -> TopicTable:
+        """The triggers' table, with all that needs their words."""
+        structure = EventStructure(
+            words.states, found.triggers, found.entities, found.arguments, entity_clusters, batch
+        )
+        table = replace(table, vectors=self.event_encoder(structure))
+        return replace(table, surroundings=self.event_linker.scorer.look_around(table, structure, words.embeddings))
+
+    def _link_entities(self, entities: _Clustering, events: _Clustering) -> _Clustering:
+        pairs = self.entity_linker(with_partner_clusters(entities.table, events.table, events.clusters))
+        return entities.linked(self.entity_linker, pairs, self.config.entity_threshold)
+
+    def _link_events(self, events: _Clustering, entities: _Clustering) -> _Clustering:
+        table = with_partner_clusters(events.table, entities.table, entities.clusters)
+        scores, compared = self.event_linker(table)
         if self.consistency is not None and entities.pairs is not None:
             scores = mirrored(scores + self.consistency(table, entities.pairs.scores))
-        clusters = self.event_linker.decode(scores, self.config.event_threshold, events.clusters)
-        return _Clustering(table, clusters, ScoredPairs(scores, compared))
+        return events.linked(self.event_linker, ScoredPairs(scores, compared), self.config.event_threshold)
 
 
 def _mean_loss(linker: TopicLinker, by_round: list[ScoredPairs], gold: GoldMentions) -> Tensor:

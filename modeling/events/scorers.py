@@ -9,9 +9,12 @@ from torch.nn import functional
 from ...configuration.events import ROLES, EventCorefConfig
 from ..layers.blocks import log_odds, projection, rows
 from .arguments import ARGUMENT_FEATURES, argument_features
+from .encoders import EventStructure
 from .table import KEYS, TRAITS, VIEWS, TopicTable
+from .tabulation import words_around
 
 _BIT_SIZE = 50  # of the embedding of a yes-or-no feature
+_CONTEXT_WORDS = 8  # on each side
 _WORD_KINDS = 4  # such as names and dates, which are aligned apart
 _PRIOR_LOGIT = -2.0  # most pairs do not corefer
 
@@ -21,8 +24,12 @@ class PairScorer(nn.Module, ABC):
         super().__init__()
         self.argument_use = config.argument_use
 
-    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
-        """What the scorer works out once for each mention: [mentions, ...]. `words` is [words, hidden]."""
+    def look_around(self, table: TopicTable, found: EventStructure, embeddings: Tensor) -> Tensor:
+        """The triggers' `surroundings`, while their words are at hand. `embeddings` is [words, hidden]."""
+        return table.surroundings
+
+    def prepare(self, table: TopicTable) -> Tensor:
+        """What the scorer works out once for each mention: [mentions, ...]."""
         return table.vectors
 
     @abstractmethod
@@ -39,16 +46,19 @@ class SimilarityScorer(PairScorer):
     It sees no word itself, so what it learns from a few topics holds for others.
     """
 
+    more_features = 0
+
     def __init__(self, config: EventCorefConfig) -> None:
         super().__init__(config)
         size = config.head_size // 2
+        features = 1 + VIEWS + KEYS + ARGUMENT_FEATURES[config.argument_use] + self.more_features
         self.learned = nn.Linear(config.head_size, config.head_size, bias=False)
         self.alone = nn.Linear(TRAITS + config.head_size, size)
-        self.pair = nn.Linear(1 + VIEWS + KEYS + ARGUMENT_FEATURES[config.argument_use], size, bias=False)
+        self.pair = nn.Linear(features, size, bias=False)
         self.output = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
         self.direct = nn.Linear(self.pair.in_features, 1, bias=False)
 
-    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable) -> Tensor:
         alone = self.alone(torch.cat([4 * table.traits, table.vectors / 8], dim=1))
         learned_view = functional.normalize(self.learned(table.vectors), dim=1)
         return torch.cat([learned_view, alone], dim=1).float()
@@ -58,12 +68,16 @@ class SimilarityScorer(PairScorer):
         other_view, other_alone = other.split(self.learned.out_features, 1)
         views = zip([own_view, *later.views], [other_view, *earlier.views], strict=True)
         cosines = [first @ second.T for first, second in views]
-        flags = [later.keys[:, None] == earlier.keys, self._argument_features(later, earlier)]
+        flags = [later.keys[:, None] == earlier.keys, self._more_features(later, earlier)]
         features = torch.cat([torch.stack(cosines, dim=2).float(), *flags], dim=2)  # [later, earlier, features]
         features = 8 * (features - 0.3)  # the layers start small, and a few features must count from the first step
         hidden = self.pair(features) + own_alone[:, None] + other_alone
         logits = 4 * self.output(hidden) + self.direct(features)
         return logits[..., 0].float() + _PRIOR_LOGIT
+
+    def _more_features(self, later: TopicTable, earlier: TopicTable) -> Tensor:
+        """[later, earlier, any] from about 0 to 1."""
+        return self._argument_features(later, earlier)
 
 
 class FeedForwardScorer(PairScorer):
@@ -80,7 +94,7 @@ class FeedForwardScorer(PairScorer):
         self.first_layer = nn.Linear(3 * width + bits * _BIT_SIZE, size)
         self.output = nn.Sequential(nn.ReLU(), nn.Linear(size, size // 2), nn.ReLU(), nn.Linear(size // 2, 1))
 
-    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable) -> Tensor:
         slots = [table.slots] if self.argument_use == "slots" and table.slots is not None else []
         contexts = functional.layer_norm(table.contexts, table.contexts.shape[1:])
         return torch.cat([contexts, table.vectors, *slots], dim=1)
@@ -110,10 +124,14 @@ class InteractionScorer(PairScorer):
         self.importance = nn.Linear(size, _WORD_KINDS)
         self.output = nn.Sequential(nn.Linear(2 * _WORD_KINDS + 2, size), nn.ReLU(), nn.Linear(size, 1))
 
-    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable) -> Tensor:
+        return table.surroundings
+
+    def look_around(self, table: TopicTable, found: EventStructure, embeddings: Tensor) -> Tensor:
         """[mentions, context, size + kinds]: unit vectors, and each kind's weights."""
-        context = rows(self.words(words).float(), table.around.clamp(min=0))
-        is_word = (table.around >= 0)[:, :, None]
+        around = words_around(found.triggers, found.batch, _CONTEXT_WORDS)
+        context = rows(self.words(found.words).float(), around.clamp(min=0))
+        is_word = (around >= 0)[:, :, None]
         weights = self.importance(context).float().masked_fill(~is_word, -1e4).softmax(1)
         return torch.cat([functional.normalize(context, dim=2) * is_word, weights], dim=2)
 
@@ -138,7 +156,7 @@ class CosineScorer(PairScorer):
         super().__init__(config)
         self.projection = nn.Linear(config.head_size, config.head_size)
 
-    def prepare(self, table: TopicTable, words: Tensor) -> Tensor:
+    def prepare(self, table: TopicTable) -> Tensor:
         return self.projection(table.vectors).float()
 
     def forward(self, later: TopicTable, earlier: TopicTable, own: Tensor, other: Tensor) -> Tensor:

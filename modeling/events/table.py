@@ -1,4 +1,4 @@
-"""All that a scorer knows of a topic's triggers, or of its entity mentions."""
+"""All that a scorer knows of some triggers, or of some entity mentions."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,11 @@ from torch.nn import functional
 from ...configuration.events import ROLES
 from ..batch import WORD_CLASSES
 from ..layers.blocks import rows
+from .batch import NO_PARTNER
 
-NO_PARTNER = -1
-CONTEXT_WORDS = 8  # on each side
 VIEWS = 11 + len(ROLES)
+DOCUMENT_VIEW = 10
+SKETCHED_VIEWS = (0, 2, 4)  # to find neighbours by: a mention in context, its words alone, and its sentence
 KEYS = 5
 TRAITS = WORD_CLASSES + 4
 
@@ -26,7 +27,7 @@ class TopicTable:
     keys: Tensor  # [mentions, KEYS] that two mentions may share
     traits: Tensor  # [mentions, TRAITS]
     partners: Tensor  # [mentions, roles, partners] indices, then NO_PARTNER
-    around: Tensor  # [mentions, 2 * CONTEXT_WORDS] the indices of the words beside it; -1 outside its sentence
+    surroundings: Tensor  # [mentions, ...] what the scorer keeps of the words beside it
     attributes: list[Tensor]  # logits [mentions, values] for each; none for entities
     slots: Tensor | None = None  # [mentions, roles * size] the mean vector of each role's clusters
     partner_clusters: Tensor | None = None  # as `partners`
@@ -42,7 +43,7 @@ class TopicTable:
             keys=self.keys[part],
             traits=self.traits[part],
             partners=self.partners[part],
-            around=self.around[part],
+            surroundings=self.surroundings[part],
             attributes=[logits[part] for logits in self.attributes],
             slots=None if self.slots is None else self.slots[part],
             partner_clusters=None if self.partner_clusters is None else self.partner_clusters[part],

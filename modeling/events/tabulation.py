@@ -13,7 +13,7 @@ from ..layers.pair_features import head_words
 from ..layers.pooling import group_means, span_means
 from .batch import EventBatch
 from .encoders import PooledEncoder
-from .table import CONTEXT_WORDS, TopicTable, partner_sums
+from .table import TopicTable, partner_sums
 
 _BAG_SIZE = 509
 _NEAR_WORDS = 4  # on each side
@@ -41,15 +41,16 @@ def tabulate(
     encoder: PooledEncoder,
     words: WordVectors,
     batch: EventBatch,
+    view_size: int | None,
 ) -> TopicTable:
-    """A table without attributes. `partners` [mentions, roles, partners] index the `others`."""
+    """A table without attributes or surroundings. `partners` [mentions, roles, partners] index the `others`."""
     heads = head_words(mentions, batch)
-    around = _words_around(mentions, batch)
-    by_role = partner_sums(span_means(words.embeddings, others.starts, others.ends), partners)
+    viewed = WordVectors(folded(words.states, view_size), folded(words.embeddings, view_size))
+    by_role = partner_sums(span_means(viewed.embeddings, others.starts, others.ends), partners)
     contexts = span_means(words.states, mentions.starts, mentions.ends)
     views = [
-        contexts,
-        *_vector_views(mentions, heads, around, words, batch),
+        folded(contexts, view_size),
+        *_vector_views(mentions, heads, viewed, batch),
         *_bag_views(mentions, batch),
         *by_role.unbind(1),
     ]
@@ -60,13 +61,26 @@ def tabulate(
         keys=_keys(mentions, heads, batch),
         traits=_traits(mentions, heads, batch),
         partners=partners,
-        around=around,
+        surroundings=contexts.new_zeros(len(contexts), 0),
         attributes=[],
     )
 
 
-def _words_around(mentions: Mentions, batch: EventBatch) -> Tensor:
-    steps = torch.arange(1, CONTEXT_WORDS + 1, device=mentions.starts.device)
+def folded(vectors: Tensor, size: int | None) -> Tensor:
+    """[rows, size] the sum of each row's pieces, which about keeps their cosines. `None` keeps the size."""
+    if size is None:
+        return vectors
+    return functional.pad(vectors, (0, -vectors.shape[1] % size)).unflatten(1, (-1, size)).sum(1)
+
+
+def small_hashes(hashes: Tensor, limit: int) -> Tensor:
+    """MPS divides in float32, which would round a hash, so NumPy does it."""
+    return torch.from_numpy(hashes.cpu().numpy() % limit).to(hashes.device)
+
+
+def words_around(mentions: Mentions, batch: EventBatch, reach: int) -> Tensor:
+    """[mentions, 2 * reach] the indices of the words on both sides; -1 outside its sentence."""
+    steps = torch.arange(1, reach + 1, device=mentions.starts.device)
     before = mentions.starts[:, None] - steps.flip(0)
     after = mentions.ends[:, None] + steps
     around = torch.cat([before, after], dim=1)
@@ -75,15 +89,13 @@ def _words_around(mentions: Mentions, batch: EventBatch) -> Tensor:
     return around.masked_fill((around != in_batch) | in_other_sentence, -1)
 
 
-def _vector_views(
-    mentions: Mentions, heads: Tensor, around: Tensor, words: WordVectors, batch: EventBatch
-) -> list[Tensor]:
+def _vector_views(mentions: Mentions, heads: Tensor, words: WordVectors, batch: EventBatch) -> list[Tensor]:
     """Each [mentions, hidden]: of a mention's head, its words, its sentence and the words near it."""
     sentences = batch.sentences - 1  # [words] from 0
     own_sentences = sentences[mentions.starts]
     weights = batch.weights[:, None]
     weighted_embeddings = words.embeddings * weights
-    near = around[:, None, CONTEXT_WORDS - _NEAR_WORDS : CONTEXT_WORDS + _NEAR_WORDS]
+    near = words_around(mentions, batch, _NEAR_WORDS)[:, None]
     return [
         rows(words.states, heads),
         span_means(words.embeddings * (weights + _LEAST_WEIGHT), mentions.starts, mentions.ends),
@@ -133,8 +145,7 @@ def _traits(mentions: Mentions, heads: Tensor, batch: EventBatch) -> Tensor:
 
 def _bags(owners: Tensor, hashes: Tensor, weights: Tensor, count: int) -> Tensor:
     """[count, _BAG_SIZE]. Signs make collisions cancel out."""
-    # MPS divides in float32, which would round a hash. NumPy makes it small first.
-    hashes = torch.from_numpy(hashes.cpu().numpy() % (2 * _BAG_SIZE)).to(hashes.device)
+    hashes = small_hashes(hashes, 2 * _BAG_SIZE)
     signs = 1 - 2 * (hashes // _BAG_SIZE)
     bags = weights.new_zeros(count, _BAG_SIZE)
     return bags.index_put((owners, hashes % _BAG_SIZE), signs * weights, accumulate=True)

@@ -13,7 +13,7 @@ from .memory.collection_memory import CollectionMemory
 from .memory.profiles import Profile, ProfileReader
 from .resolver import Resolver
 from .results import Prediction, ScoredSpan
-from .topics import find_topics, terms_of
+from .topics import DocumentSpace, terms_of
 
 if TYPE_CHECKING:
     from .collection import CollectionLinker
@@ -59,12 +59,11 @@ def _unscored_clusters(prediction: Prediction) -> list[list[Span]]:
 
 
 def _profiles_of(documents: Sequence[Document], clusters: Sequence[list[list[Span]]]) -> list[list[Profile]]:
-    terms = list(map(terms_of, documents))
-    sizes = [len(document.words) for document in documents]
-    topics = find_topics(terms, sizes, _LIKENESS_OF_A_TOPIC, max_size=sum(sizes))
+    space = DocumentSpace(list(map(terms_of, documents)))
+    topics = space.topics(_LIKENESS_OF_A_TOPIC)
     topic_of = {member: topic for topic, members in enumerate(topics) for member in members}
     profiles: list[list[Profile]] = [[] for _ in documents]
-    for story, members in enumerate(find_topics(terms, sizes, _LIKENESS_OF_A_STORY, max_size=sum(sizes))):
+    for story, members in enumerate(space.topics(_LIKENESS_OF_A_STORY)):
         reader = ProfileReader((documents[member] for member in members), story)
         for member in members:
             profiles[member] = reader.profiles(documents[member], clusters[member], member, topic_of[member])

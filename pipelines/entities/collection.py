@@ -1,32 +1,40 @@
-"""Runs an event model over documents, topic by topic, so that memory does not grow with their number."""
+"""Links a collection's mentions with an event model. Each meets its nearest neighbours, wherever they stand."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from tqdm import tqdm
 
-from ...modeling.batch import GoldMentions, WordBounds
-from ..features.events import EventFeaturizer, Excerpt
+from ...modeling.events.batch import Guidance, MentionKind
+from ..features.events import EventFeaturizer
+from ..languages.base import ProperName
 from ..runtimes.interface import Runtime
-from ..runtimes.steps.events import LinkTopic, TopicScores
+from ..runtimes.steps.events import LinkBlock
 from ..text.document import Document
-from ..text.requests import Request
 from ..text.spans import Span
-from .clusters import bounds_array, bounds_in
+from .collection_reader import CollectionReading, Given, ReadMention
+from .memory.circumstances import CircumstanceReader, Circumstances
+from .memory.conflicts import votes_on
+from .neighbours import cluster_in_blocks, groups_of
 from .results import Prediction
-from .topics import find_topics, terms_of
+from .topics import DocumentSpace, terms_of
 
 if TYPE_CHECKING:
     from ...configuration.events import EventCorefConfig
 
-Kind = Literal["trigger", "entity"]
-Given = list[list[Span]] | None  # a document's clusters so far, if its mentions are not to be detected
+_BLOCK = 512  # mentions that are compared at once
+_STORY_SKETCH = 128
+_STORY_WEIGHT = 1.5  # in the search for neighbours, against 1 for each of a mention's own views
+_LIKENESS_ACROSS_TOPICS = 4 / 3  # times `topic_threshold`: documents so alike count as of one topic
+_COST_OF_UNLIKENESS = 20.0  # logits, for each unit of cosine that two documents of different topics lack
+_TELLING_WORDS = 60  # a shorter document may share few words with another of its story
+_LEAST_DEMAND = 0.3  # of the likeness that is asked of longer ones
 
 
-@dataclass
+@dataclass(slots=True)
 class _LinkedMention:
     span: Span
     cluster: Hashable  # in the whole collection
@@ -43,123 +51,139 @@ class CollectionLinker:
         self.runtime = runtime
         self.roles = roles  # the names of an argument's roles
 
-    def topics(self, documents: Sequence[Document]) -> list[list[int]]:
-        terms = [terms_of(document) for document in documents]
-        sizes = [len(document.words) for document in documents]
-        return find_topics(terms, sizes, self.config.topic_threshold, self.config.max_topic_words)
-
     def link(
-        self, kind: Kind, documents: Sequence[Document], given: Sequence[Given], together: bool, singletons: bool
+        self, kind: MentionKind, documents: Sequence[Document], given: Sequence[Given], together: bool, singletons: bool
     ) -> list[Prediction]:
         """Unless they are linked `together`, each document stands alone."""
         # One order for any order of the input, down to the rounding.
         order = sorted(range(len(documents)), key=lambda at: (documents[at].text, documents[at].words, given[at] or []))
-        topics = self.topics([documents[at] for at in order]) if together else [[at] for at in range(len(order))]
+        groups = [list(range(len(order)))] if together else [[at] for at in range(len(order))]
+        if together and kind == "entity":  # the memory unites names everywhere; "the ferry" is another in each story
+            groups = DocumentSpace([terms_of(documents[at]) for at in order]).topics(self.config.topic_threshold)
         linked: list[list[_LinkedMention]] = [[] for _ in documents]
-        for topic in tqdm(topics, unit="topic", leave=False, delay=2, disable=None if together else True):
-            members = [order[at] for at in topic]
-            found = self._link_topic(kind, [documents[at] for at in members], [given[at] for at in members])
+        for number, group in enumerate(groups):
+            members = [order[at] for at in group]
+            found = self._link_group(kind, [documents[at] for at in members], [given[at] for at in members])
             for member, mention in found:
-                mention.cluster = topic[0], mention.cluster
+                mention.cluster = number, mention.cluster
                 linked[members[member]].append(mention)
         if together:
             return _predictions(linked, singletons)
         return [_predictions([mentions], singletons)[0] for mentions in linked]
 
-    def _link_topic(
-        self, kind: Kind, documents: list[Document], given: list[Given]
+    def _link_group(
+        self, kind: MentionKind, documents: list[Document], given: list[Given]
     ) -> Iterator[tuple[int, _LinkedMention]]:
         if kind == "entity" and len(documents) == 1:  # there is nothing to merge
             yield from (
                 (0, _LinkedMention(span, number, 1.0)) for number, each in enumerate(given[0] or []) for span in each
             )
             return
-        spans = [None if clusters is None else [span for each in clusters for span in each] for clusters in given]
-        proses = [Request(each, mentions=own).prose for each, own in zip(documents, spans, strict=True)]
-        read = [prose.in_place for prose in proses]
-        excerpts = list(map(self.featurizer.encode, read, spans))
-        parts = [excerpts]
-        if len(excerpts) == 1:
-            cuts = excerpts[0].words.cut(self.config.max_topic_words, count_words=True)
-            parts = [[excerpts[0][start:end]] for start, end in cuts]
-        for number, part in enumerate(parts):
-            for member, mention in self._link_part(kind, read, part, given) if any(part) else []:
-                if given[member] is None and not proses[member].may_be_mention(read[member].word_range(mention.span)):
-                    continue
-                for argument in mention.details.get("arguments", []):
-                    argument["text"] = documents[member].text[argument["start"] : argument["end"]]
-                mention.cluster = number, mention.cluster
-                yield member, mention
+        for mention, cluster, score in self._clustered(kind, documents, given):
+            details = self._details(mention, documents[mention.document]) if kind == "trigger" else {}
+            yield from ((mention.document, _LinkedMention(span, cluster, score, details)) for span in mention.spans)
 
-    def _link_part(
-        self, kind: Kind, documents: list[Document], excerpts: list[Excerpt], given: list[Given]
-    ) -> Iterator[tuple[int, _LinkedMention]]:
-        words = _ExcerptWords(documents, excerpts)
-        batch = self.featurizer.collate(excerpts)
-        mentions, given_spans = _given_mentions(documents, excerpts, given)
-        if kind == "trigger":
-            scores = self.runtime.run(LinkTopic(batch, triggers=mentions))
-            columns = (scores.trigger_spans, scores.trigger_clusters, scores.trigger_scores)
-            details = self._trigger_details(scores, words)
-        else:
-            scores = self.runtime.run(LinkTopic(batch, entities=mentions))
-            columns = (scores.entity_spans, scores.entity_clusters, scores.entity_scores)
-            details = [{} for _ in scores.entity_spans]
-        spans, clusters, confidences = columns
-        rows = zip(bounds_in(spans), clusters.tolist(), confidences.tolist(), details, strict=True)
-        for bounds, cluster, confidence, own_details in rows:
-            for span in given_spans.get(bounds) or [words.in_characters(bounds)]:
-                yield words.document_of(bounds), _LinkedMention(span, cluster, confidence, own_details)
+    def _clustered(
+        self, kind: MentionKind, documents: list[Document], given: list[Given]
+    ) -> list[tuple[ReadMention, int, float]]:
+        reading = CollectionReading(kind, documents, given, self.featurizer, self.runtime)
+        if not reading.mentions:
+            return []
+        blocks = _TriggerBlocks(self, reading) if kind == "trigger" else _EntityBlocks(self, reading)
+        clusters = cluster_in_blocks(blocks.sketches(), blocks.link, blocks.start(), _BLOCK)
+        return list(zip(reading.mentions, clusters.tolist(), blocks.scores.tolist(), strict=True))
 
-    def _trigger_details(self, scores: TopicScores, words: "_ExcerptWords") -> list[dict[str, Any]]:
-        """Each trigger's type and arguments."""
-        types = [self.config.types[row] for row in scores.trigger_attributes[:, 0].tolist()]
-        details: list[dict[str, Any]] = [{"type": name, "arguments": []} for name in types]
-        entities = bounds_in(scores.entity_spans)
-        for trigger, entity, role in scores.arguments.tolist():
-            start, end = words.in_characters(entities[entity])
-            details[trigger]["arguments"].append({"role": self.roles[role], "start": start, "end": end})
-        return details
+    def _details(self, trigger: ReadMention, document: Document) -> dict[str, Any]:
+        arguments = []
+        for role, words in trigger.arguments:
+            start, end = document.character_span(words)
+            arguments.append({"role": self.roles[role], "start": start, "end": end, "text": document.text[start:end]})
+        return {"type": self.config.types[trigger.type], "arguments": arguments}
 
 
-class _ExcerptWords:
-    """Where the words of a batch of excerpts are in their documents."""
+class _Blocks(ABC):
+    """Links one block of a reading's mentions at a time, and keeps each one's latest score."""
 
-    def __init__(self, documents: list[Document], excerpts: list[Excerpt]) -> None:
-        self.documents = documents
-        self.members = [member for member, excerpt in enumerate(excerpts) for _ in range(len(excerpt))]
-        self.places = [place for excerpt in excerpts for place in excerpt.places.tolist()]
+    def __init__(self, linker: CollectionLinker, reading: CollectionReading) -> None:
+        self.config = linker.config
+        self.runtime = linker.runtime
+        self.reading = reading
+        self.documents = reading.store.pop_column("documents")  # [mentions]
+        self.scores = reading.store.pop_column("probabilities")
 
-    def document_of(self, words: WordBounds) -> int:
-        return self.members[words.first]
+    def sketches(self) -> np.ndarray:
+        return self.reading.store.pop_column("sketches")
 
-    def in_characters(self, words: WordBounds) -> Span:
-        in_document = WordBounds(self.places[words.first], self.places[words.last])
-        return self.documents[self.document_of(words)].character_span(in_document.as_range())
+    def start(self) -> np.ndarray:
+        return np.arange(len(self.documents))
+
+    @abstractmethod
+    def link(self, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """A `BlockLinker`."""
+
+    def _run(self, rows: np.ndarray, guidance: Guidance[np.ndarray], are_alike: np.ndarray | bool = True) -> np.ndarray:
+        reading = self.reading
+        partner_rows = reading.store.partners_of(rows) if len(reading.partners) else rows[:0]
+        own = reading.store.take(rows, partner_rows, reading.bags, are_alike)
+        partners = reading.partners.take(partner_rows, rows, reading.bags)
+        triggers, entities = (own, partners) if reading.kind == "trigger" else (partners, own)
+        links = self.runtime.run(LinkBlock(reading.kind, triggers, entities, guidance))
+        self.scores[rows] = links.scores
+        return links.clusters
 
 
-def _given_mentions(
-    documents: list[Document], excerpts: list[Excerpt], given: list[Given]
-) -> tuple[GoldMentions[np.ndarray], dict[WordBounds, list[Span]]]:
-    """Also, by their words in the batch, the offsets that they were given with."""
-    given_spans = defaultdict(list)
-    cluster_numbers = {}
-    first_word = 0
-    for document, excerpt, clusters in zip(documents, excerpts, given, strict=True):
-        for number, cluster in enumerate(clusters or [], 1):
-            for span in cluster:
-                if found := excerpt.find(document.word_range(span)):
-                    words = found.shifted(first_word)
-                    given_spans[words].append(span)
-                    cluster_numbers[words] = number
-        first_word += len(excerpt)
-    in_order = sorted(cluster_numbers)
-    mentions = GoldMentions(
-        spans=bounds_array(in_order),
-        clusters=np.array([cluster_numbers[words] for words in in_order], dtype=np.int64),
-        labelled=np.array([clusters is not None for clusters in given]),
-    )
-    return mentions, given_spans
+class _EntityBlocks(_Blocks):
+    def start(self) -> np.ndarray:
+        firsts: dict[tuple[int, int], int] = {}
+        return np.array(
+            [
+                firsts.setdefault((mention.document, mention.given_cluster), row) if mention.given_cluster else row
+                for row, mention in enumerate(self.reading.mentions)
+            ]
+        )
+
+    def link(self, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """The clusters that were given are already complete within their documents."""
+        documents = self.documents[rows]
+        bias = np.where(documents[:, None] == documents, -np.inf, 0).astype(np.float32)
+        return self._run(rows, Guidance(start, bias))
+
+
+class _TriggerBlocks(_Blocks):
+    """The model is told how alike the triggers' documents are, and whether their circumstances agree."""
+
+    def __init__(self, linker: CollectionLinker, reading: CollectionReading) -> None:
+        super().__init__(linker, reading)
+        self.space = DocumentSpace(list(map(terms_of, reading.documents)))
+        lengths = np.array([len(document.words) for document in reading.documents])
+        full_demand = _LIKENESS_ACROSS_TOPICS * self.config.topic_threshold
+        self.demands = full_demand * (lengths / _TELLING_WORDS).clip(_LEAST_DEMAND, 1)  # [documents]
+        self.topics = np.zeros(len(lengths), np.int64)  # [documents]
+        for topic, members in enumerate(self.space.topics(self.config.topic_threshold)):
+            self.topics[members] = topic
+        self.circumstances: list[Circumstances] = []
+        self.names: list[set[ProperName]] = [set() for _ in reading.documents]
+        reader = CircumstanceReader(reading.documents, linker.featurizer.is_rare)
+        for rows in groups_of(self.documents):
+            triggers = [reading.mentions[row] for row in rows]
+            events = [(each.words, [(linker.roles[role], at) for role, at in each.arguments]) for each in triggers]
+            circumstances, self.names[triggers[0].document] = reader.read(triggers[0].document, events)
+            self.circumstances += circumstances
+
+    def sketches(self) -> np.ndarray:
+        stories = self.space.sketches.reshape(len(self.names), -1, _STORY_SKETCH).sum(1)
+        return np.concatenate([super().sketches(), (_STORY_WEIGHT * stories)[self.documents]], axis=1)
+
+    def link(self, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
+        numbers, documents = np.unique(self.documents[rows], return_inverse=True)
+        demands = np.minimum.outer(self.demands[numbers], self.demands[numbers])
+        demands[self.topics[numbers, None] == self.topics[numbers]] = 0
+        shortfalls = (demands - self.space.likeness(numbers)).clip(min=0)[np.ix_(documents, documents)]
+        bias = -_COST_OF_UNLIKENESS * shortfalls
+        votes = None
+        if self.config.separates_conflicts:
+            votes = votes_on([self.circumstances[row] for row in rows], self.names)
+        return self._run(rows, Guidance(start, bias.astype(np.float32), votes), are_alike=shortfalls == 0)
 
 
 def _predictions(linked: list[list[_LinkedMention]], singletons: bool) -> list[Prediction]:

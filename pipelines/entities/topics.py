@@ -1,23 +1,24 @@
-"""Groups a collection's documents by the story that they tell. Time is in proportion to their number."""
+"""How alike a collection's documents are, and which tell one story. Time is about in proportion to their number."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
-from itertools import pairwise
 
 import numpy as np
 
 from ...modeling.layers.agglomeration import agglomerate
 from ..text.document import Document
+from .neighbours import cluster_in_blocks, groups_of, nearest_neighbours
 
 Terms = dict[int, float]  # a weight for each stem
 
 _UNSEEN_DOCUMENTS = 10  # as if the collection had so many more, so that what two lone documents share still counts
-_KEY_TERMS = 15
 _NEIGHBOURS = 5
+_SHORTLIST = 20  # by their sketches, for the exact cosine to choose from
+_SKETCH_SIZE = 1024
 _EARLY_WORDS = 200  # a word so far into a report counts half
-_BLOCK = 1000  # documents that are all compared with each other
+_BLOCK = 1000  # documents that are compared at once
 
 
 def terms_of(document: Document) -> Terms:
@@ -28,77 +29,80 @@ def terms_of(document: Document) -> Terms:
     return {term: math.log1p(total) for term, total in totals.items()}
 
 
-def find_topics(documents: Sequence[Terms], sizes: Sequence[int], threshold: float, max_size: int) -> list[list[int]]:
-    """Each topic's documents. One whose `sizes` add up to more than `max_size` is split, down to single documents."""
-    vectors = _tf_idf(documents)
-    topics = []
-    for block in _blocks(vectors, threshold / 5):  # neighbours can raise a cosine so far
-        pending = [(np.arange(len(block)), threshold)]
-        similarities = _with_neighbours(_similarities([vectors[index] for index in block]))
-        while pending:
-            members, least = pending.pop()
-            clusters = np.array(agglomerate(similarities[np.ix_(members, members)], least))
-            for own in (members[clusters == cluster] for cluster in np.unique(clusters)):
-                topic = [block[index] for index in own]
-                if len(topic) == 1 or sum(sizes[index] for index in topic) <= max_size:
-                    topics.append(topic)
-                elif least < 0.9:
-                    pending.append((own, least + 0.05))
-                else:  # near copies
-                    pending += [(half, least) for half in np.array_split(own, 2)]
-    return sorted(topics)
+def hashed(terms: Terms, size: int) -> np.ndarray:
+    """[size] of unit length, or zero. Signs make collisions cancel out."""
+    stems, weights = _as_arrays(terms)
+    signs = 2 * (stems // size % 2) - 1
+    vector = np.bincount(stems % size, signs * weights, size).astype(np.float32)
+    return vector / (np.linalg.norm(vector) or 1)
+
+
+class DocumentSpace:
+    """Each document as the TF-IDF of its stems and its nearest neighbours'. Like stories then stand apart."""
+
+    def __init__(self, documents: Sequence[Terms]) -> None:
+        vectors = _tf_idf(documents)
+        self.sketches = np.zeros((len(vectors), _SKETCH_SIZE), np.float16)
+        self.vectors: list[tuple[np.ndarray, np.ndarray]] = []  # stems, and their weights of unit length
+        for index, shares in enumerate(_shares_of_neighbours(vectors)):
+            blend: Terms = defaultdict(float)
+            for neighbour, share in shares.items():
+                for term, weight in vectors[neighbour].items():
+                    blend[term] += share * weight
+            stems, weights = _as_arrays(blend)
+            self.vectors.append((stems, weights / (np.linalg.norm(weights) or 1)))
+            self.sketches[index] = hashed(blend, _SKETCH_SIZE)
+
+    def likeness(self, documents: np.ndarray) -> np.ndarray:
+        """[documents, documents] cosines. None may be given twice."""
+        stems, weights = zip(*(self.vectors[index] for index in documents), strict=True)
+        owners = np.repeat(np.arange(len(documents)), list(map(len, stems)))
+        _, terms, holders = np.unique(np.concatenate(stems), return_inverse=True, return_counts=True)
+        is_shared = holders > 1
+        columns = np.cumsum(is_shared) - 1
+        kept = is_shared[terms]
+        table = np.zeros((len(documents), is_shared.sum()), np.float32)
+        table[owners[kept], columns[terms[kept]]] = np.concatenate(weights)[kept]
+        cosines = table @ table.T
+        np.fill_diagonal(cosines, 1)
+        return cosines
+
+    def topics(self, threshold: float) -> list[list[int]]:
+        """Each topic's documents. Two groups are one topic if their mean likeness is above the threshold."""
+
+        def link(documents: np.ndarray, start: np.ndarray) -> np.ndarray:
+            return np.array(agglomerate(self.likeness(documents), threshold, start.tolist()))
+
+        each_alone = np.arange(len(self.vectors))
+        return [topic.tolist() for topic in groups_of(cluster_in_blocks(self.sketches, link, each_alone, _BLOCK))]
+
+
+def _as_arrays(terms: Terms) -> tuple[np.ndarray, np.ndarray]:
+    return np.fromiter(terms, np.int64), np.fromiter(terms.values(), np.float32)
 
 
 def _tf_idf(documents: Sequence[Terms]) -> list[Terms]:
+    """Of unit length."""
     counts = Counter(term for terms in documents for term in terms)
     total = len(documents) + _UNSEEN_DOCUMENTS
     vectors = []
     for terms in documents:
         weights = {term: weight * math.log(total / counts[term]) for term, weight in terms.items()}
         length = math.hypot(*weights.values())
-        # A term of one document adds to its length, but to no similarity.
-        vectors.append({term: weight / length for term, weight in weights.items() if counts[term] > 1})
+        vectors.append({term: weight / length for term, weight in weights.items()})
     return vectors
 
 
-def _blocks(vectors: list[Terms], threshold: float) -> list[list[int]]:
-    """Documents that share a key term and are alike go together, the most alike first, while a block has room."""
-    if len(vectors) <= _BLOCK:
-        return [list(range(len(vectors)))] * bool(vectors)
-    holders = defaultdict(list)
-    for index, vector in enumerate(vectors):
-        for term in nlargest(_KEY_TERMS, vector, key=vector.__getitem__):
-            holders[term].append((vector[term], index))
-    pairs = {(first, second) for each in holders.values() for (_, first), (_, second) in pairwise(sorted(each))}
-    cosines = {
-        (first, second): sum(weight * vectors[second].get(term, 0) for term, weight in vectors[first].items())
-        for first, second in sorted(pairs)
-    }
-    blocks = [[index] for index in range(len(vectors))]
-    for first, second in sorted(cosines, key=cosines.__getitem__, reverse=True):
-        small, large = sorted([blocks[first], blocks[second]], key=len)
-        if cosines[first, second] > threshold and small is not large and len(small) + len(large) <= _BLOCK:
-            large += small
-            for index in small:
-                blocks[index] = large
-    return [sorted(block) for index, block in enumerate(blocks) if block[0] == index]
-
-
-def _similarities(vectors: list[Terms]) -> np.ndarray:
-    shared = [term for term, count in Counter(term for vector in vectors for term in vector).items() if count > 1]
-    columns = {term: column for column, term in enumerate(shared)}
-    table = np.zeros((len(vectors), len(columns)), np.float32)
-    for row, vector in zip(table, vectors, strict=True):
-        own = vector.keys() & columns
-        row[[columns[term] for term in own]] = [vector[term] for term in own]
-    return table @ table.T
-
-
-def _with_neighbours(cosines: np.ndarray) -> np.ndarray:
-    """As if each document also had its nearest ones' words. Two stories of one kind then stand further apart."""
-    np.fill_diagonal(cosines, 1)
-    least = np.sort(cosines, axis=1)[:, -1 - _NEIGHBOURS :][:, :1]
-    shares = cosines * (cosines >= least)
-    products = shares @ cosines @ shares.T
-    lengths = np.sqrt(products.diagonal())
-    return products / np.outer(lengths, lengths)
+def _shares_of_neighbours(vectors: list[Terms]) -> list[dict[int, float]]:
+    """For each document, its cosine with itself and with its nearest ones."""
+    cosines = [{index: 1.0} for index in range(len(vectors))]
+    if len(vectors) < 2:
+        return cosines
+    sketches = np.stack([hashed(vector, _SKETCH_SIZE).astype(np.float16) for vector in vectors])
+    pairs = nearest_neighbours(sketches, _SHORTLIST, np.arange(len(vectors)))
+    for index, other in zip(pairs[:, 0].data, pairs[:, 1].data, strict=True):
+        if len(cosines[index]) <= _SHORTLIST:
+            shared = vectors[index].keys() & vectors[other].keys()
+            cosines[index][other] = sum(vectors[index][term] * vectors[other][term] for term in shared)
+    nearest = (nlargest(1 + _NEIGHBOURS, own.items(), key=lambda each: each[1]) for own in cosines)
+    return [{index: cosine for index, cosine in own if cosine} for own in nearest]

@@ -1,4 +1,4 @@
-"""Turns a topic's documents into an event model's arrays, the same way for training and for inference."""
+"""Turns documents into an event model's arrays, the same way for training and for inference."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 
 from ...modeling.batch import WordBounds
 from ...modeling.events.batch import EventBatch
-from ..entities.topics import terms_of
+from ..entities.topics import hashed, terms_of
 from ..languages.base import TRIGRAMS
 from ..text.document import Document
 from ..text.spans import Span, WordRange
@@ -56,11 +56,14 @@ class EventFeaturizer:
         places = np.concatenate([np.arange(*each) for each in [(0, 0), *sentences]])
         if self.config.needs_parse:
             parsed = parsed or parse(document, sentences, f"event_encoder {self.config.event_encoder}")
-        bag = np.zeros(_BUCKETS, np.float32)
-        for term, weight in terms_of(document).items():
-            bag[term % _BUCKETS] += weight if term // _BUCKETS % 2 else -weight  # signs make collisions cancel out
+        bag = hashed(terms_of(document), _BUCKETS)
         parents = np.array(parsed.heads)[places] if parsed else places
-        return Excerpt(self.plain.encode(document).take(places), places, parents, bag / (np.linalg.norm(bag) or 1))
+        return Excerpt(self.plain.encode(document).take(places), places, parents, bag)
+
+    def is_rare(self, word: str) -> bool:
+        """Whether the tokenizer knows neither a word in lower case nor its singular, as with most names."""
+        forms = (word.lower(), word.lower().removesuffix("s"))
+        return all(len(self.plain.tokenizer.tokenize(f" {form}")) > 1 for form in forms)
 
     def collate(self, excerpts: Sequence[Excerpt]) -> EventBatch[np.ndarray]:
         """At least one has words."""
@@ -76,15 +79,19 @@ class EventFeaturizer:
         stems, weights, trigrams = zip(
             *(each.language.stem_of(word) for each in sentences for word in each.spellings), strict=True
         )
-        bags = np.stack([excerpt.bag for excerpt in excerpts], axis=1)  # [buckets, documents]
         return EventBatch(
             **vars(replace(self.plain.collate(sentences), documents=documents)),
             stems=np.array(stems, dtype=np.int64),
             weights=np.array(weights, dtype=np.float32),
             trigrams=np.array(trigrams, dtype=np.int64).reshape(-1, TRIGRAMS),
             parents=np.concatenate(parents),
-            document_bags=np.transpose(np.linalg.qr(bags, mode="r")),
+            document_bags=short_bags([excerpt.bag for excerpt in excerpts]),
         )
+
+
+def short_bags(bags: Sequence[np.ndarray]) -> np.ndarray:
+    """[bags, any] short vectors with the same products."""
+    return np.transpose(np.linalg.qr(np.stack(bags, axis=1, dtype=np.float32), mode="r"))
 
 
 def sentences_touching(document: Document, spans: Iterable[Span] | None) -> list[WordRange]:

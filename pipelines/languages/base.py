@@ -77,6 +77,11 @@ class NamedPhrase(NamedTuple):
     is_doubtful: bool = False  # whether its place in the sentence would explain its capital
 
 
+class DatePart(NamedTuple):
+    unit: str  # such as "weekday"
+    value: str
+
+
 class WordFacts(NamedTuple):
     """What a model is told of a word, beside its tokens."""
 
@@ -187,6 +192,9 @@ class Language(ABC):
     common_words: ClassVar[frozenset[str]] = frozenset()  # content words that say nothing of a topic
     calendar_words: ClassVar[frozenset[str]] = frozenset()  # names that mean another time in another story
     articles: ClassVar[frozenset[str]] = frozenset()  # the definite ones, where some are pronouns too
+    place_marks: ClassVar[frozenset[str]] = frozenset()  # come before the name of a place
+    place_ranks: ClassVar[Mapping[str, str]] = {}  # by name; a place lies in no other of its rank, such as "country"
+    name_endings: ClassVar[frozenset[str]] = frozenset()  # that one firm's name may have or lack
     indefinite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase that brings in something new
     definite_words: ClassVar[frozenset[str]] = frozenset()  # open a phrase for something known
     speech_verbs: ClassVar[frozenset[str]] = frozenset()  # tie a quotation to its speaker
@@ -270,6 +278,10 @@ class Language(ABC):
     def tag_for(self, text: str) -> str:
         """What a web page calls a text's language."""
         return self.code
+
+    def date_at(self, wording: Wording, word: int) -> DatePart | None:
+        """What a word says of a date. Two events that differ in one unit are two."""
+        return None
 
     def spelling(self, word: str) -> str:
         """What the encoder reads, where people spell one word or mark in several ways."""

@@ -7,6 +7,7 @@ from typing import ClassVar, get_args
 import regex
 
 from .base import (
+    DatePart,
     Description,
     FamilyTitle,
     Gender,
@@ -21,6 +22,7 @@ from .base import (
     Traits,
 )
 from .en_descriptions import SECTION_WORDS, find_description, find_title
+from .en_events import MONTHS, NAME_ENDINGS, PLACE_MARKS, PLACE_RANKS, WEEKDAYS, find_date
 from .en_names import find_named_phrases
 from .en_speakers import SPEAKER_WEIGHTS
 from .word_tags import Tag
@@ -132,10 +134,7 @@ _COMMON_WORDS = _words(
     get got go last first two year time day people http https www com html news"""
 )
 
-_CALENDAR_WORDS = _words(
-    """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
-    september october november december"""
-)
+_CALENDAR_WORDS = WEEKDAYS | MONTHS
 
 _SPEECH_VERBS = _words(
     """say says said ask asks asked tell tells told reply replies replied answer answers answered add adds added cry
@@ -178,6 +177,9 @@ class English(Language):
     clitics = _words("'s 'm 'd 're 've 'll n't")
     common_words = _COMMON_WORDS
     calendar_words = _CALENDAR_WORDS
+    place_marks = PLACE_MARKS
+    place_ranks = PLACE_RANKS
+    name_endings = NAME_ENDINGS
     indefinite_words = _words("a an another any each every no some")
     definite_words = _words("the this that")
     speech_verbs = _SPEECH_VERBS
@@ -246,6 +248,9 @@ class English(Language):
 
     def description_at(self, wording: Wording, first: int, end: int) -> Description | None:
         return find_description(self, wording, first, end)
+
+    def date_at(self, wording: Wording, word: int) -> DatePart | None:
+        return find_date(wording, word)
 
     def title_in(self, wording: Wording, first: int, end: int) -> Title | None:
         return find_title(self, wording, first, end)

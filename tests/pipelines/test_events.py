@@ -6,6 +6,7 @@ from transformers import pipeline
 
 from anaphor import AnaphorError
 from anaphor.cli import main
+from anaphor.pipelines.entities import collection, mention_store
 from anaphor.pipelines.languages.en import English
 from tests import bare, toy
 from tests.results import assert_well_formed, phrases
@@ -78,10 +79,23 @@ def test_given_triggers_come_back_as_given_beside_found_ones(events):
         events("Marta", cross_document="yes")
 
 
-def test_a_document_past_the_topic_limit_is_read_to_its_end_in_parts(events, monkeypatch):
+def test_neither_a_batch_nor_a_block_cuts_a_link(events, monkeypatch):
+    texts = [" ".join(map(" ".join, toy.report(each)["sentences"])) for each in range(30, 62)]
+    whole = ids(events(texts, cross_document=True))
     monkeypatch.setattr(events.model.config, "max_topic_words", 20)
-    result = events("Marta lost the key. " * 12)
-    assert phrases(result) == [["lost"] * 4] * 3
+    monkeypatch.setattr(collection, "_BLOCK", 40)
+    monkeypatch.setattr(mention_store, "_BYTES_IN_MEMORY", 10_000)
+    assert phrases(events("Marta lost the key. " * 60)) == [["lost"] * 60]
+    assert ids(events(texts, cross_document=True)) == whole
+
+
+def test_conflicting_dates_keep_clusters_apart_though_a_third_report_fits_both(events, monkeypatch):
+    texts = [{"text": f"Marta lost the key{when}.", "mentions": [[6, 10]]} for when in (" Monday", " Friday", "", "")]
+    monkeypatch.setattr(events.model.config, "event_threshold", 0.01)
+    (monday,), (friday,), (undated,), _ = ids(events(texts, cross_document=True, singletons=True))
+    assert monday != friday and undated in (monday, friday)
+    monkeypatch.setattr(events.model.config, "separates_conflicts", False)
+    assert ids(events(texts, cross_document=True)) == [[0]] * 4
 
 
 def test_the_coreference_pipeline_merges_its_clusters_across_documents(toy_pipeline, toy_events, toy_model):

@@ -41,6 +41,7 @@ TYPED = {
     "sampled_queries": ("0", 0),
     "questions": ("squad", "squad"),
     "compatibility": ("true", True),
+    "argument_swapping": ("0.5", 0.5),
     "task": ("corefqa", "corefqa"),
     "encoder": ("other/encoder", "other/encoder"),
     "tokenizer": ("other/tokenizer", "other/tokenizer"),

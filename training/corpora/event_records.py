@@ -38,6 +38,7 @@ class EventDocument:
     entities: list[Entity] | None = None  # None if they are not marked
     annotated: list[Span] | None = None  # the stretches of text that were marked; None for all
     parse: Parse | None = None
+    collection: str | None = None  # names one of a corpus's small collections, which have nothing to do with each other
 
     @property
     def text(self) -> str:

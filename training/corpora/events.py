@@ -14,6 +14,7 @@ from .event_records import Event, EventDocument, read_event_record
 from .named import CORPORA, Download
 from .splits import required_split
 from .wikievents import WIKIEVENTS, read_wikievents
+from .written_events import WRITTEN_EVENTS, WRITTEN_EVENTS_SOURCE, read_written_events
 
 
 class _Named(NamedTuple):
@@ -30,6 +31,7 @@ EVENT_CORPORA = {
     "ecbplus": _Named(read_ecb_plus, ECB_PLUS),
     "wikievents": _Named(read_wikievents, WIKIEVENTS),
     "litbank-events": _Named(_read_litbank, Download(CORPORA["litbank"].repository, "CC BY 4.0", "Sims et al. 2019")),
+    WRITTEN_EVENTS: _Named(read_written_events, WRITTEN_EVENTS_SOURCE),
 }
 
 

@@ -23,7 +23,7 @@ from ...pipelines.text.document import Document
 from ..caching_runtime import CachingRuntime
 from ..evaluation import LabelledCorpus, Result
 from ..metrics.calibration import fit_score_weights
-from ..recipe import Recipe, Stage
+from ..recipe import EVENT_FIELDS, Recipe, Stage
 from .base import Example, Task, map_across_processes
 from .entity_data import EntityData, repeat_group
 from .labels import LabelCount, fitted_to
@@ -210,7 +210,7 @@ class EntityTask(Task[Model, Example]):
         trained = [*self.data.taught, *self.data.rehearsed, *(corpus.scheme for corpus in self.data.train)]
         if untrained := [scheme for scheme in config.schemes if scheme not in trained]:
             limits.append(f"This run did not train these schemes, which may have got worse: {', '.join(untrained)}.")
-        stages = [stage.model_dump(mode="json", exclude={"compatibility"}) for stage in self.recipe.plan()]
+        stages = [stage.model_dump(mode="json", exclude=EVENT_FIELDS) for stage in self.recipe.plan()]
         return {"data": self.data.describe(), "schemes": config.schemes, "limits": limits, "stages": stages}
 
     @abstractmethod

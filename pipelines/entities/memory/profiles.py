@@ -70,14 +70,18 @@ class Profile:
         return self.name is None and (is_participant or self.is_in_own_account)
 
 
+def common_words_of(documents: Iterable[Document]) -> set[str]:
+    """A headline or a sentence's start gives these a capital, which makes no name of them."""
+    counts = Counter(form for document in documents for form in document.forms)
+    return {form for form in counts if form.islower() and counts[form] >= counts[form.title()]}
+
+
 class ProfileReader:
     """Reads the documents of one story."""
 
     def __init__(self, documents: Iterable[Document], story: int) -> None:
         self.story = story
-        counts = Counter(form for document in documents for form in document.forms)
-        # A headline or a sentence's start gives these a capital, which makes no name of them.
-        self.common_words = {form for form in counts if form.islower() and counts[form] >= counts[form.title()]}
+        self.common_words = common_words_of(documents)
 
     def profiles(
         self, document: Document, clusters: Sequence[Sequence[Span]], number: int, topic: int

@@ -5,10 +5,13 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from anaphor import AnaphorError, Document, EventCorefConfig, EventCorefModel
+from anaphor.configuration.events import ROLES
 from anaphor.modeling.events.encoders import EventStructure
 from anaphor.modeling.layers.mentions import Mentions
+from anaphor.pipelines.entities.collection import CollectionLinker
 from anaphor.pipelines.features.events import EventFeaturizer
 from anaphor.pipelines.runtimes.tensors import as_tensors
+from anaphor.pipelines.runtimes.torch_runtime import TorchRuntime
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.recipe import load_recipe, shipped_recipes
 from anaphor.training.tasks.events.arguments import with_arguments
@@ -20,7 +23,8 @@ PAPERS = {
     name: load_recipe(name).config
     for name, path in shipped_recipes().items()
     if "extends: ecbplus-heads" in path.read_text(encoding="utf-8")
-}
+} | {"fillers": {"pair_scorer": "fillers", "view_size": 12}}
+PARSES = {each.text: each.parse for each in (read_event_record(toy.report(seed)) for seed in (0, 4))}
 
 
 @pytest.fixture
@@ -49,8 +53,23 @@ def start(tiny_encoder):
     return build
 
 
+def linked_from_the_store(model, featurizer):
+    """The same reports as the pipeline links them: read one by one, packed, and compared later."""
+    model.config.max_topic_words = 20
+    documents = [read_event_record(toy.report(seed)).document for seed in (0, 4)]
+    linker = CollectionLinker(model.config, featurizer, TorchRuntime(model), ROLES)
+    ids = {
+        (number, start): shared
+        for number, prediction in enumerate(linker.link("trigger", documents, [None, None], True, True))
+        for shared, cluster in zip(prediction.ids, prediction.clusters, strict=True)
+        for start, *_ in cluster
+    }
+    in_order = [ids[mention] for mention in sorted(ids)]
+    return list(map(in_order.index, in_order))
+
+
 @pytest.mark.parametrize("settings", [*PAPERS.values(), {"event_encoder": "dense_graph"}], ids=[*PAPERS, "dense_graph"])
-def test_each_method_fits_a_small_collection_and_is_saved(start, settings, tmp_path):
+def test_each_method_fits_a_small_collection_and_is_saved(start, settings, tmp_path, monkeypatch):
     model, batch, labels, featurizer = start(**settings)
     wanted = labels.triggers.clusters.tolist()
     wanted = [labels.triggers.spans.tolist(), [wanted.index(each) for each in wanted], labels.arguments.tolist()]
@@ -69,6 +88,8 @@ def test_each_method_fits_a_small_collection_and_is_saved(start, settings, tmp_p
         optimizer.step()
         optimizer.zero_grad()
     assert step and found(model) == wanted
+    monkeypatch.setattr("anaphor.pipelines.features.events.parse", lambda document, *_: PARSES[document.text])
+    assert linked_from_the_store(model, featurizer) == wanted[1]
     model.save_pretrained(tmp_path)
     assert found(AutoModel.from_pretrained(tmp_path)) == wanted
     # A training state goes through safetensors, which takes two empty tensors for one.

@@ -35,3 +35,13 @@ def test_it_agrees_with_scipy(seed):
 
 def test_a_table_that_is_not_quite_symmetric():
     assert agglomerate(0.9 + 1e-6 * np.roll(np.eye(3), 1, axis=1), 0.5) == [0, 0, 0]
+
+
+@pytest.mark.parametrize(("agreeing", "clusters"), [(0, [0, 0, 0, 3]), (1, [0, 0, 0, 3]), (2, [0, 0, 0, 0])])
+def test_votes_part_two_clusters_unless_other_pairs_outvote_them_on_that_question(agreeing, clusters):
+    similarities = np.full((4, 4), 0.8)
+    similarities[:3, :3] = 0.9
+    votes = np.zeros((2, 4, 4))
+    votes[0, 0, 3] = -1
+    votes[int(agreeing < 2), 1:3, 3] = agreeing > 0
+    assert agglomerate(similarities, 0.5, votes=votes + votes.transpose(0, 2, 1)) == clusters

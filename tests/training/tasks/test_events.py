@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 import torch
 from transformers import AutoTokenizer
@@ -8,9 +9,11 @@ from anaphor import EventCorefConfig
 from anaphor.pipelines.features.events import EventFeaturizer
 from anaphor.pipelines.runtimes.tensors import as_tensors
 from anaphor.training.corpora.event_records import read_event_record
+from anaphor.training.corpora.written_events import read_collections
 from anaphor.training.tasks.events.arguments import with_arguments
 from anaphor.training.tasks.events.compatibility import compatible_pairs, with_clues_hidden
 from anaphor.training.tasks.events.examples import example_of, in_parts
+from anaphor.training.tasks.events.swapping import ArgumentSwapper
 from tests import toy
 from tests.training import runs
 
@@ -87,6 +90,34 @@ def test_compatibility_is_labelled_by_clues_that_are_then_hidden(tiny_encoder):
         for name, value in vars(first).items()
         if not torch.equal(*map(torch.as_tensor, (value, vars(second)[name])))
     ] == []
+
+
+def test_a_look_alike_differs_in_one_detail_and_is_a_new_event(tiny_encoder, save):
+    featurizer = EventFeaturizer(AutoTokenizer.from_pretrained(tiny_encoder()), EventCorefConfig())
+    lines = [
+        "Then [e1 Ana Lind] [1 sued|e1 > e2 t1] [e2 Bo] [t1 on Monday].",
+        "So [e3 Cy] [2 won|e3 > p1 t2] [p1 in New York] [t2 on Friday].",
+        "It [3 sank|p2] [p2 off Oslo].",
+    ]
+    (documents,) = read_collections(save("a.txt", "\n".join(lines)))
+    examples = [example_of(each, [n], [0] * len(each.entities), featurizer) for n, each in enumerate(documents, 1)]
+
+    def told(example):
+        words = example.excerpt.words.spellings
+        marks = sorted([*example.triggers[:, :2].tolist(), *example.entities[:, :2].tolist()])
+        return "/".join(" ".join(words[first : last + 1]) for first, last in marks)
+
+    made = list(ArgumentSwapper(examples, featurizer, 9).collections(60, np.random.default_rng(0)))
+    assert {told(each) for _, *true in made for each in true} == set(map(told, examples))
+    assert sorted(first.triggers[0, 2] for first, *_ in made) == list(range(9, 9 + len(made)))
+    assert {told(first) for first, *_ in made} == {
+        *(f"{names}/on Monday" for names in ("Cy/sued/Bo", "Ana Lind/sued/Cy", "Bo/sued/Ana Lind")),
+        *(f"{name}/won/in New York/on Friday" for name in ("Ana Lind", "Bo")),
+        "Ana Lind/sued/Bo/on Friday",
+        "Cy/won/in New York/on Monday",
+        "Cy/won/in Oslo/on Friday",
+        "sank/off New York",
+    }
 
 
 def test_a_run_starts_warm_pretrains_and_says_that_its_arguments_are_model_labelled(train_events, toy_events, tmp_path):

@@ -32,6 +32,17 @@ class EventExample:
         return sum(map(len, self.excerpt.words.tokens))
 
 
+@dataclass(frozen=True)
+class ExampleGroup:
+    """Examples that a step must read together."""
+
+    examples: list[EventExample]
+
+    @property
+    def tokens(self) -> int:
+        return sum(example.tokens for example in self.examples)
+
+
 def cluster_keys(documents: Sequence[EventDocument], kind: str) -> list[list[Hashable]]:
     """For each of a corpus's "events" or "entities". One without a name is alone; if none has one, all are `None`."""
     marks: list[list[Event | Entity]] = [getattr(document, kind) or [] for document in documents]

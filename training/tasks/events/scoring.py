@@ -14,6 +14,7 @@ from ...corpora.event_records import EventDocument
 from ...corpora.events import EVENT_CORPORA, read_events
 from ...evaluation import Result
 from ...metrics import score_clusters
+from ...metrics.arguments import score_arguments
 from ...recipe import Source
 from .examples import cluster_keys
 
@@ -60,6 +61,43 @@ class EventCorpus(Corpus[EventDocument]):
             if self._is_annotated(index, span := (mention["start"], mention["end"]))
         }
 
+    def found_across(self, link: Callable[..., list[Result]], inputs: Sequence[object]) -> ClusterByMention:
+        """What a pipeline finds across documents, given each of the corpus's collections alone."""
+        collections = defaultdict(list)
+        for index, document in enumerate(self.documents):
+            collections[document.collection].append(index)
+        results: dict[int, Result] = {}
+        for members in collections.values():
+            own = link([inputs[index] for index in members], cross_document=True, singletons=True)
+            results.update(zip(members, own, strict=True))
+        found = self.found([results[index] for index in range(len(inputs))])
+        return {mention: (self.documents[mention[0]].collection, cluster) for mention, cluster in found.items()}
+
+    def argument_scores(self, events: Callable[..., list[Result]]) -> Iterator[Score]:
+        """Of the roles that the corpus marks. A gold argument outside its trigger's sentence counts as missed."""
+        marked = [(index, event) for index, each in enumerate(self.documents) for event in each.events]
+        roles = {role for _, event in marked for role, _ in event.arguments or []}
+        if not roles:
+            return
+        found = {
+            (index, (mention["start"], mention["end"])): [
+                (each["role"], (each["start"], each["end"])) for each in mention["arguments"] if each["role"] in roles
+            ]
+            for index, result in enumerate(events(self.with_gold_mentions("events"), singletons=True))
+            for cluster in result["clusters"]
+            for mention in cluster["mentions"]
+        }
+        triggers = [
+            (event.arguments, found.get((index, event.span), []))
+            for index, event in marked
+            if event.arguments is not None and self._is_annotated(index, event.span)
+        ]
+        conditions = "gold triggers, overlapping spans"
+        for name, value in zip(("precision", "recall", "F1"), score_arguments(triggers), strict=True):
+            yield Score(self.name, self.split, conditions, f"argument {name}", value)
+        in_any_role = score_arguments(triggers, needs_role=False)
+        yield Score(self.name, self.split, f"{conditions}, any role", "argument F1", in_any_role.f1)
+
     def trigger_f1(self, events: Callable[..., Result]) -> float:
         """Quickly: the pipeline reads only the annotated text, as one document."""
         stretches = [
@@ -84,18 +122,19 @@ class EventCorpus(Corpus[EventDocument]):
         """`events` and `entities` are pipelines, or stand in for them."""
         raw = self.texts
         gold = self.gold("events")
-        from_raw = self.found(events(raw, cross_document=True, singletons=True))
+        from_raw = self.found_across(events, raw)
         yield Score(self.name, self.split, "raw text, exact spans", "trigger F1", mention_f1(gold, from_raw))
+        yield from self.argument_scores(events)
         if self.links("events"):
             given = self.with_gold_mentions("events")
-            found = self.found(events(given, cross_document=True, singletons=True))
+            found = self.found_across(events, given)
             yield from self.conll("cross-document events", "gold mentions", gold, found)
             yield from self.conll("cross-document events", "raw text", gold, from_raw)
             for conditions, inputs in [("gold mentions", given), ("raw text", raw)]:
                 found = self.found(events(inputs, singletons=True))
                 yield from self.conll("within-document events", conditions, within(gold), within(found))
         if self.links("entities"):
-            found = self.found(entities(self.with_gold_mentions("entities"), cross_document=True, singletons=True))
+            found = self.found_across(entities, self.with_gold_mentions("entities"))
             yield from self.conll("cross-document entities", "gold mentions", self.gold("entities"), found)
 
     def conll(self, job: str, conditions: str, gold: ClusterByMention, found: ClusterByMention) -> Iterator[Score]:

@@ -1,9 +1,10 @@
 """Trains `EventCorefModel`. A step reads documents that tell like stories, as only those have hard pairs."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -16,7 +17,7 @@ from ....model_cards.uses import use_of
 from ....modeling.events.model import EventCorefModel
 from ....pipelines.base import ClusterPipeline
 from ....pipelines.entities.results import build_result
-from ....pipelines.entities.topics import find_topics, terms_of
+from ....pipelines.entities.topics import DocumentSpace, terms_of
 from ....pipelines.events import EventCoreferencePipeline
 from ....pipelines.features.events import EventFeaturizer, Excerpt, sentences_touching
 from ....pipelines.runtimes.tensors import as_tensors
@@ -26,7 +27,8 @@ from ...corpora.event_records import EventDocument
 from ...corpora.holding_out import last_tenth
 from ...digest import digest_of
 from ...encoder_cache import cached_encoder
-from ...recipe import COREFERENCE_FIELDS, Recipe, Stage
+from ...evaluation import Result
+from ...recipe import COREFERENCE_FIELDS, EVENT_FIELDS, Recipe, Stage
 from ..base import Task
 from ..exclusion import Exclusion
 from ..labels import LabelCount
@@ -39,8 +41,9 @@ from ..start import load_start
 from ..thresholds import set_best_value
 from .arguments import needs_arguments, with_arguments
 from .compatibility import compatible_pairs, with_clues_hidden
-from .examples import EventExample, cluster_keys, example_of, fitted, in_parts, labels_of, number_clusters
+from .examples import EventExample, ExampleGroup, cluster_keys, example_of, fitted, in_parts, labels_of, number_clusters
 from .scoring import EventCorpus
+from .swapping import ArgumentSwapper
 
 _BATCH_TOKENS = 800
 _LOOSER = 0.4  # of the topic threshold, so that a step also has like stories to tell apart
@@ -53,7 +56,7 @@ _MORE_THRESHOLDS = {
     "max_margin": [0.8, 0.85, 0.1, 0.9, 0.05, 0.95],
 }
 _TOPIC_THRESHOLDS = [0.5, 0.45, 0.4]
-_USED_FIELDS = {"batch_tokens", "token_masking", "lowercase_share", "compatibility"}
+_USED_FIELDS = {"batch_tokens", "token_masking", "lowercase_share", *EVENT_FIELDS}
 
 
 class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
@@ -98,15 +101,27 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
             raise AnaphorError(f"the model does not know the event type {name!r}; for new types, start from --encoder")
         self.featurizer = EventFeaturizer(self.tokenizer, model.config)
         self.label_count = LabelCount(model.config.max_mention_width, links_wide_ones=True)
+        collections = defaultdict(list)
         examples = []
         terms = []  # for each example, those of its whole document
         for marked, own_events, own_entities in zip(documents, event_clusters, entity_clusters, strict=True):
             for part in in_parts(fitted(marked, self.label_count)):
-                examples.append(example_of(part, own_events, own_entities, self.featurizer))
-                terms.append(terms_of(marked.document))
-        topics = find_topics(terms, [0] * len(examples), _LOOSER * _TOPIC_THRESHOLDS[0], 0)
+                example = example_of(part, own_events, own_entities, self.featurizer)
+                if marked.collection:
+                    collections[marked.collection].append(example)
+                else:
+                    examples.append(example)
+                    terms.append(terms_of(marked.document))
+        topics = DocumentSpace(terms).topics(_LOOSER * _TOPIC_THRESHOLDS[0])
         self.topics = [[examples[index] for index in topic] for topic in topics]
+        self.collections = list(collections.values())
+        self.first_free_cluster = 1 + max((number for own in event_clusters for number in own), default=0)
         return model
+
+    @cached_property
+    def swapper(self) -> ArgumentSwapper:
+        examples = [example for topic in self.topics for example in topic]
+        return ArgumentSwapper(examples, self.featurizer, self.first_free_cluster)
 
     def _cluster_numbers(self, kind: str) -> tuple[list[list[int]], int]:
         """For each document's marks, and how many clusters are not singletons."""
@@ -121,7 +136,12 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
     def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[EventExample]]:
         topics = (self.topics[index] for index in random.permutation(len(self.topics)))
         documents = (topic[index] for topic in topics for index in random.permutation(len(topic)))
-        runs = bundle(documents, stage.batch_tokens or _BATCH_TOKENS)
+        capacity = stage.batch_tokens or _BATCH_TOKENS
+        runs = bundle(documents, capacity)
+        swapped = list(self.swapper.collections(stage.argument_swapping, random)) if stage.argument_swapping else []
+        for collections in self.collections, swapped:
+            groups = (ExampleGroup(collections[index]) for index in random.permutation(len(collections)))
+            runs += [[example for group in run for example in group.examples] for run in bundle(groups, capacity)]
         return [Bundle(runs[index], int(random.integers(2**31))) for index in random.permutation(len(runs))]
 
     def collate(self, stage: Stage, examples: Sequence[Bundle[EventExample]]) -> dict[str, object]:
@@ -177,7 +197,7 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
             data.append(TrainingData(corpus.name, corpus.labels, len(corpus.documents), words, *corpus.terms))
         limits = [
             "The encoder reads one sentence at a time, and an event's arguments lie in its sentence.",
-            f"Mentions are compared within one topic, of at most {model.config.max_topic_words:,} words.",
+            "In a large collection, a mention is compared only with a few hundred that are most like it.",
             "Word splitting and stems are made for English.",
             "A mention's score is the model's own probability, and is not calibrated.",
         ]
@@ -208,17 +228,22 @@ def _link_score(corpus: EventCorpus, events: EventCoreferencePipeline, kind: str
     requests = corpus.with_gold_mentions(kind)
     gold = corpus.gold(kind)
     if kind == "events":
-        results = events(requests, cross_document=True, singletons=True)
+        found = corpus.found_across(events, requests)
         conditions = "gold mentions"
     else:
         given: list[dict[Hashable, list[Span]]] = [{} for _ in requests]
         for (index, span), cluster in gold.items():
             given[index].setdefault(cluster, []).append(span)
-        documents = [request.document for request in requests]
-        clusters = [list(own.values()) for own in given]
-        results = map(build_result, requests, events.linker.link("entity", documents, clusters, True, True))
+
+        def link(members: list[int], **_: bool) -> list[Result]:
+            own = [requests[index] for index in members]
+            clusters = [list(given[index].values()) for index in members]
+            predictions = events.linker.link("entity", [each.document for each in own], clusters, True, True)
+            return list(map(build_result, own, predictions))
+
+        found = corpus.found_across(link, range(len(requests)))
         conditions = "gold clusters within each document"
-    return next(corpus.conll(f"cross-document {kind}", conditions, gold, corpus.found(list(results))))
+    return next(corpus.conll(f"cross-document {kind}", conditions, gold, found))
 
 
 def _with_derived_arguments(corpus: EventCorpus) -> EventCorpus:
