@@ -141,7 +141,7 @@ def _dates(document: Document, words: range) -> list[Clue]:
 def _free_dates(document: Document, arguments: Sequence[WordRange]) -> dict[int, list[Clue]]:
     """By sentence, those that are no event's argument. Any event there may have them."""
     taken = {word for words in arguments for word in range(*words)}
-    dates = defaultdict(list)
+    dates: dict[int, list[Clue]] = defaultdict(list)
     for word in range(len(document.words)):
         if word not in taken and (found := _dates(document, range(word, word + 1))):
             dates[_sentence_of(document, word)] += found

@@ -39,7 +39,7 @@ def votes_on(events: Sequence[Circumstances], names_of_documents: Sequence[Colle
         is_known = np.where(
             in_one_document, _overlap(given[question], known_to_event), _overlap(given[question], known_to_document)
         )
-        is_answered = given[question].any(1)
+        is_answered = np.array(list(map(bool, own)))
         conflicts = is_answered[:, None] & is_answered & ~is_known & ~is_known.T
         votes[question] = np.where(agrees | agrees.T, 1, -conflicts.astype(np.int8))
 

@@ -154,7 +154,7 @@ class ArgumentSwapper:
 
 
 def _any_of(items: Sequence[Item], random: np.random.Generator) -> Item:
-    return items[random.integers(len(items))]
+    return items[int(random.integers(len(items)))]
 
 
 def _are_unrelated(donor: _Detail, detail: _Detail) -> bool:
