@@ -43,4 +43,4 @@ def class_named(name: str) -> type:
 
 def family_of(config_class: type) -> type[AnaphorConfig]:
     """The class itself, or the one that a user's own subclass comes from."""
-    return next(family for family in FAMILIES if issubclass(config_class, family))
+    return next(base for base in config_class.__mro__ if base in FAMILIES)

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from ..layers.sliding import owned_parts
 from ..layers.windows import Encoder, Window, WindowReader, segment_arguments
+from .excerpts import EXCERPT_MARKS
 from .queries import IS_CONTEXT, IS_MENTION, QUERY_MARKS, SHARES_WORD, Context, Query
 
 _WINDOWS_AT_ONCE = 64  # bounds the memory that vectors take
@@ -26,7 +27,7 @@ class Reading:
 class QueryReader(WindowReader):
     mark_count = QUERY_MARKS
 
-    def forward(self, encoder: Encoder, context: Context) -> Tensor:  # type: ignore[override]
+    def read_text(self, encoder: Encoder, context: Context) -> Tensor:
         """[tokens, hidden], each from the window that owns it."""
         parts = [part for windows in context.windows for part in owned_parts(windows) if part]
         queries = context.blank_queries()
@@ -57,6 +58,19 @@ class QueryReader(WindowReader):
 
     def _encoder_arguments(self, encoder: Encoder, marks: Tensor) -> dict[str, Tensor]:
         return segment_arguments(encoder, marks[..., IS_CONTEXT].long())
+
+
+class FirstPassReader(QueryReader):
+    """Reads a text as a span model does, and excerpts and questions too, each with as many marks as it has."""
+
+    mark_count = EXCERPT_MARKS
+
+    def read(self, encoder: Encoder, windows: list[Window]) -> list[Tensor]:
+        widened = [(ids, functional.pad(marks, (0, EXCERPT_MARKS - marks.shape[1]))) for ids, marks in windows]
+        return super().read(encoder, widened)
+
+    def _encoder_arguments(self, encoder: Encoder, marks: Tensor) -> dict[str, Tensor]:
+        return {}  # the linker knows only the vectors of a first segment
 
 
 def pack(context: Context, query: Query, window: range) -> Window:

@@ -165,6 +165,13 @@ class SpanCorefModel(EntityCorefModel):
         return MentionTable(self.linker.mention_encoder(tokens, facts, batch, head.embedding), mentions.priors, facts)
 
     def _loss(self, tokens: Tensor, batch: DocumentBatch, head: SchemeHead, gold: GoldMentions) -> Tensor:
+        table, clusters, detector_loss = self._labelled_table(tokens, batch, head, gold)
+        return detector_loss + LINK_LOSSES[self.config.link_loss](self.linker(table), clusters)
+
+    def _labelled_table(
+        self, tokens: Tensor, batch: DocumentBatch, head: SchemeHead, gold: GoldMentions
+    ) -> tuple[MentionTable, Tensor, Tensor]:
+        """The mentions that the linker learns from, their gold clusters [mentions], and the detector's loss."""
         logits, clusters, detector_loss = self._detect_labelled(tokens, batch, head, gold)
         # Gold mentions teach the linker from the first step; the detector's false ones, to leave those alone.
         taught = not self.config.end_to_end
@@ -174,8 +181,7 @@ class SpanCorefModel(EntityCorefModel):
         chosen |= given > 0
         mentions = self._mentions(logits, chosen)
         mentions = replace(mentions, priors=mentions.priors.masked_fill(given[chosen] > 0, 0))
-        links = self.linker(self._table(tokens, mentions, batch, head))
-        return taught * detector_loss + LINK_LOSSES[self.config.link_loss](links, (clusters + given)[chosen])
+        return self._table(tokens, mentions, batch, head), (clusters + given)[chosen], taught * detector_loss
 
 
 def _no_word_tags(batch: DocumentBatch) -> Tensor:

@@ -1,7 +1,7 @@
 """Resolves a text of any length part by part, with a memory of a fixed size."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -11,7 +11,7 @@ from ...modeling.batch import DocumentBatch, WordBounds
 from ..features.words import EncodedWords, Featurizer
 from ..runtimes.interface import Runtime
 from ..runtimes.steps.links import LinkScores
-from ..runtimes.steps.span import FindMentions, MentionColumns, ScoreLinks
+from ..runtimes.steps.span import FindMentions, MentionColumns
 from ..text.breaks import find_breaks
 from ..text.narration import narrators_words
 from ..text.spans import WordRange
@@ -28,6 +28,9 @@ _JUST_LIKELY = 0.51
 _FADES_FROM = 1000  # words
 _FADING_POWER = 4  # of the distance, that a link's odds are divided by
 
+# Takes the step that read the latest text, the mentions so far, and how many of those are settled.
+LinkScorer = Callable[[FindMentions, MentionColumns, int], LinkScores]
+
 
 class BookReader:
     """Reads one book. The linker sees the latest mentions before a part's own; older entities come back by name."""
@@ -38,7 +41,7 @@ class BookReader:
         memory: EntityMemory,
         decoder: LinkDecoder | None,
         scheme: str,
-        link_bias: float,
+        score_links: LinkScorer,
         words_per_part: int,
         entity_types: Sequence[str] = (),
         with_evidence: bool = False,
@@ -48,7 +51,7 @@ class BookReader:
         self.memory = memory
         self.decoder = decoder
         self.scheme = scheme
-        self.link_bias = link_bias
+        self.score_links = score_links
         self.words_per_part = words_per_part
         self.entity_types = entity_types
         self.with_evidence = with_evidence
@@ -85,14 +88,13 @@ class BookReader:
         self.memory.end_work(self.words_read)
 
     def _read_part(self, part: DocumentBatch[np.ndarray], given: np.ndarray | None) -> None:
-        found = self.runtime.run(
-            FindMentions(part, self.scheme, given, self.with_evidence, self.words_read, self.sentences_read)
-        )
+        reading = FindMentions(part, self.scheme, given, self.with_evidence, self.words_read, self.sentences_read)
+        found = self.runtime.run(reading)
         # From here on, mentions are counted from the first of the recent ones.
         recent = len(self.recent_spans)
         columns = _followed_by(self.recent_columns, found.columns)
         spans = np.concatenate([self.recent_spans, found.spans + self.words_read])
-        links = self.runtime.run(ScoreLinks(columns, settled=recent)).biased(self.link_bias)
+        links = self.score_links(reading, columns, recent)
         links = _faded(links, spans[:, 0], self.is_narrator)
         if self.decoder is not None:
             links = _as_links(self.decoder(links, _as_decoded_clusters(self.memory.entities)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..runtimes.steps.links import LinkScores
-from ..runtimes.steps.span import FindMentions, FoundMentions, ScoreLinks
+from ..runtimes.steps.span import FindMentions, FoundMentions, MentionColumns, ScoreLinks
 from ..text.document import Document
 from ..text.requests import Request
 from .books import BookReader
@@ -47,8 +47,9 @@ class SpanResolver(Resolver):
 
     def _read_at_once(self, batch: RequestBatch) -> tuple[list[Cluster], Evidence | None]:
         given = None if batch.mentions is None else bounds_array(batch.mentions)
-        found = self.runtime.run(FindMentions(self._arrays(batch), self.scheme, given, self.with_evidence))
-        links = self.runtime.run(ScoreLinks(found.columns)).biased(self.link_bias)
+        reading = FindMentions(self._arrays(batch), self.scheme, given, self.with_evidence)
+        found = self.runtime.run(reading)
+        links = self._links(reading, found.columns)
         if self.config.decodes_by_memory:
             clusters = list(self._remembered(batch, found, links))
         else:
@@ -56,6 +57,9 @@ class SpanResolver(Resolver):
                 link_decoder(self.config)(links, []), found.spans, found.probabilities, found.types
             )
         return clusters, Evidence.of(links, found.spans, found.word_tags) if self.with_evidence else None
+
+    def _links(self, reading: FindMentions, columns: MentionColumns, settled: int = 0) -> LinkScores:
+        return self.runtime.run(ScoreLinks(columns, settled)).biased(self.link_bias)
 
     def _remembered(self, batch: RequestBatch, found: FoundMentions, links: LinkScores) -> Iterator[Cluster]:
         """Each document has a memory of its own."""
@@ -77,7 +81,7 @@ class SpanResolver(Resolver):
     def _read_book(self, batch: RequestBatch) -> tuple[list[Cluster], Evidence | None]:
         (document,) = batch.documents
         decoder = None if self.config.decodes_by_memory else link_decoder(self.config)
-        settings = (self.scheme, self.link_bias, self.config.words_per_part, self.entity_types, self.with_evidence)
+        settings = (self.scheme, self._links, self.config.words_per_part, self.entity_types, self.with_evidence)
         reader = BookReader(self.runtime, self._memory(document, batch), decoder, *settings)
         found = reader.read(self.featurizer.encode(document), self.featurizer, batch.mentions)
         batch.speakers[0] = reader.memory.speakers()

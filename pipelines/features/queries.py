@@ -1,7 +1,7 @@
 """Turns documents into arrays for a model that packs each window with a query."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from .words import EncodedWords, Featurizer
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
+    from ...configuration.corefqa import CorefQAConfig
+    from ...configuration.entities import EntityCorefConfig
+
 _MAX_TOKENS_PER_NAME = 6
 
 
@@ -21,10 +24,23 @@ class QueryFeaturizer(Featurizer):
         super().__init__(tokenizer, window_size, *options)
         prefix, separator, suffix = special_runs(tokenizer, texts=2)
         self.brackets = [tokens[-1] for tokens in self._tokenize(["[", "]"])]
-        self.template = {"prefix": prefix, "separator": separator, "suffix": suffix, "brackets": self.brackets}
+        template = {"prefix": prefix, "separator": separator, "suffix": suffix, "brackets": self.brackets}
+        self.template: dict[str, Any] = {name: np.array(ids, dtype=np.int64) for name, ids in template.items()}
+        self.for_first_pass = False
+
+    @classmethod
+    def of_model(cls, tokenizer: "PreTrainedTokenizerBase", config: "EntityCorefConfig") -> Self:
+        featurizer = super().of_model(tokenizer, config)
+        featurizer.for_first_pass = cast("CorefQAConfig", config).first_pass
+        return featurizer
 
     def collate(self, documents: Sequence[EncodedWords]) -> QueryBatch[np.ndarray]:
-        """Puts the speaker's name before each turn. It is encoded, but belongs to no word."""
+        if self.for_first_pass:
+            return QueryBatch(**vars(super().collate(documents)), **self.template)
+        return self.collate_whole(documents)
+
+    def collate_whole(self, documents: Sequence[EncodedWords]) -> QueryBatch[np.ndarray]:
+        """Cuts no windows. Puts the speaker's name before each turn. It is encoded, but belongs to no word."""
         input_ids: list[int] = []
         lengths = []
         first_tokens = []
@@ -55,5 +71,4 @@ class QueryFeaturizer(Featurizer):
         marks[name_starts, TOKEN_MARKS] = True
         marks[name_ends, TOKEN_MARKS + 1] = True
         fields["token_marks"] = marks
-        fields |= {name: np.array(ids, dtype=np.int64) for name, ids in self.template.items()}
-        return QueryBatch(**fields)
+        return QueryBatch(**fields, **self.template)

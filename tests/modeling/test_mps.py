@@ -132,6 +132,13 @@ def test_corefqa(methods, tiny_encoder):
         corefqa_clusters(model, batch, queries=torch.tensor([[2, 2]]))
 
 
+def test_corefqa_with_a_first_pass(tiny_encoder):
+    model = anaphor.CorefQAModel.from_encoder(tiny_encoder(), head_size=32, first_pass=True, least_doubt=0.0)
+    featurizer = QueryFeaturizer.of_model(AutoTokenizer.from_pretrained(tiny_encoder()), model.config)
+    batch = as_tensors(featurizer.collate([featurizer.encode(anaphor.Document.from_text(corefqa.TEXT))]))
+    train_and_predict(model, {"batch": batch}, {"labels": {"ontonotes": corefqa.GOLD}, "sampled_queries": 2})
+
+
 EVENTS = events.PAPERS | {"dense_graph": {"event_encoder": "dense_graph"}, "distance": {"pair_scorer": "distance"}}
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import cycle
 from statistics import fmean
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 
+from ...configuration.errors import AnaphorError
 from ...model_cards.card import Score
 from ...modeling.corefqa.model import CorefQAModel
 from ...pipelines.features.queries import QueryFeaturizer
@@ -18,13 +20,24 @@ from ..corpora.questions import Question, read_questions
 from ..digest import digest_of
 from ..evaluation import LabelledCorpus
 from ..recipe import Recipe, Stage
+from ..warm_start import first_pass_settings
 from .base import describe_texts, map_across_processes
-from .entities import EntityTask
 from .pieces import Bundle, Piece
 from .questions import QuestionSet, answer_f1, collate_questions
+from .span import TaggersTask
+from .thresholds import set_best_value
+
+_ANSWER_WEIGHTS = [0.5, 0.25, 0.75]  # the default first, as it wins a tie
+_ANSWER_WEIGHT_LIMITS = (0, 1.5)
 
 
-class CorefQATask(EntityTask[CorefQAModel, Question | Bundle[Piece]]):
+class _Asked(NamedTuple):
+    question: Question
+    rehearsed: Bundle[Piece] | None = None  # for a first pass, which would forget coreference meanwhile
+
+
+class CorefQATask(TaggersTask[CorefQAModel, _Asked | Bundle[Piece]]):
+    featurizer: QueryFeaturizer
     model_class = CorefQAModel
     featurizer_class = QueryFeaturizer
 
@@ -40,16 +53,45 @@ class CorefQATask(EntityTask[CorefQAModel, Question | Bundle[Piece]]):
         questions = (question for each in self.questions.values() for question in each.train.documents)
         return digest_of(questions, after=super().data_digest())
 
-    def examples(self, stage: Stage, random: np.random.Generator) -> Sequence[Question | Bundle[Piece]]:
-        if stage.questions:
-            return self.questions[stage.questions].examples(random)
-        return self.bundles(stage, random)
+    def build_model(self) -> CorefQAModel:
+        model = super().build_model()
+        if self.recipe.tagger_words and not model.config.first_pass:
+            raise AnaphorError("`tagger_words` needs a span model, or CorefQA with `first_pass`")
+        return model
 
-    def collate(self, stage: Stage, examples: Sequence[Question | Bundle[Piece]]) -> dict[str, object]:
-        if stage.questions:
-            return collate_questions(cast(Sequence[Question], examples), self.featurizer)
-        inputs = self.collate_bundles(stage, cast(Sequence[Bundle[Piece]], examples))
-        return inputs | {"sampled_queries": stage.sampled_queries}
+    def _settings(self) -> dict[str, Any]:
+        settings = super()._settings()
+        if settings.get("first_pass") and self.recipe.warm_start:
+            return first_pass_settings(self.recipe.warm_start) | settings
+        return settings
+
+    def examples(self, stage: Stage, random: np.random.Generator) -> Sequence[_Asked | Bundle[Piece]]:
+        if not stage.questions:
+            return self.bundles(stage, random)
+        examples = list(map(_Asked, self.questions[stage.questions].examples(random)))
+        if self.featurizer.for_first_pass:  # one bundle in each batch
+            for index, bundle in zip(range(0, len(examples), stage.batch_size), cycle(self.bundles(stage, random))):
+                examples[index] = examples[index]._replace(rehearsed=bundle)
+        return examples
+
+    def collate(self, stage: Stage, examples: Sequence[_Asked | Bundle[Piece]]) -> dict[str, object]:
+        if not stage.questions:
+            return self._collate_labelled(stage, cast(Sequence[Bundle[Piece]], examples))
+        asked = cast(Sequence[_Asked], examples)
+        inputs = collate_questions([each.question for each in asked], self.featurizer)
+        if bundles := [each.rehearsed for each in asked if each.rehearsed]:
+            return inputs | {"passages": inputs["batch"]} | self._collate_labelled(stage, bundles)
+        return inputs
+
+    def _collate_labelled(self, stage: Stage, bundles: Sequence[Bundle[Piece]]) -> dict[str, object]:
+        return self.collate_bundles(stage, bundles) | {"sampled_queries": stage.sampled_queries}
+
+    def tune(self, model: CorefQAModel) -> None:
+        if model.config.first_pass and model.config.asks:
+            set_weight = partial(setattr, model.config, "answer_weight")
+            score = partial(self._score, model)
+            set_best_value(set_weight, _ANSWER_WEIGHTS, score, self.data.dev, _ANSWER_WEIGHT_LIMITS)
+        super().tune(model)
 
     def validate(self, model: CorefQAModel, stage: Stage) -> list[Score]:
         model.eval()
@@ -60,7 +102,7 @@ class CorefQATask(EntityTask[CorefQAModel, Question | Bundle[Piece]]):
             )
             return [Score(held_out.name, held_out.split, "sets of words", "answer F1", fmean(values))]
         corpora = [corpus for corpus in self.data.tune if corpus.marks_all_mentions]
-        if stage.sampled_queries == 0 and corpora:
+        if stage.sampled_queries == 0 and corpora and not model.config.first_pass:
             return [self._mention_score(model, corpus) for corpus in corpora]
         return super().validate(model, stage)
 
@@ -74,6 +116,12 @@ class CorefQATask(EntityTask[CorefQAModel, Question | Bundle[Piece]]):
 
     def _describe_reach(self, model: CorefQAModel) -> str:
         config = model.config
+        if config.first_pass:
+            return (
+                f"A first pass reads {config.window_size} tokens at a time. For each 1,000 words, at most "
+                f"{1000 * config.queries_per_word:.0f} doubtful mentions are then asked about, each with a pass of the "
+                f"encoder. A text of over {config.words_per_part:,} words is read in parts."
+            )
         windows = config.max_query_windows or "all"
         return (
             f"The encoder runs once for each mention and window of {config.context_size} tokens, so whole documents "

@@ -78,7 +78,7 @@ class EntityTask(Task[Model, Example]):
         return super().notes() + self.data.notes() + self.label_count.notes()
 
     def build_model(self) -> Model:
-        settings = {key: value for key, value in self.recipe.config.items() if key != "schemes"}
+        settings = self._settings()
         if not self.recipe.model:
             settings["schemes"] = self.data.schemes
         model, self.tokenizer = load_start(self.model_class, self.recipe, settings)
@@ -106,6 +106,10 @@ class EntityTask(Task[Model, Example]):
             texts.append(_TrainingText([name], piece, []))
         self.texts = [text for text in texts if len(text.given.words)]
         return model
+
+    def _settings(self) -> dict[str, Any]:
+        """The config fields of the model to train, but for its schemes."""
+        return {key: value for key, value in self.recipe.config.items() if key != "schemes"}
 
     def _labelled_text(
         self, document: Document, labelling: Labelling, complete: bool, omits_singletons: bool

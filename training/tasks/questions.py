@@ -12,7 +12,7 @@ import torch
 from ...configuration.errors import AnaphorError
 from ...modeling.corefqa.answers import tagged_words
 from ...modeling.corefqa.model import CorefQAModel
-from ...pipelines.features.words import Featurizer
+from ...pipelines.features.queries import QueryFeaturizer
 from ...pipelines.runtimes.tensors import as_tensors
 from ...pipelines.text.document import Document
 from ..corpora.corpus import Corpus, name_and_terms
@@ -57,7 +57,7 @@ class QuestionSet:
         return examples
 
 
-def collate_questions(questions: Sequence[Question], featurizer: Featurizer) -> dict[str, Any]:
+def collate_questions(questions: Sequence[Question], featurizer: QueryFeaturizer) -> dict[str, Any]:
     passages = [Document.from_text(question.passage) for question in questions]
     answers = []
     first = 0
@@ -66,16 +66,16 @@ def collate_questions(questions: Sequence[Question], featurizer: Featurizer) -> 
         answers += [(first + start, first + end - 1) for start, end in ranges if start < end]
         first += len(passage.words)
     return {
-        "batch": as_tensors(featurizer.collate([featurizer.encode(passage) for passage in passages])),
+        "batch": as_tensors(featurizer.collate_whole([featurizer.encode(passage) for passage in passages])),
         "questions": as_tensors(
-            featurizer.collate([featurizer.encode(Document.from_text(each.text)) for each in questions])
+            featurizer.collate_whole([featurizer.encode(Document.from_text(each.text)) for each in questions])
         ),
         "answers": torch.tensor(answers, dtype=torch.long).view(-1, 2),
     }
 
 
 @torch.no_grad()
-def answer_f1(model: CorefQAModel, question: Question, featurizer: Featurizer) -> float:
+def answer_f1(model: CorefQAModel, question: Question, featurizer: QueryFeaturizer) -> float:
     """Between the sets of words in the model's answers and in the right ones."""
     inputs = collate_questions([question], featurizer)
     batch = inputs["batch"].to(model.device)

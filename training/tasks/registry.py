@@ -2,6 +2,7 @@
 
 from ...checkpoints.adapters import class_of
 from ...configuration.base import AnaphorConfig
+from ...pipelines.families import family_of
 from .base import Task
 from .corefqa import CorefQATask
 from .erica.entity_types import EntityTypingTask
@@ -26,5 +27,5 @@ TASKS: dict[str, type[Task]] = {
 
 def tasks_for(config: AnaphorConfig) -> list[str]:
     """Those of a model's family, its own first."""
-    family = [name for name, task in TASKS.items() if isinstance(config, task.model_class.config_class)]
+    family = [name for name, task in TASKS.items() if family_of(type(config)) is task.model_class.config_class]
     return sorted(family, key=lambda name: TASKS[name].model_class is not class_of(config))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -17,22 +17,20 @@ from ..entity_labels import ENTITY_TYPES
 from ..recipe import Recipe, Stage
 from ..taggers import TaggerTrainer
 from ..word_tagging import carry_over
+from .base import Example
 from .entities import EntityTask
 from .pieces import Bundle, Piece
 
 _SAMPLE_TEXTS = 40
 _SAMPLE_WORDS = 100
 
+Model = TypeVar("Model", bound=SpanCorefModel)
 
-class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
-    model_class = SpanCorefModel
 
-    def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
-        if any(stage.questions for stage in recipe.plan()):
-            raise AnaphorError("a span model cannot train on `questions`; that needs `task: corefqa`")
-        super().__init__(recipe, data_dir, encoding)
+class TaggersTask(EntityTask[Model, Example]):
+    """For a model with a span model's parts: its standardizer is fitted before training, and its taggers after."""
 
-    def build_model(self) -> SpanCorefModel:
+    def build_model(self) -> Model:
         model = super().build_model()
         self.had_taggers = model.word_tagger is not None or model.entity_tagger is not None
         # They would not keep up with the encoder; `complete` brings them back.
@@ -43,19 +41,13 @@ class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
         return model
 
     @torch.no_grad()
-    def _sample_tokens(self, model: SpanCorefModel) -> torch.Tensor:
+    def _sample_tokens(self, model: Model) -> torch.Tensor:
         """[tokens, hidden] of the openings of texts from all over the training data."""
         texts = self.texts[:: max(1, len(self.texts) // _SAMPLE_TEXTS)]
         batch = as_tensors(self.featurizer.collate([text.given.words[:_SAMPLE_WORDS] for text in texts]))
         return model.eval().read(batch)[batch.first_tokens]
 
-    def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[Piece]]:
-        return self.bundles(stage, random)
-
-    def collate(self, stage: Stage, examples: Sequence[Bundle[Piece]]) -> dict[str, object]:
-        return self.collate_bundles(stage, examples)
-
-    def complete(self, model: SpanCorefModel) -> None:
+    def complete(self, model: Model) -> None:
         if self.recipe.tagger_words:
             trainer = TaggerTrainer(model, self.featurizer, self.data.data_dir)
             word_tagger, entity_tagger = trainer.fit(
@@ -64,8 +56,23 @@ class SpanTask(EntityTask[SpanCorefModel, Bundle[Piece]]):
             model.set_word_tagger(word_tagger.to(model.device), list(Tag))
             model.set_entity_tagger(entity_tagger.to(model.device), ENTITY_TYPES)
         elif self.had_taggers:
-            start = SpanCorefModel.from_pretrained(locate(str(self.recipe.model)), dtype=torch.float32)
+            start = self.model_class.from_pretrained(locate(str(self.recipe.model)), dtype=torch.float32)
             carry_over(start.to(model.device), model, self.featurizer, [text.given.words for text in self.texts])
+
+
+class SpanTask(TaggersTask[SpanCorefModel, Bundle[Piece]]):
+    model_class = SpanCorefModel
+
+    def __init__(self, recipe: Recipe, data_dir: str | None, encoding: str) -> None:
+        if any(stage.questions for stage in recipe.plan()):
+            raise AnaphorError("a span model cannot train on `questions`; that needs `task: corefqa`")
+        super().__init__(recipe, data_dir, encoding)
+
+    def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[Piece]]:
+        return self.bundles(stage, random)
+
+    def collate(self, stage: Stage, examples: Sequence[Bundle[Piece]]) -> dict[str, object]:
+        return self.collate_bundles(stage, examples)
 
     @contextmanager
     def while_scoring(self, model: SpanCorefModel) -> Iterator[None]:

@@ -75,9 +75,9 @@ def test_the_code_holds_one_family(family):
     classes = set(re.findall(r"^class (\w+)", code, re.MULTILINE))
     for other in FAMILIES:
         names = {other.__name__, *other.model_classes.values()}
-        assert classes & names == (names if other is family else set())
+        assert classes & names == (names if issubclass(family, other) else set())
     families = set(re.findall(r"^# modeling/(span|corefqa|erica|events)/", code, re.MULTILINE))
-    assert len(families) == 1
+    assert len(families) == sum(issubclass(family, other) for other in FAMILIES)  # CorefQA builds on the span model
 
 
 @pytest.mark.parametrize(
