@@ -1,4 +1,5 @@
-# The base span model as a first pass, which learns to ask where it is in doubt. Its data is that model's.
+# The base span model as a first pass, which learns to ask where it is in doubt.
+# Its teacher, plain texts, dev, test and excluded data are that model's.
 extends: span-base-en
 name: corefqa-base-en
 description: >-
@@ -19,6 +20,15 @@ config:
   first_pass: true
   max_query_tokens: 28
 
+train:
+  - {corpus: ontogum, singletons_from: gum}
+  - gum
+  - litbank
+  - excerpts
+  - written
+  - gap
+  - winogrande
+
 epochs: 1
 batch_size: 8
 lora_learning_rate: 3.0e-4
@@ -26,7 +36,7 @@ head_learning_rate: 3.0e-4
 piece_tokens: 400
 batch_tokens: 400
 group_by_length: false
-repeats: {unlabelled: 0.5}
+repeats: {ontogum: 2, written: 0.3, winogrande: 0.3, unlabelled: 0.5}
 stages:
   # Each batch of questions comes with 400 tokens of coreference, so that the first pass keeps what it knows.
   - {questions: squad, max_examples: 4800, sampled_queries: 0}
