@@ -21,12 +21,10 @@ from ..modeling.base import AnaphorModel
 from ..modeling.int8 import quantize
 from ..pipelines.saving.code_files import remove_old_code
 from ..pipelines.saving.tokenizer_and_card import CARD
-from .corpora.corpus import public_name
+from .corpora.corpus import ADAPTER_FOLDER, public_name
 from .recipe import ADAPTERS, Recipe
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task
-
-ADAPTER_FOLDER = "adapter"
 
 
 class Exporter:

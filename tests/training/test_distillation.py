@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
+from anaphor.training.corpora.corpus import public_name
 from anaphor.training.tasks import teacher
 from tests import toy
 from tests.training import runs
@@ -75,3 +77,16 @@ def test_refusals(train, toy_model, toy_recipe, texts, tmp_path, capsys, options
     capsys.readouterr()
     assert train(tmp_path / "out", *(places.get(each, each.replace("\t", " ")) for each in options.split(" "))) == 1
     assert cause in runs.refusal(capsys)
+
+
+def test_a_teacher_labels_in_the_scoring_runtime(train, toy_model, texts, tmp_path, monkeypatch):
+    pytest.importorskip("onnxruntime")
+    monkeypatch.setattr(OnnxEncoder, "forward", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        train(tmp_path / "out", "--teacher", toy_model, "--unlabelled", texts, "--scoring-runtime", "onnx")
+    assert not list((tmp_path / "cache" / "labels").glob("*.json"))
+
+
+def test_a_runs_adapter_has_the_runs_name(tmp_path):
+    (tmp_path / "first-step" / "adapter").mkdir(parents=True)
+    assert public_name(str(tmp_path / "first-step" / "adapter")) == "first-step"

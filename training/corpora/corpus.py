@@ -10,6 +10,7 @@ from ...configuration.errors import AnaphorError
 from .holding_out import HoldOutRule
 from .named import NO_TERMS, Download, Terms
 
+ADAPTER_FOLDER = "adapter"  # within the folder of a run
 HELD_OUT = "held-out"  # the split of what was taken out of the training data
 Record = TypeVar("Record")  # a text with its labels, or a question about one
 
@@ -57,6 +58,9 @@ def name_and_terms(source: str, downloads: Mapping[str, Download]) -> tuple[str,
 
 
 def public_name(source: str) -> str:
-    """A Hub id is public; of a path, only the last part may reach a model card."""
+    """A Hub id is public; of a path, only the last part may reach a model card. A run's adapter has the run's name."""
     path = Path(source).expanduser()
-    return path.resolve().name if path.exists() else source
+    if not path.exists():
+        return source
+    path = path.resolve()
+    return path.parent.name if path.name == ADAPTER_FOLDER else path.name

@@ -96,7 +96,8 @@ class EntityData(Splits[LabelledCorpus[Document]]):
         if not self.recipe.teacher:
             return []
         documents = [document for corpus in self.unlabelled for document in corpus.documents]
-        labels = teacher.label(self.recipe.teacher, self.taught, documents + self.held_out_passages)
+        passages = documents + self.held_out_passages
+        labels = teacher.label(self.recipe.teacher, self.taught, passages, self.recipe.scoring_runtime)
         if self.held_out_passages:
             for scheme in self.taught:
                 self._add_taught_dev(scheme, labels[len(documents) :])

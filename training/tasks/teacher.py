@@ -17,6 +17,7 @@ from ...configuration.errors import AnaphorError
 from ...pipelines.coreference import CoreferencePipeline
 from ...pipelines.entities.results import spans_of
 from ...pipelines.formats.replacing import replacing
+from ...pipelines.runtimes.table import RUNTIMES
 from ...pipelines.text.document import Document
 from ...pipelines.text.requests import Request
 from ..digest import digest_of
@@ -37,17 +38,24 @@ def config_of(teacher: str) -> EntityCorefConfig:
     return config
 
 
-def label(teacher: str, schemes: list[str], documents: Sequence[Document]) -> list[Labelling]:
-    """Labels are kept in the cache, file by file: a stopped run goes on, and processes share the work."""
+def label(teacher: str, schemes: list[str], documents: Sequence[Document], runtime: str = "torch") -> list[Labelling]:
+    """Labels are kept in the cache, file by file: a stopped run goes on, and processes share the work.
+
+    A teacher that `runtime` cannot run, as on a GPU, runs in torch.
+    """
     state = AcceleratorState()
     folder = locate(teacher)
     dtype = "bfloat16" if state.mixed_precision == "bf16" else "float32"
     model = AutoModel.from_pretrained(folder, dtype="float32", trust_remote_code=False)
     settings = [model.config.link_biases, model.config.singleton_thresholds, model.config.window_size]
-    identity = [model._checksum_when_loaded, settings, schemes]
+    checksum = model._checksum_when_loaded
     if dtype != "float32":
         model = AutoModel.from_pretrained(folder, dtype=dtype, trust_remote_code=False)
-    coref = CoreferencePipeline(model, AutoTokenizer.from_pretrained(folder), device=state.device, runtime="torch")
+    model.to(state.device)
+    if RUNTIMES[runtime].obstacle(model):
+        runtime = "torch"
+    identity = [checksum, settings, schemes, runtime]
+    coref = CoreferencePipeline(model, AutoTokenizer.from_pretrained(folder), device=state.device, runtime=runtime)
     cache = cache_folder() / "labels"
     cache.mkdir(parents=True, exist_ok=True)
     files = []
