@@ -3,8 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
@@ -12,34 +11,20 @@ from pydantic import BaseModel, RootModel
 
 from ...pipelines.formats.files import LINE_BREAK, error_at, read_text
 from ...pipelines.formats.json_lines import read_records
-from ...pipelines.text.document import Document
-from ...pipelines.text.prose import Prose
-from ..grouping import in_groups
-from .holding_out import in_fair_order
+from .chinese_sources import CHINESE_SOURCES
 from .litbank_speech import unlabelled_rests
 from .masc import MASC, MASC_DOWNLOAD, labelled_works
 from .named import CORPORA, Download, find_files
 from .questions import QUESTION_CORPORA, read_question_split
+from .works import Clones, PlainSource, Work, paragraphs_of, read_markdown, read_picture_book, talk
 
-Work = list[str]  # the paragraphs of a story or an article, or one passage of talk
-_TALK_CHARACTERS = 6_000  # a passage ends with the turn that brings it to so many
+_CLONES = Clones("text_en")
 # Topical-Chat calls everyone `agent_1` or `agent_2`. These names tell no gender.
 _CHAT_NAMES = ("Alex", "Sam", "Jordan", "Casey", "Robin", "Taylor", "Morgan", "Jamie", "Riley", "Quinn", "Avery")
 _SPACE_OF_TOKENISER = re.compile(r" (?=[,.?!;:](?: |$)|(?:'(?:s|m|d|re|ve|ll)|n't)\b)")
 _MASC_TAG = re.compile(r"</?(?:p|head|text|body|cesDoc)(?:\s[^<>]*)?>")
 _LONGEST_PARAGRAPH = 3_000  # characters
 _LINE_AFTER_SENTENCE = re.compile(r"""(?:(?<=[.?!])|(?<=[.?!]["”’']))\n(?![a-z])""")
-_OPEN_CREDITS = re.compile(r"(?m)^\* License: \[(?:CC-BY|Public Domain)\]")
-
-
-@dataclass(frozen=True)
-class PlainSource:
-    download: Download
-    read: Callable[[str | Path | None, str], Iterable[Work]]  # from the data folder and the encoding
-
-    def works(self, data_dir: str | Path | None, encoding: str) -> list[Work]:
-        """In an order in which the first so many are a fair sample."""
-        return in_fair_order([work for work in self.read(data_dir, encoding) if work])
 
 
 class _Story(BaseModel):
@@ -64,32 +49,6 @@ class _Chat(BaseModel):
     content: list[_Message]
 
 
-def _paragraphs(text: str) -> Work:
-    """Without indentation, which Markdown would take for code."""
-    lines = "\n".join(line.strip() for line in LINE_BREAK.split(text))
-    return [paragraph for paragraph in re.split(r"\n{2,}", lines.strip()) if paragraph]
-
-
-def _prose(markdown: str) -> Work:
-    return _paragraphs(Prose.of(Document.from_text(markdown)).clean.text)
-
-
-def _talk(turns: Iterable[tuple[str, str]]) -> Iterator[Work]:
-    lines = (f"{speaker}: {' '.join(words.split())}" for speaker, words in turns if re.search(r"\w", words))
-    return (["\n".join(passage)] for passage in in_groups(lines, _TALK_CHARACTERS, len))
-
-
-def _markdown(path: Path, encoding: str) -> Iterator[Work]:
-    yield _prose(read_text(path, encoding))
-
-
-def _picture_book(path: Path, encoding: str) -> Iterator[Work]:
-    """Each book ends with credits that give its own licence. A bare `##` turns the page."""
-    text = read_text(path, encoding)
-    if credits := _OPEN_CREDITS.search(text):
-        yield _prose(re.sub(r"(?m)^##[ \t\r]*$", "", text[: credits.start()]))
-
-
 def _fairy_tale(path: Path, encoding: str) -> Iterator[Work]:
     rows = csv.DictReader(io.StringIO(read_text(path, encoding), newline=""), restval="")
     try:
@@ -98,22 +57,22 @@ def _fairy_tale(path: Path, encoding: str) -> Iterator[Work]:
         raise error_at(path, 1, "the comma-separated header lacks the column 'text'") from None
     except csv.Error as error:
         raise error_at(path, rows.line_num, f"the row cannot be read: {error}") from None
-    yield _paragraphs("\n\n".join(sections))
+    yield paragraphs_of("\n\n".join(sections))
 
 
 def _news(path: Path, encoding: str) -> Iterator[Work]:
-    yield _paragraphs(LINE_BREAK.sub("\n\n", read_text(path, encoding)))
+    yield paragraphs_of(LINE_BREAK.sub("\n\n", read_text(path, encoding)))
 
 
 def _short_stories(path: Path, encoding: str) -> Iterator[Work]:
-    return (_paragraphs(story.document) for story in read_records(path, encoding, _Story.model_validate))
+    return (paragraphs_of(story.document) for story in read_records(path, encoding, _Story.model_validate))
 
 
 def _meeting(path: Path, encoding: str) -> Iterator[Work]:
     if path.name.startswith("covid"):  # Canada's House of Commons does not allow commercial use of its proceedings
         return
     for meeting in read_records(path, encoding, _Meeting.model_validate):
-        yield from _talk((remark.speaker, _as_typed(remark.content)) for remark in meeting.meeting_transcripts)
+        yield from talk((remark.speaker, _as_typed(remark.content)) for remark in meeting.meeting_transcripts)
 
 
 def _as_typed(words: str) -> str:
@@ -127,14 +86,14 @@ def _chats(path: Path, encoding: str) -> Iterator[Work]:
         for number, chat in enumerate(chats.root.values()):
             agents = dict.fromkeys(each.agent for each in chat.content)
             names = {agent: _CHAT_NAMES[(number + place) % len(_CHAT_NAMES)] for place, agent in enumerate(agents)}
-            yield from _talk((names[each.agent], each.message) for each in chat.content)
+            yield from talk((names[each.agent], each.message) for each in chat.content)
 
 
 def _masc(data_dir: str | Path | None, encoding: str) -> Iterator[Work]:
     dev = {name for name, _ in labelled_works("dev", data_dir)}
     for path in find_files(data_dir, MASC, "FULL_MASC/**/*.txt", MASC_DOWNLOAD.address):
         if path.stem not in dev:
-            blocks = _paragraphs(_MASC_TAG.sub("\n\n", read_text(path, encoding)))
+            blocks = paragraphs_of(_MASC_TAG.sub("\n\n", read_text(path, encoding)))
             yield [paragraph for block in blocks for paragraph in _unglued(block)]
 
 
@@ -144,20 +103,7 @@ def _unglued(block: str) -> list[str]:
 
 
 def _novels(data_dir: str | Path | None, encoding: str) -> Iterator[Work]:
-    return map(_paragraphs, unlabelled_rests(data_dir))
-
-
-def _clone(
-    repository: str, licence: str, authors: str, pattern: str, read_file: Callable[[Path, str], Iterable[Work]]
-) -> PlainSource:
-    """A repository on GitHub that is cloned into `text_en/`."""
-    download = Download(f"https://github.com/{repository}", licence, authors)
-
-    def read(data_dir: str | Path | None, encoding: str) -> Iterator[Work]:
-        for path in find_files(data_dir, f"text_en/{repository.partition('/')[2]}", pattern, download.address):
-            yield from read_file(path, encoding)
-
-    return PlainSource(download, read)
+    return map(paragraphs_of, unlabelled_rests(data_dir))
 
 
 def _articles(data_dir: str | Path | None, encoding: str) -> list[Work]:
@@ -168,41 +114,42 @@ def _articles(data_dir: str | Path | None, encoding: str) -> list[Work]:
 
 PLAIN_SOURCES = {
     "squad_articles": PlainSource(QUESTION_CORPORA["squad"].download, _articles),
-    "fairytaleqa": _clone(
+    "fairytaleqa": _CLONES.source(
         "uci-soe/FairytaleQAData", "Apache 2.0", "Xu et al. 2022", "section-stories/all/*.csv", _fairy_tale
     ),
-    "onestopenglish": _clone(
+    "onestopenglish": _CLONES.source(
         "nishkalavallabhi/OneStopEnglishCorpus", "CC BY-SA 4.0", "Vajjala and Lučić 2018", "Adv-Txt/*.txt", _news
     ),
-    "qmsum": _clone(
+    "qmsum": _CLONES.source(
         "Yale-LILY/QMSum",
         "MIT; meetings from AMI and ICSI, CC BY 4.0, and the Welsh Parliament, Open Government Licence",
         "Zhong et al. 2021",
         "data/*/all/*.json",
         _meeting,
     ),
-    "squality": _clone(
+    "squality": _CLONES.source(
         "nyu-mll/SQuALITY",
         "CC BY 4.0; stories from Project Gutenberg",
         "Wang et al. 2022",
         "v1-3/txt/*.jsonl",
         _short_stories,
     ),
-    "topical_chat": _clone(
+    "topical_chat": _CLONES.source(
         "alexa/Topical-Chat", "CDLA-Sharing 1.0", "Gopalakrishnan et al. 2019", "conversations/*.json", _chats
     ),
-    "based_cooking": _clone(
-        "LukeSmithxyz/based.cooking", "Unlicense", "Based Cooking's contributors", "content/[!_]*.md", _markdown
+    "based_cooking": _CLONES.source(
+        "LukeSmithxyz/based.cooking", "Unlicense", "Based Cooking's contributors", "content/[!_]*.md", read_markdown
     ),
-    "opensource_guide": _clone(
-        "github/opensource.guide", "CC BY 4.0", "GitHub and the guides' contributors", "_articles/*.md", _markdown
+    "opensource_guide": _CLONES.source(
+        "github/opensource.guide", "CC BY 4.0", "GitHub and the guides' contributors", "_articles/*.md", read_markdown
     ),
-    "pratham_books": _clone(
-        "global-asp/pb-source", "CC BY or public domain", "Pratham Books and its authors", "en/*.md", _picture_book
+    "pratham_books": _CLONES.source(
+        "global-asp/pb-source", "CC BY or public domain", "Pratham Books and its authors", "en/*.md", read_picture_book
     ),
     "masc_texts": PlainSource(MASC_DOWNLOAD, _masc),
     "litbank_novels": PlainSource(
         Download(CORPORA["litbank"].repository, "public domain", "novels from Project Gutenberg, as LitBank has them"),
         _novels,
     ),
+    **CHINESE_SOURCES,
 }

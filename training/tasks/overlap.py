@@ -9,6 +9,7 @@ from itertools import combinations, permutations
 from ..corpora.relation_records import RelationDocument
 
 _COPIED_WORDS = 13  # two texts that share so long a run have one source; a shorter text must be equal
+_WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+")  # each Chinese character counts as one
 
 
 class ScoredTexts:
@@ -20,7 +21,7 @@ class ScoredTexts:
 
 
 def _runs(text: str) -> Iterator[int]:
-    words = re.findall(r"\w+", text.lower())
+    words = _WORD.findall(text.lower())
     return map(hash, zip(*(words[shift:] for shift in range(min(_COPIED_WORDS, len(words)))), strict=False))
 
 

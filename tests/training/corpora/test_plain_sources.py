@@ -107,3 +107,31 @@ def test_litbank_as_printed_has_its_paragraphs_and_labels(litbank, tmp_path, men
 
 def test_litbank_novels_are_the_rest_of_unscored_training_novels(litbank, runs):
     assert runs("litbank_novels") == [["Then came\n1_ana.", "All slept."]]
+
+
+TALE = [["安娜走了。", "她跑了。"]]
+PASSAGES = json.dumps({"data": [{"paragraphs": [{"context": text} for text in TALE[0]]}]})
+CLOZE = {"context": "[BLANK1]。[BLANK2]。", "choices": ["她跑了", "没人走", "安娜走了"], "answers": [2, 0]}
+TREEBANK = '<text id="a">\r\n安娜\r\n走了。\r\n\r\n<section>\r\n她跑了。\r\n</section>\r\n</text>'
+CHINESE_CASES = {
+    "drcd": ({"DRCD/DRCD_dev.json": PASSAGES}, TALE),
+    "cmrc2018": ({"cmrc2018/squad-style-data/a.json": PASSAGES}, TALE),
+    "cmrc2019": (
+        {"cmrc2019/data/a.json": json.dumps({"data": [CLOZE, CLOZE | {"answers": []}]})},
+        [["安娜走了。她跑了。"]],
+    ),
+    "gcdt": ({f"GCDT/data/xml/dev/gcdt_{genre}_a.xml": TREEBANK for genre in ("news", "whow")}, TALE),
+    "kdconv": (
+        {"KdConv/data/film/dev.json": json.dumps([{"messages": [{"message": text} for text in "甲乙丙"]}])},
+        [["小林：甲\n阿宁：乙\n小林：丙"]],
+    ),
+    "lu_xun": ({"luxun/全集/甲/乙.md": "```\r\n\u3000\u3000安娜⑴走\r\n了。\r\n    她【注】跑了。\r\n```"}, TALE),
+}
+
+
+@pytest.mark.parametrize("name", CHINESE_CASES)
+def test_a_chinese_source_gives_paragraphs_without_spaces_or_notes(name, save, runs):
+    files, expected = CHINESE_CASES[name]
+    for path, text in files.items():
+        save(f"text_zh/{path}", f"\ufeff{text}")
+    assert runs(name) == expected
