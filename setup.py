@@ -41,7 +41,7 @@ setup(
         "anaphor.model_cards": ["*.jinja"],
         "anaphor.serving": ["*.jinja"],
         "anaphor.views": ["*.jinja"],
-        "anaphor.training.corpora": ["excerpt_labels/*.jsonl", "written_texts/*.txt", "written_event_texts/*.txt"],
+        "anaphor.training.corpora": ["excerpt_labels/*/*.jsonl", "written_texts/*/*.txt", "written_event_texts/*.txt"],
         "anaphor.training.recipes": ["*.yaml"],
     },
     # `.ci/floors` tests the lowest version of each.

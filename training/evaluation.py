@@ -18,7 +18,7 @@ from .corpora.corpus import Corpus, public_name
 from .corpora.craft import CRAFT, read_craft
 from .corpora.dpr import DPR, Schema, read_dpr
 from .corpora.emailcoref import EMAILCOREF, read_emailcoref
-from .corpora.excerpts import EXCERPTS, EXCERPTS_TERMS, read_excerpts
+from .corpora.excerpts import EXCERPTS, read_excerpts
 from .corpora.french import DEMOCRAT, FR_LITBANK, read_democrat, read_fr_litbank
 from .corpora.gap import GAP, GAP_DOWNLOAD, GapDocument, is_gap, read_gap
 from .corpora.gerdracor import GERDRACOR, read_gerdracor
@@ -35,7 +35,7 @@ from .corpora.tne import TNE, read_tne
 from .corpora.unseen_occupations import WINOBIAS_UNSEEN, read_winobias_unseen
 from .corpora.winobias import SIDES, WINOBIAS, WinoDocument, read_winobias
 from .corpora.winogrande import WINOGRANDE, read_winogrande
-from .corpora.written import WRITTEN, WRITTEN_TERMS, read_written
+from .corpora.written import WRITTEN_FOLDERS, WRITTEN_TERMS, read_written
 from .metrics import format_scores, score_clusters
 from .metrics.calibration import calibration_error
 from .metrics.candidates import format_schema_scores, score_schemas
@@ -294,14 +294,15 @@ def _from_raw_text(
     return partial(kind, scheme=scheme, raw_text=True, language=language, terms=download.terms)
 
 
+_ModelLabelled = partial(ChainCorpus, scheme="ontonotes", raw_text=True)
 # By name, the corpora with a form of their own: their reader, and all but the split and documents.
 _OWN_FORMS: dict[str, tuple[Callable[..., list[Document]], Callable[..., LabelledCorpus]]] = {
     PRINTED: (
         read_printed,
         partial(LabelledCorpus, scheme="litbank", singletons=True, raw_text=True, terms=CORPORA["litbank"].terms),
     ),
-    WRITTEN: (read_written, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=WRITTEN_TERMS)),
-    EXCERPTS: (read_excerpts, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=EXCERPTS_TERMS)),
+    **{name: (read_written, partial(_ModelLabelled, terms=WRITTEN_TERMS)) for name in WRITTEN_FOLDERS},
+    **{name: (read_excerpts, partial(_ModelLabelled, terms=terms)) for name, terms in EXCERPTS.items()},
     "winogrande": (read_winogrande, partial(LinkCorpus, gold_mentions=True, terms=WINOGRANDE.terms)),
     "craft": (read_craft, partial(ChainCorpus, scheme="ontonotes", raw_text=True, terms=CRAFT.terms)),
     "emailcoref": (read_emailcoref, partial(LinkCorpus, gold_mentions=True, terms=EMAILCOREF.terms)),

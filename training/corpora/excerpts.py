@@ -13,16 +13,29 @@ from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
 from ..digest import digest_of
 from .named import Terms
-from .plain_sources import PLAIN_SOURCES, Work
+from .plain_sources import PLAIN_SOURCES
 from .splits import split_without_test
+from .works import Work
 
-EXCERPTS = "excerpts"
-EXCERPTS_TERMS = Terms(
-    "labels Apache 2.0; texts under their sources' licences (CC BY-SA, CC BY, public domain and others)",
-    "model-labelled, for anaphor; texts from SQuAD, OneStopEnglish, FairytaleQA, SQuALITY, MASC, QMSum, Topical-Chat, "
-    "Based Cooking, Open Source Guides and Project Gutenberg",
-)
-_FOLDER = Path(__file__).with_name("excerpt_labels")  # a file for each source
+_LICENCE = "labels Apache 2.0; texts under their sources' licences (CC BY-SA, CC BY, public domain and others)"
+EXCERPTS = {
+    "excerpts": Terms(
+        _LICENCE,
+        "model-labelled, for anaphor; texts from SQuAD, OneStopEnglish, FairytaleQA, SQuALITY, MASC, QMSum, "
+        "Topical-Chat, Based Cooking, Open Source Guides and Project Gutenberg",
+    ),
+    "more_excerpts": Terms(
+        _LICENCE,
+        "model-labelled, for anaphor; texts from SQuAD, OneStopEnglish, FairytaleQA, SQuALITY, MASC, QMSum, "
+        "Topical-Chat, Pratham Books, Open Source Guides and Project Gutenberg",
+    ),
+    "excerpts_zh": Terms(
+        _LICENCE,
+        "model-labelled, for anaphor; texts from DRCD, CMRC 2018 and 2019, GCDT, KdConv, Lu Xun, African Storybook, "
+        "HowToCook and Open Source Guides",
+    ),
+}
+_FOLDER = Path(__file__).with_name("excerpt_labels")  # a folder for each corpus, with a file for each source
 _EXCERPTS_PER_DEV = 10
 _DIGEST_LENGTH = 12
 
@@ -43,7 +56,7 @@ def read_excerpts(
 ) -> list[Document]:
     split = split_without_test(source, split)
     documents = []
-    for path in sorted(_FOLDER.glob("*.jsonl")):
+    for path in sorted((_FOLDER / source).glob("*.jsonl")):
         places = _places(PLAIN_SOURCES[path.stem].works(data_dir, encoding))
         for number, excerpt in enumerate(read_records(path, DEFAULT_ENCODING, _Excerpt.model_validate), 1):
             if (number % _EXCERPTS_PER_DEV == 0) != (split == "dev"):

@@ -19,6 +19,8 @@ from .splits import split_without_test
 WRITTEN = "written"
 WRITTEN_TERMS = Terms("Apache 2.0", "model-written and model-labelled, for anaphor")
 _FOLDER = Path(__file__).with_name("written_texts")
+# Each corpus is a language's folder.
+WRITTEN_FOLDERS = {WRITTEN: "en"} | {f"{WRITTEN}_{code}": code for code in ("zh",)}
 _BRACKET = re.compile(r"(\[\d+ |[][])")
 # Neighbours may be two wordings of one sentence, so they are held out together.
 _TEXTS_PER_RUN = 6
@@ -30,7 +32,7 @@ def read_written(
 ) -> list[Document]:
     split = split_without_test(source, split)
     documents = []
-    for path in sorted(_FOLDER.glob("*.txt")):
+    for path in sorted((_FOLDER / WRITTEN_FOLDERS[source]).glob("*.txt")):
         for index, (line, marked) in enumerate(_texts(path)):
             is_dev = (index // _TEXTS_PER_RUN) % _RUNS_PER_DEV_RUN == _RUNS_PER_DEV_RUN - 1
             if is_dev != (split == "dev"):

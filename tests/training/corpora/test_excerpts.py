@@ -4,7 +4,8 @@ import pytest
 
 from anaphor import AnaphorError
 from anaphor.training.corpora import excerpts
-from anaphor.training.corpora.plain_sources import PLAIN_SOURCES, PlainSource
+from anaphor.training.corpora.plain_sources import PLAIN_SOURCES
+from anaphor.training.corpora.works import PlainSource
 
 WORKS = [["Part one.", "It rained."], ["Preface.", "Part one.", "Ann left. She ran.", "The end."]]
 
@@ -17,7 +18,8 @@ def label(monkeypatch, tmp_path):
     def write(text):
         record = {"opening": excerpts.fingerprint("Part one."), "paragraphs": 2, "digest": excerpts.fingerprint(text)}
         line = json.dumps(record | {"clusters": [[[11, 14], [21, 24]]]})
-        (tmp_path / "tales.jsonl").write_text(f"{line}\n" * 11, encoding="utf-8")
+        (tmp_path / "excerpts").mkdir()
+        (tmp_path / "excerpts" / "tales.jsonl").write_text(f"{line}\n" * 11, encoding="utf-8")
 
     return write
 
