@@ -5,7 +5,7 @@ All is laid out on the host, so that a batch waits for the device as seldom with
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -39,8 +39,8 @@ class ExcerptPacker:
         self.batch = batch
         self.config = config
         names = [*_LAID_OUT, "documents", "sentences", "prefix", "separator", "suffix", "brackets"]
-        arrays = on_host([getattr(batch, name) for name in names])
-        self.text: QueryBatch[np.ndarray] = replace(batch, **dict(zip(names, arrays, strict=True)))  # type: ignore[assignment]
+        arrays: dict[str, Any] = dict(zip(names, on_host([getattr(batch, name) for name in names]), strict=True))
+        self.text: QueryBatch[np.ndarray] = QueryBatch(**vars(batch) | arrays)
         text = self.text
         windows = np.searchsorted(np.cumsum(text.window_lengths), text.first_tokens, "right")  # [words]
         # A word brings the paragraph's separator that stands before it, but not a window's special tokens.

@@ -67,7 +67,7 @@ class CorefQAModel(SpanCorefModel):
 
     config: CorefQAConfig
     reader: QueryReader
-    config_class = CorefQAConfig
+    config_class = CorefQAConfig  # type: ignore[assignment]
     reader_class = QueryReader
 
     def __init__(self, config: CorefQAConfig) -> None:
