@@ -139,17 +139,20 @@ def test_all_queries_together_wait_for_the_device_a_handful_of_times(asking, mon
     assert 0 < few == many <= 6
 
 
-def test_the_pipeline_asks_in_each_part_of_a_book_and_takes_any_query(asking, tokenizer):
+@pytest.mark.parametrize("runtime", ["torch", "onnx"])
+def test_the_pipeline_asks_in_each_part_of_a_book_and_takes_any_query(asking, tokenizer, runtime):
+    if runtime == "onnx":
+        pytest.importorskip("onnxruntime")
     model, _ = asking(least_doubt=0.0, words_per_part=512, proposal_threshold=0.0, mentions_per_word=0.2)
-    coref = pipeline("coreference", model=model, tokenizer=tokenizer, device="cpu", runtime="torch")
+    coref = pipeline("coreference", model=model, tokenizer=tokenizer, device="cpu", runtime=runtime)
     parts = []
     model.rival_scorer.register_forward_hook(lambda *_: parts.append(1))
     coref(" ".join(toy.story(seed)["text"] for seed in range(25)))
     assert len(parts) == 2
     assert coref(["", "Rain"])[0]["clusters"] == []
     model.config.link_biases = {"ontonotes": 9.0}
-    (cluster,) = coref({"text": toy.TEXTS[0], "query": [16, 32]})["clusters"]
-    assert "She lost her key" in [mention["text"] for mention in cluster["mentions"]]
+    (cluster,) = coref({"text": toy.TEXTS[0], "query": [16, 36]})["clusters"]
+    assert "She lost her key. He" in [mention["text"] for mention in cluster["mentions"]]
     assert len(cluster["mentions"]) > 1
 
 
