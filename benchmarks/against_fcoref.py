@@ -15,13 +15,17 @@ from argparse import ArgumentParser
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 import torch
 from common import CountedText, add_model_options, describe_peak_memory, load_coreference, seconds, short_texts
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
 
 from anaphor import CoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODEL
+from anaphor.modeling.batch import DocumentBatch
+from anaphor.pipelines.runtimes.graph_runtime import GraphRuntime
 from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
 from anaphor.training.corpora.sources import read_corpus
 
@@ -46,7 +50,16 @@ def time_pipeline(coref: CoreferencePipeline, texts: list[str]) -> tuple[float, 
         if module is coref.model.encoder or isinstance(module, OnnxEncoder):
             marks.append(time.perf_counter())
 
-    with register_module_forward_pre_hook(mark), register_module_forward_hook(mark):
+    read = GraphRuntime.read
+
+    def marked_read(runtime: GraphRuntime, batch: DocumentBatch[np.ndarray]) -> np.ndarray:
+        marks.append(time.perf_counter())
+        states = read(runtime, batch)
+        marks.append(time.perf_counter())
+        return states
+
+    in_graphs = patch.object(GraphRuntime, "read", marked_read)
+    with in_graphs, register_module_forward_pre_hook(mark), register_module_forward_hook(mark):
         total = seconds(partial(coref, texts))
     in_encoder = sum(marks[1::2]) - sum(marks[::2])
     return total, in_encoder

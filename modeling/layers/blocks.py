@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import wrap_torch_function
 
 DISTANCE_BUCKETS = 14
 
@@ -29,9 +30,15 @@ def bucket(distances: Tensor) -> Tensor:
     return torch.bucketize(distances, edges, right=True)
 
 
+@wrap_torch_function(lambda table, indices: (table, indices))  # to a tracer it is then one operation
 def rows(table: Tensor, indices: Tensor) -> Tensor:
     """`table[indices]`, with a gradient that is the same in every run on several CPU threads."""
     return table.index_select(0, indices.flatten()).unflatten(0, indices.shape)
+
+
+def indices_of(vector: Tensor) -> Tensor:
+    """`arange(len(vector))`, in a form that can be traced: a length would be fixed in the graph."""
+    return torch.ones_like(vector, dtype=torch.long).cumsum(0) - 1
 
 
 def ranges(firsts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:

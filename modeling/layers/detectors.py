@@ -7,9 +7,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..batch import DocumentBatch
-from .blocks import BoundaryScorer, block_size, projection, rows
+from .blocks import BoundaryScorer, indices_of, projection, rows
 from .detection import MentionDetector
 from .taggers import BioTagger, IoTagger, StartLengthTagger
+
+_BLOCK = 64  # words whose spans one matrix product scores
 
 
 class StartEndDetector(MentionDetector):
@@ -27,18 +29,17 @@ class StartEndDetector(MentionDetector):
         """Logits [words, max_width]."""
         starts = self.start(rows(tokens, batch.first_tokens))  # [words, size]
         ends = self.end(rows(tokens, batch.last_tokens))
-        queries = self.bilinear(starts) * starts.shape[1] ** -0.5
-        max_width = len(self.width_scores)
-        ends = functional.pad(ends, (0, 0, 0, max_width))
-        widths = torch.arange(max_width, device=tokens.device)
-        size = block_size(tokens.device)
-        blocks = []
-        for first in range(0, len(queries), size):
-            block = queries[first : first + size]
-            products = block @ ends[first : first + len(block) + max_width].T  # [block, block + max_width]
-            last_words = torch.arange(len(block), device=tokens.device)[:, None] + widths  # [block, max_width]
-            blocks.append(products.gather(1, last_words))
-        logits = torch.cat(blocks) + self.start_score(starts) + self.width_scores
+        queries = self.bilinear(starts) * self.bilinear.in_features**-0.5
+        widths = torch.arange(len(self.width_scores), device=tokens.device)
+        words = indices_of(batch.first_tokens)
+        reach = _BLOCK + len(widths)
+        reached = words[::_BLOCK, None] + torch.arange(reach, device=tokens.device)  # [blocks, reach]
+        past_the_end = (0, 0, 0, reach)
+        queries = rows(functional.pad(queries, past_the_end), reached[:, :_BLOCK])  # [blocks, block, size]
+        ends = rows(functional.pad(ends, past_the_end), reached)  # [blocks, reach, size]
+        products = (queries @ ends.transpose(1, 2)).flatten()  # a row of `reach` for each word
+        own_columns = words * reach + words % _BLOCK
+        logits = rows(products, own_columns[:, None] + widths) + self.start_score(starts) + self.width_scores
         return logits.float() + _base_rate(widths)
 
 

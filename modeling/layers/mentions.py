@@ -8,9 +8,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..batch import DocumentBatch, GoldMentions
-from .blocks import unique_pairs
+from .blocks import indices_of, unique_pairs
 
 _SMALLEST_LIMIT = 4  # the few words of a short text can all be mentions, whatever their share in a long one
+_SLACK = 0.005  # for rounding, by which a whole share of the words may fall just short
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Mentions:
     @classmethod
     def given(cls, spans: Tensor) -> "Mentions":
         """Spans [mentions, 2] that the caller vouches for."""
-        certain = torch.ones(len(spans), device=spans.device)
+        certain = torch.ones_like(spans[:, 0], dtype=torch.float32)
         return cls(spans[:, 0].contiguous(), spans[:, 1], certain, torch.zeros_like(certain))
 
     @property
@@ -52,30 +53,36 @@ class Mentions:
 def within_sentences(batch: DocumentBatch, max_width: int) -> Tensor:
     """Which spans [words, max_width] end in the sentence where they start."""
     padded = functional.pad(batch.sentences, (0, max_width - 1), value=-1)
-    return padded.unfold(0, max_width, 1) == batch.sentences[:, None]
+    last_words = indices_of(batch.sentences)[:, None] + torch.arange(max_width, device=padded.device)
+    return padded[last_words] == batch.sentences[:, None]
 
 
 def propose(
     logits: Tensor, batch: DocumentBatch, threshold: float, mentions_per_word: float, may_cross: bool = True
 ) -> Tensor:
     """Which spans [words, max_width] pass the threshold, and are among the best of their document."""
-    chosen = logits.sigmoid() > threshold
-    _, word_counts = batch.documents.unique_consecutive(return_counts=True)
-    lengths = word_counts.tolist()
-    chosen_by_document = chosen.split(lengths)  # views, which write through to `chosen`
-    counts = torch.stack([each.sum() for each in chosen_by_document]).tolist()
-    for document_logits, document_chosen, passing in zip(
-        logits.split(lengths), chosen_by_document, counts, strict=True
+    passes = (logits.sigmoid() > threshold) & (logits > -torch.inf)  # a runtime's sigmoid may stop short of 0
+    _, documents, word_counts = batch.documents.unique(return_inverse=True, return_counts=True)
+    limits = (word_counts * mentions_per_word + _SLACK).to(torch.long).clamp(min=_SMALLEST_LIMIT)
+    if not may_cross:
+        return _best_without_crossing(logits, passes, word_counts.tolist(), limits.tolist())
+    starts, widths = passes.nonzero(as_tuple=True)
+    owners = documents[starts]  # [passing] rising
+    by_score = logits[passes].argsort(descending=True, stable=True)
+    ranked = by_score[owners[by_score].argsort(stable=True)]  # document by document, each with its best first
+    _, groups, sizes = owners.unique(return_inverse=True, return_counts=True)
+    ranks = indices_of(owners) - (sizes.cumsum(0) - sizes)[groups]
+    return passes.index_put((starts[ranked], widths[ranked]), ranks < limits[owners])
+
+
+def _best_without_crossing(logits: Tensor, passes: Tensor, lengths: list[int], limits: list[int]) -> Tensor:
+    chosen = torch.zeros_like(passes)
+    for own_logits, own_passes, own_chosen, limit in zip(
+        logits.split(lengths), passes.split(lengths), chosen.split(lengths), limits, strict=True
     ):
-        words, max_width = document_logits.shape
-        limit = max(int(mentions_per_word * words), _SMALLEST_LIMIT)
-        if may_cross and passing <= limit:
-            continue
-        best = document_logits.flatten().topk(limit if may_cross else passing).indices
-        if not may_cross:
-            best = _without_crossing(best, words, max_width, limit)
-        document_chosen.zero_()
-        document_chosen.view(-1)[best] = True
+        words, max_width = own_logits.shape
+        ranked = own_logits.flatten().topk(int(own_passes.sum())).indices
+        own_chosen.view(-1)[_without_crossing(ranked, words, max_width, limit)] = True  # it writes through
     return chosen
 
 

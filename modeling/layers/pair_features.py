@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..batch import DocumentBatch
-from .blocks import DISTANCE_BUCKETS, bucket
+from .blocks import DISTANCE_BUCKETS, bucket, indices_of
 from .mentions import Mentions
 
 _COMPARED_WORDS = 8
@@ -31,7 +31,7 @@ class MentionFacts:
     speakers: Tensor
     quotes: Tensor
 
-    def shifted(self, words: int, sentences: int) -> "MentionFacts":
+    def shifted(self, words: int | Tensor, sentences: int | Tensor) -> "MentionFacts":
         """As they would be after so much more text."""
         places = {name: getattr(self, name) + words for name in ("starts", "ends", "heads")}
         return replace(self, sentences=self.sentences + sentences, **places)
@@ -40,9 +40,9 @@ class MentionFacts:
 def head_words(mentions: Mentions, batch: DocumentBatch) -> Tensor:
     """[mentions] the last content word before any phrase break; else the first word."""
     starts = mentions.starts
-    positions = torch.arange(len(batch.forms), device=starts.device)
+    positions = indices_of(batch.forms)
     breaks = torch.cat([positions[batch.phrase_breaks], positions[-1:] + 1])  # the end of the batch is one too
-    next_breaks = breaks[torch.searchsorted(breaks, starts + 1)]  # [mentions]
+    next_breaks = breaks[batch.phrase_breaks.cumsum(0)[starts]]  # [mentions]
     core_ends = torch.minimum(mentions.ends, next_breaks - 1)
     is_content = batch.content_forms > 0
     content_so_far = is_content.cumsum(0)  # [words]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Protocol
+from typing import Protocol, cast
 
 import torch
 from torch import Tensor, nn
@@ -54,6 +54,11 @@ class WindowReader(nn.Module):
             return self._encode(encoder, windows)
         return self.cache.read(windows, partial(self._encode, encoder))
 
+    def embed(self, encoder: Encoder, ids: Tensor, marks: Tensor) -> Tensor:
+        """The encoder's input [windows, length, embedding]."""
+        embeddings = encoder.get_input_embeddings()(ids)
+        return embeddings + marks.to(embeddings.dtype) @ self.mark_embeddings
+
     def _encode(self, encoder: Encoder, windows: list[Window]) -> list[Tensor]:
         lengths = [len(ids) for ids, _ in windows]
         states: dict[int, Tensor] = {}
@@ -61,8 +66,7 @@ class WindowReader(nn.Module):
             ids = pad_sequence([windows[index][0] for index in group], batch_first=True)
             marks = pad_sequence([windows[index][1] for index in group], batch_first=True)
             mask = pad_sequence([torch.ones_like(windows[index][0]) for index in group], batch_first=True)
-            embeddings = encoder.get_input_embeddings()(ids)  # [windows, length, embedding]
-            embeddings = embeddings + marks.to(embeddings.dtype) @ self.mark_embeddings
+            embeddings = self.embed(encoder, ids, marks)
             arguments = self._encoder_arguments(encoder, marks)
             hidden = encoder(inputs_embeds=embeddings, attention_mask=mask, **arguments)["last_hidden_state"]
             states.update((index, row[: lengths[index]]) for index, row in zip(group, hidden, strict=True))
@@ -74,7 +78,12 @@ class WindowReader(nn.Module):
 
 def embedding_size_of(encoder: Encoder) -> int:
     """It may be below the hidden size."""
-    return encoder.get_input_embeddings().get_parameter("weight").shape[1]
+    return cast(nn.Embedding, encoder.get_input_embeddings()).embedding_dim
+
+
+def normalized_embeddings(encoder: Encoder, ids: Tensor) -> Tensor:
+    """[..., embedding] of tokens out of context."""
+    return nn.functional.layer_norm(encoder.get_input_embeddings()(ids), [embedding_size_of(encoder)])
 
 
 def segment_arguments(encoder: Encoder, segments: Tensor) -> dict[str, Tensor]:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..batch import DocumentBatch
-from ..layers.windows import Encoder
+from ..layers.windows import Encoder, normalized_embeddings
 from .word_tagger import WordTagger
 
 
@@ -24,5 +24,4 @@ def spellings(encoder: Encoder, batch: DocumentBatch, words: Tensor) -> Tensor:
     """
     ends = torch.stack([batch.first_tokens[words], batch.last_tokens[words]], dim=1)
     ids = batch.input_ids if batch.token_parts is None else torch.cat([batch.input_ids, batch.token_parts[:, -1]])
-    embeddings = encoder.get_input_embeddings()(ids[ends])  # [words, 2, embedding]
-    return nn.functional.layer_norm(embeddings, embeddings.shape[-1:]).flatten(1)
+    return normalized_embeddings(encoder, ids[ends]).flatten(1)

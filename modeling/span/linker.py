@@ -72,6 +72,11 @@ class AntecedentLinker(Linker):
         candidates = functional.pad(links.candidates, skipped_rows)
         return Links(candidates, functional.pad(links.scores, skipped_rows, value=-torch.inf))
 
+    def link_block(self, mentions: MentionTable, anaphors: Tensor) -> Links:
+        """The links of a run of mentions. Unless it `needs_all_links`, they are those that `forward` gives."""
+        pruned = self.pruner(mentions.vectors, mentions.priors, mentions.facts, anaphors)
+        return self._score(mentions.vectors, mentions.facts, [anaphors], [pruned])
+
     def _score(self, vectors: Tensor, facts: MentionFacts, blocks: Sequence[Tensor], pruned: list[Links]) -> Links:
         scores = []
         for anaphors, block in zip(blocks, pruned, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -102,16 +103,28 @@ class SpanCorefModel(EntityCorefModel):
     ) -> dict[str, Tensor | dict[str, Tensor] | None]:
         """The first half of `forward`. The runtimes' step `FindMentions` says what goes in and comes out."""
         tokens = self.read(batch, encoder)
+        found = self.mentions_in(tokens, batch, scheme, given, words_before, sentences_before)
+        return found | {"word_tags": self.tag_words(tokens, batch) if with_word_tags else _no_word_tags(batch)}
+
+    def mentions_in(
+        self,
+        tokens: Tensor,
+        batch: DocumentBatch,
+        scheme: str,
+        given: Tensor | None,
+        words_before: int | Tensor,
+        sentences_before: int | Tensor,
+    ) -> dict[str, Tensor | dict[str, Tensor] | None]:
+        """All of `find_mentions` but the reading and the word tags."""
         head = self._head(scheme)
         found = self._find(tokens, batch, head, given)
         table = self._table(tokens, found, batch, head)
         types, leanings = self._tag_entities(tokens, batch, table.facts)
         table = replace(table, facts=table.facts.shifted(words_before, sentences_before))
         return {
-            "spans": torch.stack([found.starts, found.ends], dim=1),
+            "spans": found.spans,
             "probabilities": found.probabilities,
             "columns": table.as_columns(),
-            "word_tags": self.tag_words(tokens, batch) if with_word_tags else _no_word_tags(batch),
             "types": types,
             "leanings": leanings,
         }
@@ -121,15 +134,22 @@ class SpanCorefModel(EntityCorefModel):
         links = self.linker(MentionTable.from_columns(columns, self.dtype), settled)
         return {"candidates": links.candidates, "scores": links.scores}
 
+    def score_block(self, columns: Mapping[str, Tensor], anaphors: Tensor) -> dict[str, Tensor]:
+        """Some rows of `score_links`, if the linker scores each mention on its own."""
+        links = cast(AntecedentLinker, self.linker).link_block(MentionTable.from_columns(columns, self.dtype), anaphors)
+        return {"candidates": links.candidates, "scores": links.scores}
+
     def read(self, batch: DocumentBatch, encoder: Encoder | None = None) -> Tensor:
         """[tokens and their parts, hidden], from the model's own encoder unless another is given."""
-        encoder = self.encoder if encoder is None else encoder
-        tokens = self.reader(encoder, batch)
+        return self.prepare(self.reader(self.encoder if encoder is None else encoder, batch), batch)
+
+    def prepare(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
+        """What the heads read, from the encoder's vectors [tokens, hidden]."""
         if self.standardizer is not None:
             tokens = self.standardizer(tokens)
         if self.part_reader is None or batch.token_parts is None:
             return tokens
-        return torch.cat([tokens, self.part_reader(tokens, batch.token_parts, encoder)])
+        return torch.cat([tokens, self.part_reader(tokens, batch.token_parts, self.encoder)])
 
     def tag_words(self, tokens: Tensor, batch: DocumentBatch) -> Tensor:
         """Probabilities [words, tags]."""
@@ -150,7 +170,7 @@ class SpanCorefModel(EntityCorefModel):
     ) -> tuple[Tensor, Tensor] | tuple[None, None]:
         if self.entity_tagger is None:
             return None, None
-        types = self.entity_tagger.types(surroundings_of_words(tokens, batch)[facts.heads]).softmax(1)
+        types = self.entity_tagger.types(surroundings_of_words(tokens, batch, facts.heads)).softmax(1)
         leanings = self.entity_tagger.leanings(spellings(self.encoder, batch, facts.starts))
         return types, leanings[:, 0].float()
 

@@ -58,7 +58,7 @@ class NoPairScorer(PairScorer):
         super().__init__()
 
     def forward(self, vectors: Tensor, facts: MentionFacts, later: Tensor, earlier: Tensor) -> Tensor:
-        return later.new_zeros(len(later)).float()
+        return torch.zeros_like(later, dtype=torch.float32)
 
 
 PAIR_SCORERS: dict[str, Callable[[int], PairScorer]] = {"feed_forward": FeedForwardPairScorer, "none": NoPairScorer}

@@ -1,12 +1,12 @@
 """Chooses the earlier mentions that are worth a full score."""
 
 from abc import ABC, abstractmethod
+from typing import cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from ..layers.blocks import DISTANCE_BUCKETS, bucket, rows
+from ..layers.blocks import DISTANCE_BUCKETS, bucket, indices_of, rows
 from ..layers.links import Links
 from ..layers.pair_features import MentionFacts
 
@@ -46,27 +46,26 @@ class BilinearPruner(Pruner):
 
     def forward(self, vectors: Tensor, priors: Tensor, facts: MentionFacts, anaphors: Tensor) -> Links:
         """The scores stay part of the final ones: top-k passes no gradient, so nothing else trains them."""
-        document_start = int(torch.searchsorted(facts.documents, facts.documents[anaphors[0]]))
-        first = max(document_start, int(anaphors[0]) - self.max_distance)
-        stop = int(anaphors[-1]) + 1
-        pool = slice(first, stop)  # the mentions that any of the anaphors can reach
-        distances = anaphors[:, None] - torch.arange(first, stop, device=anaphors.device)  # [anaphors, pool]
+        mentions = indices_of(priors)
+        is_in_reach = (mentions >= anaphors[0] - self.max_distance) & (mentions <= anaphors[-1])
+        is_in_reach &= facts.documents >= facts.documents[anaphors[:1]]
+        is_filler = mentions < self.count  # with these, every run of anaphors has as many slots
+        pool = mentions[is_in_reach | is_filler]
+        distances = anaphors[:, None] - pool  # [anaphors, pool]
         usable = (distances > 0) & (distances <= self.max_distance)
         usable &= facts.documents[anaphors, None] == facts.documents[pool]
 
         own = rows(vectors, anaphors)
         same_head = facts.head_forms[anaphors, None] == facts.head_forms[pool]
-        scores = self._score(own, vectors[pool], distances, same_head)
-        scores = scores.float() + rows(priors, anaphors)[:, None] + priors[pool]
-        best = scores.masked_fill(~usable, -torch.inf).topk(min(self.count, stop - first), dim=1)
-
-        unused_slots = (0, min(self.count, len(vectors)) - best.indices.shape[1])
-        candidates = functional.pad(best.indices + first, unused_slots)
-        return Links(candidates, functional.pad(best.values, unused_slots, value=-torch.inf))
+        scores = self._score(own, rows(vectors, pool), distances, same_head)
+        scores = scores.float() + rows(priors, anaphors)[:, None] + rows(priors, pool)
+        slots = cast(int, is_filler.sum())  # torch takes a tensor here, and only that can be traced
+        best = scores.masked_fill(~usable, -torch.inf).topk(slots, dim=1)
+        return Links(pool[best.indices], best.values)
 
     def _score(self, own: Tensor, pool: Tensor, distances: Tensor, same_head: Tensor) -> Tensor:
         """[anaphors, pool]"""
-        return (self.bilinear(own) * own.shape[1] ** -0.5) @ pool.T
+        return (self.bilinear(own) * self.bilinear.in_features**-0.5) @ pool.transpose(0, 1)
 
 
 class CoarseToFinePruner(BilinearPruner):

@@ -2,10 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from ..layers.blocks import rows
-from ..layers.windows import Encoder
+from ..layers.windows import Encoder, normalized_embeddings
 
 _PLACES = 4  # counts of a token's characters on each side, the last of which stands for any more
 _CHARACTER_SIZE = 64
@@ -27,6 +26,5 @@ class TokenPartReader(nn.Module):
         holders, before, after, ids = parts.unbind(1)
         places = rows(self.places_from_start, before.clamp(max=_PLACES - 1))
         places = places + rows(self.places_from_end, after.clamp(max=_PLACES - 1))
-        embeddings = encoder.get_input_embeddings()(ids)  # [parts, embedding]
-        characters = self.narrowing(functional.layer_norm(embeddings, embeddings.shape[-1:])) @ self.widening
+        characters = self.narrowing(normalized_embeddings(encoder, ids)) @ self.widening
         return rows(tokens, holders) + (_PLACE_GAIN * places + characters).to(tokens.dtype)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..batch import DocumentBatch
+from ..layers.blocks import indices_of
 
 _SIZE = 96
 
@@ -21,10 +22,9 @@ class WordTagger(nn.Module):
         return self.output(self.hidden(surroundings).relu()).float()
 
 
-def surroundings_of_words(tokens: Tensor, batch: DocumentBatch) -> Tensor:
+def surroundings_of_words(tokens: Tensor, batch: DocumentBatch, words: Tensor | None = None) -> Tensor:
     """[words, 3 * hidden]: each word's first token, its last, which has the ending, and the next word's first."""
-    firsts = tokens[batch.first_tokens]
-    goes_on = batch.sentences.roll(-1) == batch.sentences
-    goes_on[-1] = False
-    following = firsts.roll(-1, 0) * goes_on[:, None]
-    return torch.cat([firsts, tokens[batch.last_tokens], following], dim=1)
+    words = indices_of(batch.sentences) if words is None else words
+    goes_on = nn.functional.pad(batch.sentences, (0, 1), value=-1)[words + 1] == batch.sentences[words]
+    following = tokens[batch.first_tokens[words + goes_on]] * goes_on[:, None]
+    return torch.cat([tokens[batch.first_tokens[words]], tokens[batch.last_tokens[words]], following], dim=1)

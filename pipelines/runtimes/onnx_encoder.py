@@ -1,8 +1,4 @@
-"""Runs a model's encoder in ONNX Runtime, in int8."""
-
-from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
-from types import ModuleType
+"""Runs an encoder's layers in ONNX Runtime, in int8, for heads that run in torch."""
 
 import numpy as np
 import torch
@@ -10,15 +6,9 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
 
-from .onnx_graph import INPUT, write_graph
-from .telemetry import is_telemetry_wanted
-
-
-def _import_runtime() -> ModuleType:
-    runtime = import_module("onnxruntime")
-    if not is_telemetry_wanted():
-        runtime.disable_telemetry_events()  # all that can be done if it was imported before this module
-    return runtime
+from .graphs.encoder_layers import add_layers
+from .graphs.graph import Graph
+from .sessions import Session, in_threads
 
 
 class OnnxEncoder(nn.Module):
@@ -30,12 +20,10 @@ class OnnxEncoder(nn.Module):
         super().__init__()
         self.config = encoder.config
         self.embeddings = encoder.get_submodule("embeddings")
-        runtime = _import_runtime()
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is fused already
-        options.enable_mem_pattern = False  # or it keeps a plan for each length
-        self.session = runtime.InferenceSession(write_graph(encoder), options, ["CPUExecutionProvider"])
+        graph = Graph()
+        states = add_layers(graph, graph.input("embeddings", torch.float32), encoder)
+        graph.output("states", states, torch.float32)
+        self.session = Session(graph.serialized())
 
     def get_input_embeddings(self) -> nn.Module:
         return self.embeddings.get_submodule("word_embeddings")
@@ -48,9 +36,8 @@ class OnnxEncoder(nn.Module):
         states = self.embeddings(inputs_embeds=inputs_embeds, token_type_ids=token_type_ids)
 
         def encode(window: np.ndarray) -> None:
-            window[:] = self.session.run(None, {INPUT: window[None]})[0][0]
+            window[:] = self.session.run({"embeddings": window[None]})["states"][0]
 
         windows = [row[:length] for row, length in zip(states.numpy(), attention_mask.sum(1).tolist(), strict=True)]
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            list(pool.map(encode, windows))
+        in_threads(encode, windows, torch.get_num_threads())
         return BaseModelOutput(last_hidden_state=states)

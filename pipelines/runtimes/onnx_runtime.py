@@ -1,5 +1,6 @@
-"""Runs a model's encoder in ONNX Runtime, and its heads in torch."""
+"""Runs a model that torch holds in ONNX Runtime: all of it if its heads can be traced, and else its encoder."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 from threading import Lock
 
@@ -7,8 +8,13 @@ import torch
 from torch import nn
 
 from ...modeling.base import AnaphorModel
+from .graph_runtime import GraphRuntime
+from .graphs.encoder_layers import can_write
+from .graphs.graph import Untraceable
+from .graphs.span_graphs import SpanGraphs
+from .interface import Step, StepScores
 from .onnx_encoder import OnnxEncoder
-from .onnx_graph import can_write
+from .steps.span import FindMentions, ScoreLinks
 from .torch_runtime import TorchRuntime
 
 _SAMPLES_PER_TENSOR = 8
@@ -22,6 +28,8 @@ class OnnxRuntime(TorchRuntime):
         self._lock = Lock()
         self._encoder: OnnxEncoder | None = None
         self._built_from: list[list[float]] = []
+        self._whole: GraphRuntime | None = None
+        self._traced_from: object = None
 
     @staticmethod
     def obstacle(model: AnaphorModel) -> str | None:
@@ -32,6 +40,26 @@ class OnnxRuntime(TorchRuntime):
         if not can_write(model.encoder):
             return "it takes a BERT or RoBERTa encoder, with any adapter merged"
         return None
+
+    def run(self, step: Step[StepScores]) -> StepScores:
+        if isinstance(step, FindMentions | ScoreLinks):
+            # Links are scored by the graphs that found their mentions, which spares a look at the weights.
+            whole = self._whole if isinstance(step, ScoreLinks) and self._whole else self.whole()
+            with suppress(Untraceable):
+                return whole.run(step)  # type: ignore[return-value]
+        return super().run(step)
+
+    def whole(self) -> GraphRuntime:
+        """Of a span model. It is made again if the weights or the settings have changed."""
+        settings = [
+            repr(each) for each in vars(self.model.config).values() if isinstance(each, float | int | str | list)
+        ]
+        state = (settings, _sample_of_weights(self.model))
+        with self._lock:
+            if self._whole is None or state != self._traced_from:
+                self._whole = GraphRuntime(SpanGraphs(self.model), torch.get_num_threads)  # type: ignore[arg-type]
+                self._traced_from = state
+            return self._whole
 
     def encoder(self) -> OnnxEncoder:
         """It is built on first use, and again if the model's weights have changed."""

@@ -11,6 +11,7 @@ from anaphor.cli import main
 from anaphor.pipelines.entities.results import spans_of
 from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
 from anaphor.pipelines.runtimes.onnx_runtime import OnnxRuntime
+from anaphor.pipelines.runtimes.sessions import Session
 from anaphor.training.trainable import add_lora
 from tests import toy
 
@@ -25,8 +26,8 @@ def coref(toy_model):
 @pytest.fixture
 def passes(monkeypatch):
     """Grows with each pass through ONNX Runtime."""
-    forward, calls = OnnxEncoder.forward, []
-    monkeypatch.setattr(OnnxEncoder, "forward", lambda *args, **kwargs: calls.append(1) or forward(*args, **kwargs))
+    run, calls = Session.run, []
+    monkeypatch.setattr(Session, "run", lambda *args: calls.append(1) or run(*args))
     return calls
 
 

@@ -9,8 +9,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from anaphor import SpanCorefModel
-from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
+from anaphor.pipelines.runtimes.sessions import Session
 
 GUARD = """
 import os, sys
@@ -57,11 +56,9 @@ def test_a_run_leaves_nothing_in_a_fresh_home_but_its_own_cache(load, cache_name
 
 
 @pytest.mark.parametrize(("setting", "first_call"), [("1", "disable_telemetry_events"), ("0", "SessionOptions")])
-def test_a_runtime_that_was_imported_first_is_silenced_unless_the_user_opts_in(
-    setting, first_call, tiny_encoder, monkeypatch
-):
+def test_a_runtime_that_was_imported_first_is_silenced_unless_the_user_opts_in(setting, first_call, monkeypatch):
     runtime = MagicMock(__spec__=ModuleSpec("onnxruntime", None))
     monkeypatch.setitem(sys.modules, "onnxruntime", runtime)
     monkeypatch.setenv("ORT_DISABLE_TELEMETRY", setting)
-    OnnxEncoder(SpanCorefModel.from_encoder(tiny_encoder()).encoder)
+    Session(b"")
     assert runtime.method_calls[0][0] == first_call
