@@ -17,7 +17,6 @@ FOLDERS = {
 FOR_CHECKPOINTS = runpy.run_path("pipelines/saving/requirements.py")  # their code and cards state these too
 LANGCHAIN = ["langchain-core>=1.0.0", "langchain-text-splitters>=1.0.0"]
 LLAMA_INDEX = ["llama-index-core>=0.14.0"]
-ONNX = ["onnx>=1.14", "onnxruntime>=1.16"]
 SERVE = ["fastapi>=0.115", "uvicorn>=0.30"]
 SPACY = ["spacy>=3.7.5"]
 
@@ -57,6 +56,8 @@ setup(
         "jinja2>=3.0",
         "markdown-it-py>=2.2",
         "numpy>=1.24.2",
+        "onnx>=1.14",
+        "onnxruntime>=1.16",
         "peft>=0.18",
         "pyahocorasick>=2.0",
         "pyarrow>=15.0",
@@ -72,7 +73,7 @@ setup(
     extras_require={
         "langchain": LANGCHAIN,
         "llama-index": LLAMA_INDEX,
-        "onnx": ONNX,
+        "onnx": [],  # it is a plain requirement
         "ray": ["ray>=2.61"],
         "serve": SERVE,
         "spacy": SPACY,
@@ -86,7 +87,6 @@ setup(
             "udapi",
             *LANGCHAIN,
             *LLAMA_INDEX,
-            *ONNX,
             *SERVE,
             *SPACY,
         ],

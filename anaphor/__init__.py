@@ -34,6 +34,7 @@ __all__ = [
     "EventCorefConfig",
     "EventCorefModel",
     "EventCoreferencePipeline",
+    "ExportedPipeline",
     "RelationExtractionPipeline",
     "SpanCorefConfig",
     "SpanCorefModel",
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from .configuration.errors import AnaphorError
     from .configuration.events import EventCorefConfig
     from .configuration.span import SpanCorefConfig
+    from .exported.pipeline import ExportedPipeline
     from .features import result_features
     from .modeling.corefqa.model import CorefQAModel
     from .modeling.erica.entity_types import EricaForEntityTyping

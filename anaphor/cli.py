@@ -43,6 +43,7 @@ def _parser() -> ArgumentParser:
 
     _add_predict_arguments(add_command("predict", "Finds the clusters of texts, or their relations."))
     _add_serve_arguments(add_command("serve", "Serves a model over HTTP, with a page on which to try it."))
+    _add_export_arguments(add_command("export", "Writes a span model as a folder that runs without torch."))
     _add_score_arguments(add_command("score", "Scores a response file against a key."))
     _add_evaluate_arguments(add_command("evaluate", "Runs a model on a labelled corpus and scores it."))
     _add_push_arguments(add_command("push", "Uploads a checkpoint to the Hugging Face Hub."))
@@ -109,6 +110,13 @@ def _add_serve_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(option, type=int, default=default, metavar="N", help=f"{meaning} (default: {default:,})")
 
 
+def _add_export_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", help="a new one, or that of an earlier export")
+    _add_model_source(parser)
+    _add_language_of_model(parser)
+    parser.set_defaults(task="entities", batch_size=None, device="cpu", dtype="float32", runtime="onnx")
+
+
 def _add_score_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("key", help="the gold file")
     parser.add_argument("response", help="the predicted file")
@@ -153,9 +161,13 @@ def _add_label_arguments(parser: ArgumentParser) -> None:
     add_encoding_option(parser)
 
 
-def _add_model_options(parser: ArgumentParser) -> None:
+def _add_model_source(parser: ArgumentParser) -> None:
     parser.add_argument("--model", help=f"a shipped model, a folder or a repo id (default: {DEFAULT_MODEL})")
     parser.add_argument("--revision", help="a branch, tag or commit of a model on the Hub")
+
+
+def _add_model_options(parser: ArgumentParser) -> None:
+    _add_model_source(parser)
     parser.add_argument(
         "--min-score",
         type=float,
@@ -164,11 +176,9 @@ def _add_model_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
     parser.add_argument("--batch-size", type=int, help="documents at a time")
-    parser.add_argument("--device", help="such as cpu or cuda:0 (default: an accelerator if there is one)")
+    parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one, but not a Mac's)")
     parser.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
-    parser.add_argument(
-        "--runtime", help="for entities: torch is the exact model (default: onnx, where it is installed and fits)"
-    )
+    parser.add_argument("--runtime", help="for entities: torch is the exact model (default: onnx, where it fits)")
 
 
 def _add_language_of_model(parser: ArgumentParser) -> None:

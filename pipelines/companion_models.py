@@ -6,14 +6,24 @@ Remote code therefore runs the code of the checkpoint that the user names. The p
 
 import os
 from collections.abc import Callable
-from typing import ClassVar, Generic, TypeVar, cast
+from typing import ClassVar, Generic, Protocol, TypeVar, cast
 
-from transformers import Pipeline, PreTrainedConfig, PreTrainedModel, pipeline
+from transformers import Pipeline, PreTrainedConfig, pipeline
 
 from ..configuration.base import CODE_MODULE
 from ..configuration.errors import AnaphorError
 
 Companion = TypeVar("Companion", bound=Pipeline)
+
+
+class Placed(Protocol):
+    """Such as a model."""
+
+    @property
+    def device(self) -> object: ...
+
+    @property
+    def dtype(self) -> object: ...
 
 
 class CompanionModels(Generic[Companion]):
@@ -33,7 +43,7 @@ class CompanionModels(Generic[Companion]):
         """The package calls this, and remote code does not. `locate` knows the shipped names, and a task's default."""
         CompanionModels._locate = locate
 
-    def get(self, given: str | os.PathLike | Pipeline | None, like: PreTrainedModel) -> Companion | None:
+    def get(self, given: str | os.PathLike | Pipeline | None, like: Placed) -> Companion | None:
         """The pipeline that the option means, on the device and in the dtype of `like`. Remote code has no default."""
         if given is None and CompanionModels._locate is None:
             return None
@@ -45,7 +55,7 @@ class CompanionModels(Generic[Companion]):
             self._loaded[name] = self._load(name, like)
         return self._loaded[name]
 
-    def _load(self, name: str | None, like: PreTrainedModel) -> Companion:
+    def _load(self, name: str | None, like: Placed) -> Companion:
         locate = CompanionModels._locate
         source = str(name) if locate is None else locate(self.task, name)
         settings, _ = PreTrainedConfig.get_config_dict(source)

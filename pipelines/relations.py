@@ -7,13 +7,14 @@ from transformers import Pipeline
 
 from ..configuration.errors import AnaphorError, unknown_name
 from ..modeling.erica.relations import EricaForDocumentRelationExtraction
-from .base import DocumentPipeline, check_probability, pop_language, pop_max_characters
+from .base import DocumentPipeline
 from .companion_models import CompanionModels
 from .entities.graph.nodes import Node, find_nodes
 from .entities.graph.spelling import spelled_mentions
 from .entities.graph.triples import Support, Triple, TripleFinder
 from .features.passages import EntityFeaturizer
 from .features.relations import EntityMention, ExcerptCutter, given_mentions
+from .flows.documents import check_probability, pop_language, pop_max_characters
 from .languages.check import TextLanguage
 from .languages.table import language_named
 from .runtimes.torch_runtime import TorchRuntime

@@ -1,7 +1,6 @@
 """Keeps one normal checkpoint for each shipped model or adapter, and makes it again if it is damaged."""
 
 import json
-import os
 import re
 import shutil
 import zlib
@@ -10,12 +9,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from hashlib import sha256
-from importlib import resources
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
-from huggingface_hub import constants
 
 from ..configuration.base import FORMAT_VERSION, AnaphorConfig
 from ..configuration.errors import AnaphorError
@@ -23,12 +20,9 @@ from ..pipelines.saving.code_files import OLD_ENTRY_FILE
 from ..pipelines.saving.tokenizer_and_card import CARD
 from . import is_adapter
 from .adapters import merge_adapter
+from .keys import cache_folder, digest_of_code
 
 _DIGEST_LENGTH = 16
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("ANAPHOR_CACHE") or Path(constants.HF_HOME) / "anaphor").expanduser()
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ def cached_copy(source: Path, is_shipped: bool) -> Path:
     source = source.resolve()
     cache = cache_folder()
     copy = cache / f"{source.name}-{_digest(source)}"
-    code = _digest_of_code()
+    code = digest_of_code()
     record = _Record.of(copy)
     if record and record.code == code and record.describes(copy):
         return copy
@@ -145,15 +139,6 @@ def _digest(source: Path) -> str:
         if path.is_file():
             digest.update(path.read_bytes())
     return digest.hexdigest()[:_DIGEST_LENGTH]
-
-
-def _digest_of_code() -> str:
-    """Of all the modules that a checkpoint's code may come from, which is quicker than making that code."""
-    digest = sha256()
-    for package in ("configuration", "modeling", "pipelines", "model_cards"):
-        for path in sorted(Path(str(resources.files(f"anaphor.{package}"))).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 def _checksum(path: Path) -> int:

@@ -29,7 +29,8 @@ from ..training.metrics.same_string import same_string_clusters
 from ..training.metrics.table import format_named_scores
 from ..training.recipe import Source
 from ..views.terminal import harmless
-from .loading import chosen_model, load_config, load_model, load_pipeline, refuse_runtime
+from .loading import load_config, load_model, load_pipeline, refuse_runtime
+from .starting import chosen_model
 
 CORPUS_TASKS = {
     **dict.fromkeys(CORPUS_NAMES, "coreference"),

@@ -1,4 +1,4 @@
-"""Loads the model that a command's options name."""
+"""Loads the model that a command's options name, in torch."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -10,26 +10,23 @@ import torch
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, pipeline
 from transformers.utils import CONFIG_NAME, cached_file
 
-from ..checkpoints import default_model, locate
+from ..checkpoints import locate
 from ..configuration.base import AnaphorConfig
 from ..configuration.erica import EricaConfig
 from ..configuration.errors import AnaphorError, first_line
 from ..configuration.events import EventCorefConfig
+from ..exported.folder import is_exported
 from ..pipelines.base import DocumentPipeline
-from ..pipelines.languages.check import language_code
+from .starting import TASKS
 
 Model = TypeVar("Model", bound=PreTrainedModel)
-TASKS = {"entities": "coreference", "events": "event-coreference", "relations": "relation-extraction"}
 _FAMILY_TASKS = {EventCorefConfig: "events", EricaConfig: "relations"}
-
-
-def chosen_model(arguments: Namespace, task: str) -> str:
-    """The one that was named, else the shipped one for the task and the language."""
-    return arguments.model or default_model(task, language_code(arguments.language))
 
 
 def load_config(arguments: Namespace) -> AnaphorConfig:
     model = locate(arguments.model)
+    if is_exported(Path(model)):
+        raise AnaphorError(f"{arguments.model} is an exported model: it is for `serve`, and `predict` without --ray")
     if arguments.revision is None:
         return AnaphorConfig.of_checkpoint(model)
     if Path(model).is_dir():

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from functools import partial
 from itertools import islice, tee
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
@@ -25,14 +25,16 @@ from ..jobs.kinds import TABLES, TOOLS, WHOLE_FILES, suffix_of
 from ..jobs.names import read_names
 from ..jobs.output import Output, destination, scratch_file
 from ..jobs.ray_options import check_ray_options
-from ..jobs.resuming import job_digest, model_digest, resumable
-from ..jobs.tables import Table
+from ..jobs.resuming import job_digest, resumable
 from ..jobs.units import Assignment, Resolve
-from ..pipelines.base import DocumentPipeline
 from ..pipelines.command_line import report
+from ..pipelines.flows.documents import DocumentFlow
 from ..pipelines.formats.compression import is_compressed
 from ..pipelines.formats.files import is_stream
-from .loading import TASKS, chosen_model, load_pipeline
+from .starting import TASKS, chosen_model, load_in_torch, start_pipeline
+
+if TYPE_CHECKING:
+    from ..jobs.tables import Table
 
 _OPTIONS = [
     "singletons",
@@ -64,12 +66,12 @@ def predict(arguments: Namespace) -> None:
     given = {name: getattr(arguments, name) for name in _OPTIONS}
     options = {name: value for name, value in given.items() if value is not None and value is not False}  # 0 is given
     # With Ray, this machine only checks the model, and may have no GPU.
-    run = load_pipeline(_changed(arguments, device="cpu") if arguments.ray else arguments, arguments.task)
+    run = load_in_torch(_changed(arguments, device="cpu")) if arguments.ray else start_pipeline(arguments)
     arguments.task = next(task for task, name in TASKS.items() if name == run.task_name)
     check_format_fits(file_format, arguments.task)
     run([], **options)  # a bad option is refused before anything is written
     if arguments.task == "entities":
-        options |= options_for_key(files, arguments, run.model.config.schemes)
+        options |= options_for_key(files, arguments, run.model_config.schemes)
         if file_format == "html":  # a page shows who says what
             options["speech"] = True
     failures: list[AnaphorError] = []
@@ -77,6 +79,8 @@ def predict(arguments: Namespace) -> None:
     with ExitStack() as stack:
         table = None
         if file_format in TABLES:
+            from ..jobs.tables import Table  # it imports Arrow
+
             table = Table(file_format, stack.enter_context(scratch_file(arguments.output)), arguments.task == "events")
             items = table.noting(items)
         job = job_digest(arguments, files, run) if _can_resume(arguments, files, file_format) else None
@@ -128,7 +132,7 @@ def _can_resume(arguments: Namespace, files: list[str], file_format: str) -> boo
 
 
 @contextmanager
-def _output(path: str | None, job: str | None, table: Table | None, file_format: str) -> Iterator[Output]:
+def _output(path: str | None, job: str | None, table: "Table | None", file_format: str) -> Iterator[Output]:
     """A table, or a compressed file, cannot be added to after a kill. So it is made from the results at the end."""
     is_converted = table is not None or file_format in TOOLS
 
@@ -154,15 +158,15 @@ def _output(path: str | None, job: str | None, table: Table | None, file_format:
             yield Output(file)
 
 
-def _resolver(arguments: Namespace, run: DocumentPipeline, options: dict[str, Any]) -> AbstractContextManager[Resolve]:
+def _resolver(arguments: Namespace, run: DocumentFlow, options: dict[str, Any]) -> AbstractContextManager[Resolve]:
     if not arguments.ray:
         return nullcontext(lambda items: run((item.request for item in items), **options))
     from ..jobs.cluster import on_cluster  # Ray is an extra
 
     if arguments.model not in shipped_names() and Path(arguments.model).is_dir():  # a worker starts in another folder
         arguments = _changed(arguments, model=str(Path(arguments.model).absolute()))
-    load = partial(load_pipeline, arguments, arguments.task)
-    return on_cluster(arguments, Assignment(load, options, __version__, model_digest(run)), run.batch_size_for())
+    load = partial(load_in_torch, arguments)
+    return on_cluster(arguments, Assignment(load, options, __version__, run.model_digest()), run.batch_size_for())
 
 
 def _changed(arguments: Namespace, **changes: str) -> Namespace:

@@ -20,13 +20,13 @@ def serve(arguments: Namespace) -> None:
 
     limits = Limits(arguments.max_bytes, arguments.max_characters, arguments.max_documents, arguments.max_queue)
     with listen(arguments.host, arguments.port) as listener:
-        # Only now, so that a port in use is told without a wait for torch.
-        from ..pipelines.base import ClusterPipeline
-        from .loading import TASKS, chosen_model, load_pipeline
+        # Only now, so that a port in use is told without a wait for the model.
+        from ..pipelines.flows.documents import ClusterFlow
+        from .starting import TASKS, chosen_model, start_pipeline
 
         arguments.model = chosen_model(arguments, TASKS[arguments.task or "entities"])
-        pipeline = load_pipeline(arguments, arguments.task)
-        if not isinstance(pipeline, ClusterPipeline):
+        pipeline = start_pipeline(arguments)
+        if not isinstance(pipeline, ClusterFlow):
             raise AnaphorError(f"{arguments.model} finds relations, and such models are not served")
         given = {"min_score": arguments.min_score, "scheme": arguments.scheme}
         defaults = {name: value for name, value in given.items() if value is not None}

@@ -7,9 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..configuration.errors import AnaphorError
 from ..pipelines.formats.documents import read_located
@@ -25,6 +23,9 @@ from .folders import STANDARD_INPUT
 from .kinds import SEPARATORS, kind_of, suffix_of
 from .rows import OPENINGS, NoTextColumnError, Row, joined, json_rows, parquet_rows, table_rows
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 _RECORD_LINE = re.compile(r'\[?\s*\{\s*"[^"]*"\s*:.*\}\s*[],]?')
 
 
@@ -32,7 +33,7 @@ class Item(NamedTuple):
     request: Request
     fields: Fields  # that go before the result's own
     source: object = None  # a corpus file's rows, which its format's writer keeps
-    types: Mapping[str, pa.DataType] | None = None  # of the fields, if they come from Parquet
+    types: Mapping[str, "pa.DataType"] | None = None  # of the fields, if they come from Parquet
     place: str = ""  # its file and line
 
 

@@ -11,13 +11,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import IO
 
-import torch
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from .. import __version__
 from ..configuration.errors import AnaphorError
-from ..pipelines.base import DocumentPipeline
+from ..pipelines.flows.documents import DocumentFlow
 from ..pipelines.formats.replacing import move_over, open_for, replacing
 from .folders import with_companions
 from .output import Finish, Output
@@ -33,19 +32,11 @@ class _Progress(BaseModel):
     bytes: NonNegativeInt
 
 
-def job_digest(arguments: Namespace, files: list[str], pipeline: DocumentPipeline) -> str:
+def job_digest(arguments: Namespace, files: list[str], pipeline: DocumentFlow) -> str:
     """Differs for two runs whose results must not be mixed. A name may stand for another model by the next run."""
     settings = sorted((name, value) for name, value in vars(arguments).items() if name not in _FREE_TO_CHANGE)
     states = [(file, (state := Path(file).stat()).st_size, state.st_mtime_ns) for file in with_companions(files)]
-    return sha256(ascii([__version__, settings, states, model_digest(pipeline)]).encode()).hexdigest()
-
-
-def model_digest(pipeline: DocumentPipeline) -> str:
-    vocabulary = pipeline.tokenizer.backend_tokenizer.to_str()
-    digest = sha256(ascii([pipeline.model.config.to_json_string(), vocabulary]).encode())
-    for _, tensor in sorted(pipeline.model.state_dict().items()):
-        digest.update(tensor.cpu().reshape(-1).contiguous().view(torch.uint8).numpy())
-    return digest.hexdigest()
+    return sha256(ascii([__version__, settings, states, pipeline.model_digest()]).encode()).hexdigest()
 
 
 class _MarkedOutput(Output):

@@ -5,16 +5,16 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..configuration.errors import AnaphorError, first_line
 from ..pipelines.formats.compression import open_bytes
 from ..pipelines.formats.files import check_decoded, error_at, reading
 from ..pipelines.formats.json_lines import json_values
 from .kinds import suffix_of
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 OPENINGS = ("{", "[", "[{")  # the first line of indented JSON
 _SEPARATORS = ",\t;|"
@@ -27,7 +27,7 @@ class Row(NamedTuple):
     place: str
     record: object
     text_field: str | None = None  # the column that holds a table's text
-    types: dict[str, pa.DataType] | None = None  # of a Parquet file's columns
+    types: dict[str, "pa.DataType"] | None = None  # of a Parquet file's columns
 
 
 class NoTextColumnError(AnaphorError):
@@ -76,6 +76,9 @@ def joined(numbered_lines: Iterable[tuple[int, str]], name: str, encoding: str) 
 
 
 def parquet_rows(path: str, text_field: str | None) -> Iterator[Row]:
+    import pyarrow as pa  # no other input needs its time and memory
+    import pyarrow.parquet as pq
+
     with reading(path), open_bytes(path) as stream:
         try:
             table = pq.ParquetFile(stream)

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 from .. import __version__
 from ..configuration.errors import AnaphorError
-from ..pipelines.base import DocumentPipeline
 from ..pipelines.batching import batches
+from ..pipelines.flows.documents import DocumentFlow
 from ..pipelines.languages.table import language_named
 from ..pipelines.text.requests import Request
 from .inputs import Item
 from .pool import MAX_LOSSES, DeadlyUnitError, Pool
-from .resuming import model_digest
 
 Resolve = Callable[[Iterable[Item]], Iterator[dict[str, Any]]]  # gives a result for each item, in order
 
@@ -22,7 +21,7 @@ Resolve = Callable[[Iterable[Item]], Iterator[dict[str, Any]]]  # gives a result
 class Assignment(NamedTuple):
     """What each worker of a job is told."""
 
-    load: Callable[[], DocumentPipeline]
+    load: Callable[[], DocumentFlow]
     options: dict[str, Any]
     version: str
     model_digest: str
@@ -48,7 +47,7 @@ class Predictor:
             self.pipeline = assignment.load()
         except AnaphorError as error:
             raise AnaphorError(f"on a worker: {error}") from None
-        if model_digest(self.pipeline) != assignment.model_digest:
+        if self.pipeline.model_digest() != assignment.model_digest:
             raise AnaphorError("a worker has another model under that name, or another version of transformers")
         self.is_started = True
 

@@ -21,7 +21,7 @@ from .pages import reference_page, trial_page
 from .schema import EntityRequest, Error, EventRequest, Health, Picture, Result
 
 if TYPE_CHECKING:
-    from ..pipelines.base import ClusterPipeline
+    from ..pipelines.flows.documents import ClusterFlow
 
 _FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": Error, "description": meaning}
@@ -39,7 +39,7 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 
 
 def create_app(
-    pipeline: "ClusterPipeline",
+    pipeline: "ClusterFlow",
     limits: Limits,
     host_names: Collection[str] = (),
     defaults: Mapping[str, Any] | None = None,
@@ -105,7 +105,7 @@ def create_app(
 
     @app.get("/", include_in_schema=False)
     def trial() -> HTMLResponse:
-        return trial_page(pipeline.request_options, pipeline.model.config.languages)
+        return trial_page(pipeline.request_options, pipeline.model_config.languages)
 
     @app.get("/docs", include_in_schema=False)
     def reference() -> HTMLResponse:

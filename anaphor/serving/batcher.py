@@ -13,7 +13,7 @@ from .errors import Refusal, unforeseen
 from .limits import characters_in
 
 if TYPE_CHECKING:
-    from ..pipelines.base import ClusterPipeline
+    from ..pipelines.flows.documents import ClusterFlow
 
 # Enough for a batch of short texts. More would gain no speed, and keep the next request waiting.
 _CHARACTERS_PER_TURN = 20_000
@@ -44,7 +44,7 @@ class Batcher:
     One that a batch does not finish goes to the back. No batch waits to fill: the next forms while this one runs.
     """
 
-    def __init__(self, pipeline: "ClusterPipeline", batch_size: int, max_queue: int) -> None:
+    def __init__(self, pipeline: "ClusterFlow", batch_size: int, max_queue: int) -> None:
         self.pipeline = pipeline
         self.batch_size = batch_size
         self.max_queue = max_queue

@@ -102,7 +102,7 @@ def test_it_is_merged_once_until_the_adapter_changes(adapter, merges, cache):
 
 def test_new_code_goes_into_the_same_copy(run, adapter, merges, cache, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(caching, "_digest_of_code", lambda: "older")
+        older.setattr(caching, "digest_of_code", lambda: "older")
         older.setattr(storage(), "write_code", lambda config, folder: (folder / "modeling_old.py").touch())
         folder = Path(checkpoint(adapter))
     assert copies(cache) == {folder} == {Path(checkpoint(adapter))} and len(merges) == 1

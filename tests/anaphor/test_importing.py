@@ -13,6 +13,8 @@ import pytest
 from transformers import pipeline
 
 import anaphor
+from anaphor.cli import main
+from tests import toy
 
 HEAVY = {"torch", "transformers", "datasets", "evaluate", "onnxruntime", "scipy"}
 # Stands in for transformers and for `register`, which is to find our models whole.
@@ -111,7 +113,9 @@ print(*sys.modules, file=open("modules.txt", "w"))
 
 
 def test_help_imports_nothing_heavy(tmp_path):
-    helps = [f"{command} --help" for command in ("", "predict", "serve", "score", "evaluate", "push", "label")]
+    helps = [
+        f"{command} --help" for command in ("", "predict", "serve", "export", "score", "evaluate", "push", "label")
+    ]
     assert modules_after([*helps, "--version"], tmp_path) & {*HEAVY, "pyarrow", "anaphor.training"} == set()
 
 
@@ -125,6 +129,25 @@ def test_predicting_imports_nothing_from_training_and_prints_no_library_s_notes(
     (tmp_path / "model").symlink_to(toy_model)
     command = "predict key.conll --model ./model --runtime torch --output out.conll"
     assert "anaphor.training" not in modules_after([command], tmp_path)
+
+
+def test_a_second_run_of_predict_or_serve_imports_no_torch(toy_model, tmp_path):
+    (tmp_path / "model").symlink_to(toy_model)
+    (tmp_path / "a.txt").write_text(toy.TEXTS[0])
+    first = ["predict", str(tmp_path / "a.txt"), "--model", str(toy_model), "--device", "cpu", "--resolve"]
+    assert main([*first, "--output", str(tmp_path / "first.jsonl")]) == 0
+    second = f"predict {tmp_path / 'a.txt'} --model ./model --device cpu --resolve --output second.jsonl"
+    assert modules_after([second], tmp_path) & {*HEAVY, "onnx", "pyarrow"} == {"onnxruntime"}
+    assert (tmp_path / "second.jsonl").read_text() == (tmp_path / "first.jsonl").read_text()
+    pytest.importorskip("fastapi")
+    code = """
+import sys
+from anaphor.cli import main
+from anaphor.serving import server
+server.run_until_stopped = lambda app, listener: print(*sys.modules)
+sys.exit(main("serve --model ./model --device cpu --port 0".split()))
+"""
+    assert set(run_python(code, tmp_path).stdout.split()) & {*HEAVY, "onnx", "pyarrow"} == {"onnxruntime"}
 
 
 def test_spacy_finds_the_component_without_importing_transformers(tmp_path):

@@ -7,7 +7,7 @@ from argparse import Namespace
 import pytest
 
 from anaphor import checkpoints
-from anaphor.commands.loading import chosen_model
+from anaphor.commands.starting import chosen_model
 
 TEXT = "王芳来了。她带着一本很厚的书。"
 

@@ -1,4 +1,4 @@
-"""On a Mac the default device is MPS, which lacks float64 and many operators. These tests need no Mac.
+"""On a Mac, torch runs on MPS, which lacks float64 and many operators. These tests need no Mac.
 
 They watch what each method asks of torch. `mps_operators.txt` lists the operators that it may ask for, and is checked
 against the installed torch's own table of kernels. `.ci/floors` makes that check with the oldest torch that we accept.

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-FOLDERS = ["text", "languages", "features", "entities", "formats", "runtimes.steps"]
+FOLDERS = ["text", "languages", "features", "entities", "formats", "flows", "runtimes.steps"]
 SCRIPT = """
 import importlib, pkgutil, sys
 

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
 from ...checkpoints import locate
-from ...checkpoints.cache import cache_folder
+from ...checkpoints.keys import cache_folder
 from ...configuration.base import AnaphorConfig
 from ...configuration.entities import EntityCorefConfig
 from ...configuration.errors import AnaphorError

@@ -32,11 +32,11 @@ class Tracer(TorchFunctionMode):
         if name in _SAME_FOR_EVERY_INPUT or not any(map(self.graph.is_variable, _leaves([args, kwargs]))):
             return func(*args, **kwargs)
         if name not in OPERATORS:
-            raise Untraceable(name)
+            raise Untraceable(f"`{name}`")
         try:
             signature(OPERATORS[name]).bind(self.graph, *args, **kwargs)
         except TypeError:
-            raise Untraceable(f"{name} with these arguments") from None
+            raise Untraceable(f"`{name}` with these arguments") from None
         names = OPERATORS[name](self.graph, *args, **kwargs)
         result = func(*args, **kwargs)
         for tensor, own_name in zip(_leaves(result), _leaves(names), strict=True):

@@ -100,7 +100,7 @@ def test_threads_may_make_the_first_call_together(coref, two_threads):
         assert list(pool.map(coref, TEXTS)) == list(map(coref, TEXTS))
 
 
-def test_without_the_extra_torch_runs_and_asking_for_onnx_says_what_to_install(coref, monkeypatch, passes):
+def test_where_it_is_absent_torch_runs_and_asking_for_onnx_says_what_to_install(coref, monkeypatch, passes):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert coref(TEXTS[0])["clusters"] and not passes
     with pytest.raises(AnaphorError, match=r"pip install onnx onnxruntime$"):
@@ -114,6 +114,18 @@ def test_models_that_it_cannot_run_are_told_why(coref, tiny_encoder):
     add_lora(coref.model, 2)
     assert "adapter" in OnnxRuntime.obstacle(coref.model)
     assert "bfloat16" in OnnxRuntime.obstacle(coref.model.bfloat16())
+
+
+@pytest.mark.parametrize(
+    ("options", "device"), [({}, "cpu"), ({"runtime": "torch"}, "mps"), ({"device": "mps"}, "mps")]
+)
+def test_a_mac_gets_it_unless_torch_or_a_device_is_asked_for(coref, monkeypatch, options, device):
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr("transformers.pipelines.base.is_torch_cuda_available", lambda: False)
+    monkeypatch.setattr("transformers.pipelines.base.is_torch_mps_available", lambda: True)
+    monkeypatch.setattr(SpanCorefModel, "to", lambda model, device: model)
+    assert type(coref)(coref.model, coref.tokenizer, **options).device.type == device
 
 
 def test_an_unknown_runtime_is_refused(coref):
