@@ -66,6 +66,7 @@ setup(
         "regex>=2025.10.22",
         "safetensors>=0.8",
         "scipy>=1.9.2",
+        "tokenizers<1",  # 1.0 has another interface; transformers sets the lowest version
         "tqdm>=4.66.3",
         "typing-extensions>=4.8",
         "wrapt>=1.16",  # under older ones, `python -m` cannot run our modules

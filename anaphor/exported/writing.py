@@ -15,8 +15,8 @@ from ..pipelines.runtimes.graphs.span_graphs import SpanGraphs
 from ..pipelines.runtimes.table import runtime_class
 from .folder import GRAPH_SUFFIX, INDEX, TABLE, TOKENIZER
 
-# What `ExportedPipeline` imports. The last five are small.
-REQUIREMENTS = ["numpy", "onnxruntime", "tokenizers", "markdown-it-py", "regex", "tqdm", "typing-extensions", "wrapt"]
+# What `ExportedPipeline` imports. The last five are small, and `tokenizers` 1.0 has another interface.
+REQUIREMENTS = ["numpy", "onnxruntime", "tokenizers<1", "markdown-it-py", "regex", "tqdm", "typing-extensions", "wrapt"]
 
 
 def write_export(pipeline: DocumentPipeline, folder: Path) -> None:
