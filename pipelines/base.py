@@ -15,7 +15,7 @@ from .saving.hub import pop_push, push_saved
 from .saving.tokenizer_and_card import check_tokenizer
 
 
-class DocumentPipeline(DocumentFlow, Pipeline):
+class DocumentPipeline(DocumentFlow, Pipeline):  # type: ignore[misc]  # a flow's methods take other arguments
     """A flow over a model that torch holds."""
 
     model: AnaphorModel
@@ -77,5 +77,5 @@ class DocumentPipeline(DocumentFlow, Pipeline):
         return push_saved(self, repo_id, **options)
 
 
-class ClusterPipeline(ClusterFlow, DocumentPipeline):
+class ClusterPipeline(ClusterFlow, DocumentPipeline):  # type: ignore[misc]
     """Gives the clusters of each document."""

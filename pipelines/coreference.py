@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .entities.collection import CollectionLinker
 
 
-class CoreferencePipeline(CoreferenceFlow, ClusterPipeline):
+class CoreferencePipeline(CoreferenceFlow, ClusterPipeline):  # type: ignore[misc]
     """Finds which phrases of a text name the same thing.
 
     A document is a `str`, `{"text": str}`, `{"sentences": [[word, ...], ...], "speakers": [name, ...]}` or

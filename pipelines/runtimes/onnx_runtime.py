@@ -42,11 +42,11 @@ class OnnxRuntime(TorchRuntime):
         return None
 
     def run(self, step: Step[StepScores]) -> StepScores:
-        if isinstance(step, FindMentions | ScoreLinks):
+        if type(step) in (FindMentions, ScoreLinks):
             # Links are scored by the graphs that found their mentions, which spares a look at the weights.
-            whole = self._whole if isinstance(step, ScoreLinks) and self._whole else self.whole()
+            whole = self._whole if self._whole and not step.takes_encoder else self.whole()
             with suppress(Untraceable):
-                return whole.run(step)  # type: ignore[return-value]
+                return whole.run(step)
         return super().run(step)
 
     def whole(self) -> GraphRuntime:
