@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..modeling.span.model import SpanCorefModel
 from ..pipelines.base import DocumentPipeline
 from ..pipelines.formats.replacing import replacing, replacing_bytes
 from ..pipelines.runtimes.graphs.graph import Untraceable
-from ..pipelines.runtimes.graphs.span_graphs import SpanGraphs
+from ..pipelines.runtimes.graphs.span_graphs import SpanGraphs, can_trace
 from ..pipelines.runtimes.table import runtime_class
 from .folder import GRAPH_SUFFIX, INDEX, TABLE, TOKENIZER
 
@@ -21,9 +22,9 @@ REQUIREMENTS = ["numpy", "onnxruntime", "tokenizers<1", "markdown-it-py", "regex
 
 def write_export(pipeline: DocumentPipeline, folder: Path) -> None:
     """Each file takes its place whole, and the index last. Two processes that write one model write the same files."""
-    model = pipeline.model
-    if not isinstance(model, SpanCorefModel):
-        raise AnaphorError(f"only a span model can be exported, and this is an {model.config.model_type} model")
+    model = cast(SpanCorefModel, pipeline.model)
+    if not can_trace(model):
+        raise AnaphorError(f"only a span model can be exported, and this is a {type(model).__name__}")
     runtime_class("onnx", model)
     graphs = SpanGraphs(model)
     try:

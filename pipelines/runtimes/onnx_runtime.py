@@ -11,7 +11,7 @@ from ...modeling.base import AnaphorModel
 from .graph_runtime import GraphRuntime
 from .graphs.encoder_layers import can_write
 from .graphs.graph import Untraceable
-from .graphs.span_graphs import SpanGraphs
+from .graphs.span_graphs import SpanGraphs, can_trace
 from .interface import Step, StepScores
 from .onnx_encoder import OnnxEncoder
 from .steps.span import FindMentions, ScoreLinks
@@ -42,7 +42,7 @@ class OnnxRuntime(TorchRuntime):
         return None
 
     def run(self, step: Step[StepScores]) -> StepScores:
-        if type(step) in (FindMentions, ScoreLinks):
+        if type(step) in (FindMentions, ScoreLinks) and can_trace(self.model):
             # Links are scored by the graphs that found their mentions, which spares a look at the weights.
             whole = self._whole if self._whole and not step.takes_encoder else self.whole()
             with suppress(Untraceable):

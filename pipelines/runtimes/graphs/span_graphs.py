@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ....modeling.batch import TOKEN_MARKS, DocumentBatch
 from ..graph_runtime import COLUMN, EMBEDDINGS, ENCODER, LINKS, WORD_TAGS, GraphSource, mentions_graph
@@ -19,7 +19,11 @@ if TYPE_CHECKING:
     from ....modeling.span.model import SpanCorefModel
 
 _EXAMPLE_WORDS = 3
-_REPLACED_METHODS = ("find_mentions", "read", "score_links")
+
+
+def can_trace(model: nn.Module) -> bool:
+    """A subclass, such as CorefQA, may read what the example lacks, or replace the steps themselves."""
+    return type(getattr(model, "_orig_mod", model)).__name__ == "SpanCorefModel"  # `torch.compile` wraps it
 
 
 class SpanGraphs(GraphSource):
@@ -36,8 +40,6 @@ class SpanGraphs(GraphSource):
         }
         self.names = [LINKS, *self._variants, *([WORD_TAGS] if model.word_tagger else []), ENCODER]
         self._refused: dict[str, str] = {}
-        if not all(getattr(model, name).__qualname__ == f"SpanCorefModel.{name}" for name in _REPLACED_METHODS):
-            self._refused = dict.fromkeys(self.names, "a subclass's own steps")
 
     @property
     def embeddings(self) -> np.ndarray:
