@@ -19,8 +19,9 @@ from .splits import split_without_test
 WRITTEN = "written"
 WRITTEN_TERMS = Terms("Apache 2.0", "model-written and model-labelled, for anaphor")
 _FOLDER = Path(__file__).with_name("written_texts")
+_OTHER_LANGUAGES = ("zh", "de", "es", "fr", "nl", "no")
 # Each corpus is a language's folder.
-WRITTEN_FOLDERS = {WRITTEN: "en"} | {f"{WRITTEN}_{code}": code for code in ("zh",)}
+WRITTEN_FOLDERS = {WRITTEN: "en"} | {f"{WRITTEN}_{code}": code for code in _OTHER_LANGUAGES}
 _BRACKET = re.compile(r"(\[\d+ |[][])")
 # Neighbours may be two wordings of one sentence, so they are held out together.
 _TEXTS_PER_RUN = 6

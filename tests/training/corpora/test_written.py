@@ -4,7 +4,8 @@ import re
 import pytest
 
 from anaphor import AnaphorError
-from anaphor.training.corpora.written import from_brackets, read_written
+from anaphor.pipelines.languages.guess import foreign_language
+from anaphor.training.corpora.written import WRITTEN_FOLDERS, from_brackets, read_written
 from anaphor.training.evaluation import read_labelled
 from tests.conftest import SHARED
 
@@ -40,6 +41,15 @@ def test_no_text_comes_twice_and_no_span_is_in_two_entities(splits):
         assert len(set(spans)) == len(spans), document.id
     with pytest.raises(AnaphorError, match="no test split"):
         read_written("written", "test")
+
+
+@pytest.mark.parametrize("name", sorted(set(WRITTEN_FOLDERS) - {"written"}))
+def test_each_other_corpus_is_in_its_language(name):
+    documents = read_written(name, "dev")
+    longest = max(documents, key=lambda document: len(document.text))
+    assert longest.clusters
+    assert foreign_language(longest.text, [WRITTEN_FOLDERS[name][:2]]) is None
+    assert foreign_language(longest.text, ["ko"]) is not None
 
 
 def test_no_text_echoes_a_plain_case(splits):
