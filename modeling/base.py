@@ -1,6 +1,5 @@
 """What every family's model shares: a wrapped encoder, and how it is started, loaded, saved and pushed."""
 
-import math
 import os
 import zlib
 from pathlib import Path
@@ -17,6 +16,7 @@ from ..configuration.errors import AnaphorError
 from ..configuration.storage import Files, storage
 from .damage import reading_weights, refuse_missing, refuse_resized
 from .int8 import register_int8
+from .layers.windows import longest_window
 
 Source = str | os.PathLike  # a folder or a repo id
 _COMPILED = "_orig_mod."  # what `torch.compile` adds to the names of a part's tensors
@@ -210,8 +210,6 @@ def _without_pooler(encoder: PreTrainedModel) -> PreTrainedModel:
 
 
 def _check_window(encoder: PreTrainedModel, window_size: int) -> None:
-    # RoBERTa and its kin count positions from after their padding index.
-    unused = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
-    limit = getattr(encoder.config, "max_position_embeddings", math.inf) - unused
+    limit = longest_window(encoder)
     if not 16 <= window_size <= limit:
         raise AnaphorError(f"window_size is {window_size}, but must be from 16 to this encoder's {limit} tokens")

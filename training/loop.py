@@ -26,6 +26,7 @@ from .recipe import Recipe, Stage
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task
 from .trainable import build_optimizer, set_learning_rates
+from .unfused_attention import unfused_attention
 
 
 class Loop:
@@ -87,7 +88,9 @@ class Loop:
             self._end_epoch(stage, loss, scores)
 
     def _arithmetic(self) -> AbstractContextManager[None]:
-        """Mixed precision is a faster way of its own."""
+        """The fastest that the precision allows."""
+        if self.accelerator.mixed_precision == "bf16" and self.accelerator.device.type == "cpu":
+            return unfused_attention(self.model.encoder)
         in_int8 = self.recipe.int8_products and self.accelerator.mixed_precision == "no"
         return int8_products(self.model.encoder) if in_int8 else nullcontext()
 

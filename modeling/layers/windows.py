@@ -1,5 +1,6 @@
 """Encodes a text of any length as independent windows."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Protocol, cast
@@ -13,6 +14,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from ..batch import TOKEN_MARKS, DocumentBatch
 
 Window = tuple[Tensor, Tensor]  # ids [length] and marks [length, marks]
+_LENGTH_STEP = 16
 
 
 class Encoder(Protocol):
@@ -63,9 +65,10 @@ class WindowReader(nn.Module):
         lengths = [len(ids) for ids, _ in windows]
         states: dict[int, Tensor] = {}
         for group in passes(lengths, self.mark_embeddings.device, getattr(encoder, "skips_padding", False)):
-            ids = pad_sequence([windows[index][0] for index in group], batch_first=True)
-            marks = pad_sequence([windows[index][1] for index in group], batch_first=True)
-            mask = pad_sequence([torch.ones_like(windows[index][0]) for index in group], batch_first=True)
+            length = _padded_length(lengths[group[0]], encoder)
+            ids = _padded([windows[index][0] for index in group], length)
+            marks = _padded([windows[index][1] for index in group], length)
+            mask = _padded([torch.ones_like(windows[index][0]) for index in group], length)
             embeddings = self.embed(encoder, ids, marks)
             arguments = self._encoder_arguments(encoder, marks)
             hidden = encoder(inputs_embeds=embeddings, attention_mask=mask, **arguments)["last_hidden_state"]
@@ -74,6 +77,31 @@ class WindowReader(nn.Module):
 
     def _encoder_arguments(self, encoder: Encoder, marks: Tensor) -> dict[str, Tensor]:
         return {}
+
+
+def _trains_in_cpu_bfloat16() -> bool:
+    return torch.is_grad_enabled() and torch.is_autocast_enabled("cpu")
+
+
+def _padded_length(longest: int, encoder: Encoder) -> int:
+    """In bfloat16, torch compiles a CPU's products anew for each shape, so training keeps to few."""
+    if not _trains_in_cpu_bfloat16():
+        return longest
+    rounded = math.ceil(longest / _LENGTH_STEP) * _LENGTH_STEP
+    return int(min(rounded, longest_window(encoder)))
+
+
+def longest_window(encoder: Encoder) -> float:
+    """In tokens. RoBERTa and its kin count positions from after their padding index."""
+    unused = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
+    return getattr(encoder.config, "max_position_embeddings", math.inf) - unused
+
+
+def _padded(rows: list[Tensor], length: int) -> Tensor:
+    """[rows, length, ...]"""
+    padded = pad_sequence(rows, batch_first=True)
+    room = padded.new_zeros(len(rows), length - padded.shape[1], *padded.shape[2:])
+    return torch.cat([padded, room], 1)
 
 
 def embedding_size_of(encoder: Encoder) -> int:
@@ -96,6 +124,8 @@ def passes(lengths: list[int], device: torch.device, skips_padding: bool = False
     # Small passes stay in a CPU's cache. On an accelerator, one more pass costs as much as thousands of tokens.
     tokens_per_pass = 2048 if device.type == "cpu" else 32768
     worth_a_pass = 0 if device.type == "cpu" else 6000
+    if device.type == "cpu" and _trains_in_cpu_bfloat16():  # each pass writes a gradient for every weight
+        worth_a_pass = 100
     if skips_padding:  # a few windows for each thread; larger passes fragment the heap over a long job
         tokens_per_pass = min(1024 * torch.get_num_threads(), 8192)
         worth_a_pass = tokens_per_pass
