@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from transformers import pipeline
+from transformers import AutoModel, AutoTokenizer, pipeline
 
 import anaphor
 from anaphor.training.corpora import read_documents
@@ -88,3 +88,29 @@ def test_a_stored_result_maps_its_offsets_back(stored):
     start = result["resolved_text"].index("boat")
     assert result["text"][slice(*anaphor.original_span(result, start, start + 4))] == "boat"
     assert start != result["text"].index("boat")
+
+
+@pytest.mark.parametrize("start", ["model", "warm_start"])
+def test_a_run_from_the_default_model_of_six_layers_goes_on(stored, train, capsys, start):
+    """Such a state is too large to keep, so one of its shape is made, and then given its format."""
+    recipe = {"train": "dev.jsonl", "dev": "dev.jsonl", "freeze": "encoder", "epochs": 1, "max_examples": 1}
+    shape = {"separates_paragraphs": False, "standardizes_tokens": False, "encoder_config": {"num_hidden_layers": 6}}
+    begun = recipe | {"model": "span-small-en"}
+    if start == "warm_start":
+        default = anaphor.checkpoint("span-small-en")
+        AutoModel.from_pretrained(default).encoder.save_pretrained("bare")
+        AutoTokenizer.from_pretrained(default).save_pretrained("bare")
+        begun = recipe | {"encoder": "./bare"}
+    Path("mine.yaml").write_text(json.dumps(begun | {"config": shape}), encoding="utf-8")
+    assert train("mine", "--recipe", "mine.yaml") == 0
+    (path,) = Path("mine/training-state").glob("step-*/progress.json")
+    progress = json.loads(path.read_bytes())
+    progress["setup"] |= {"config": {}, start: "span-small-en"}
+    path.write_text(json.dumps(progress | {"format_version": 1}), encoding="utf-8")
+    before = runs.weights(Path("mine"))
+
+    Path("mine.yaml").write_text(json.dumps(begun | {start: "span-small-en", "stages": [{}, {}]}), encoding="utf-8")
+    assert train("mine", "--recipe", "mine.yaml") == 0
+    assert "resuming after step 1" in capsys.readouterr().err
+    assert runs.progress(Path("mine"))["steps"] == 2
+    assert not [name for name in runs.differing(before, runs.weights(Path("mine"))) if name.startswith("encoder.")]

@@ -277,15 +277,27 @@ def _read(name_or_path: str) -> dict[str, Any]:
 
 
 def _start_first(changes: Mapping[str, object]) -> list[tuple[str, object]]:
-    """A new start is set first, as it drops the old one's tokenizer and warm start."""
-    return sorted(changes.items(), key=lambda change: change[0] not in _START_FIELDS)
+    """A new start and new data are set first, as they drop what went with the old."""
+    return sorted(changes.items(), key=lambda change: change[0] not in (*_START_FIELDS, "train"))
 
 
 def _replace(values: dict[str, Any], key: str, value: object) -> None:
+    if key == "train":
+        _drop_repeats(values, _corpus_names(values.get(key)) - _corpus_names(value))
     values[key] = value
     if key in _START_FIELDS and value is not None:  # a new start replaces all of the old one
         for old in {"encoder", "tokenizer", "model", "warm_start"} - {key}:
             values.pop(old, None)
+
+
+def _corpus_names(sources: object) -> set[str]:
+    return {str(source.get("corpus")) for source in _as_sources(sources)}
+
+
+def _drop_repeats(values: dict[str, Any], corpora: set[str]) -> None:
+    for settings in (values, *values.get("stages", [])):
+        for corpus in corpora:
+            settings.get("repeats", {}).pop(corpus, None)
 
 
 def _override(values: dict[str, Any], dotted_key: str, value: object) -> None:
@@ -295,9 +307,10 @@ def _override(values: dict[str, Any], dotted_key: str, value: object) -> None:
     target: Any = values
     for parent in parents:
         target = target[int(parent)] if isinstance(target, list) else target.setdefault(parent, {})
-    target[int(key) if isinstance(target, list) else key] = value
+    if parents:
+        target[int(key) if isinstance(target, list) else key] = value
+    else:
+        _replace(values, key, value)
     if dotted_key in Stage.model_fields:
         for stage in values["stages"]:
             stage.pop(key, None)
-    if not parents:
-        _replace(values, key, value)

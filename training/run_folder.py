@@ -19,7 +19,7 @@ from .recipe import Recipe
 
 STATE_FOLDER = "training-state"
 LOG_FOLDER = "logs"
-_STATE_FORMAT = 1
+_STATE_FORMAT = 2
 _SETUP_FIELDS = {
     "task",
     "encoder",
@@ -76,6 +76,11 @@ class RunFolder:
         progress = self._latest()
         newer = _SETUP_FIELDS - progress.setup.keys() if progress else set()
         return recipe.model_copy(update={name: Recipe.model_fields[name].default for name in newer})
+
+    def state_format(self) -> int:
+        """Of the release that began the run."""
+        progress = self._latest()
+        return progress.format_version if progress else _STATE_FORMAT
 
     def _latest(self) -> Progress | None:
         latest = max(self.states.glob("step-*"), default=None)

@@ -19,6 +19,7 @@ from ..pipelines.saving.hub import check_push, push_folder
 from .arguments import parse_arguments
 from .export import Exporter
 from .loop import Loop
+from .migrations import with_start_of_its_time
 from .recipe import STACKED_ADAPTER, Recipe, load_recipe
 from .run_folder import LOG_FOLDER, Progress, RunFolder
 from .tasks.base import Task
@@ -38,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if repo_id:
             check_push(repo_id)
         accelerator = _accelerator(recipe, folder)
-        task = TASKS[str(recipe.task)](recipe, arguments.data_dir, arguments.encoding)
+        migrated = with_start_of_its_time(recipe, folder.state_format())
+        task = TASKS[str(recipe.task)](migrated, arguments.data_dir, arguments.encoding)
         data_digest = task.data_digest()
         task.drop_excluded()
         progress = folder.progress(recipe, data_digest, task.exclusion.digest())
@@ -92,7 +94,7 @@ def _accelerator(recipe: Recipe, folder: RunFolder) -> Accelerator:
 
 def _train(accelerator: Accelerator, recipe: Recipe, task: Task, folder: RunFolder, progress: Progress) -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and few steps share one
-    model = _build_model(recipe, task)
+    model = _build_model(recipe, task, resumes=progress.steps > 0)
     if "languages" not in recipe.config:  # the data's, and then those that the starting model names
         model.config.languages = list(dict.fromkeys(languages_of(task.training_texts()) + model.config.languages))
     for note in task.notes():
@@ -117,7 +119,7 @@ def _with_card_language(recipe: Recipe, languages: list[str]) -> Recipe:
     return recipe.model_copy(update={"language": languages[0]})
 
 
-def _build_model(recipe: Recipe, task: Task) -> AnaphorModel:
+def _build_model(recipe: Recipe, task: Task, resumes: bool) -> AnaphorModel:
     torch.manual_seed(recipe.seed)
     try:
         model = task.build_model()
@@ -131,7 +133,7 @@ def _build_model(recipe: Recipe, task: Task) -> AnaphorModel:
             attach_adapter(model, stored_folder(str(recipe.model)))
         elif recipe.lora_rank:
             add_lora(model, recipe.lora_rank, recipe.lora_layers)
-        if recipe.warm_start:
+        if recipe.warm_start and not resumes:
             warm_start(model, recipe.warm_start)
     except AnaphorError:
         raise

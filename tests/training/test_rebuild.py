@@ -40,9 +40,11 @@ def test_an_unknown_model_is_refused(tmp_path, capsys):
     assert "span-huge-en" in runs.refusal(capsys)
 
 
-def test_the_large_models_steps_lead_from_its_encoder_to_its_config():
-    recipes = list(map(load_recipe, rebuild.steps_of("span-large-en")))
-    shipped = json.loads((SHIPPED / "span-large-en" / "config.json").read_text(encoding="utf-8"))
+@pytest.mark.parametrize("name", ["span-small-en", "span-large-en"])
+def test_a_models_steps_lead_from_its_encoder_to_its_config(name, tmp_path, capsys):
+    assert rebuild.main([name, "--output-dir", str(tmp_path), "--list"]) == 0
+    recipes = list(map(load_recipe, capsys.readouterr().out.split()))
+    shipped = json.loads((SHIPPED / name / "config.json").read_text(encoding="utf-8"))
     assert recipes[0].encoder == shipped["encoder_name"]
     settings = {name: value for name, value in recipes[-1].config.items() if name != "encoder_config"}
     assert settings.items() <= shipped.items()

@@ -123,6 +123,14 @@ def test_a_recipe_extends_a_shipped_one(tmp_path):
         load_recipe(str(path))
 
 
+def test_new_training_data_drops_the_repeats_of_the_old(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("extends: span-base-en\ntrain: [litbank, a.conll]", encoding="utf-8")
+    assert [stage.repeats for stage in load_recipe(str(path)).plan()] == [{"litbank": 2}, {"litbank": 1}]
+    assert load_recipe("span-small-labelled", {"train": "a.conll"}).repeats == {}
+    assert load_recipe("span-small-labelled", {"repeats": {"gap": 2}, "train": "a.conll"}).repeats == {"gap": 2}
+
+
 @pytest.mark.parametrize("name", Recipe.model_fields)
 def test_any_field_can_be_set(recipe_file, name):
     text, value = TYPED[name]

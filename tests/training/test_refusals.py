@@ -87,7 +87,7 @@ def test_folder_of_another_run(refused, toy_model, tmp_path):
 def test_folder_of_a_newer_version(refused, toy_model, tmp_path):
     folder = shutil.copytree(toy_model, tmp_path / "copy")
     for path in folder.glob("training-state/*/progress.json"):
-        path.write_text(json.dumps({"format_version": 2}), encoding="utf-8")
+        path.write_text(json.dumps({"format_version": 99}), encoding="utf-8")
     assert refused(folder=folder).endswith("upgrade anaphor")
 
 
