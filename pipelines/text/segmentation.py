@@ -15,6 +15,8 @@ _SHORTEST_WRAPPED_LINE = 25  # characters, where there are no capitals to go by
 _LINE = regex.compile(r"[^\r\n]+")
 _LIST_ITEM = regex.compile(r"[ \t]*(?:[-*•#>]+|\d{1,3}[.)])[ \t]")
 
+_NOTE_MARKS = regex.compile(r"(?:\[[^\[\]\r\n]{1,30}\])++(?=\s)")  # as in Wikipedia: [2], [citation needed]
+
 
 def find_words(text: str, language: Language) -> list[Span]:
     return [match.span() for match in language.word_pattern.finditer(text)]
@@ -62,8 +64,13 @@ def find_sentence_starts(text: str, words: list[Span], language: Language) -> li
     marks = language.sentence_marks
     is_unspaced = not language.word_separator
     is_quoted = False  # by a straight mark, which only its turn shows to close where there are no spaces
+    notes_end = 0
     for index, (start, end) in enumerate(words):
         word = text[start:end]
+        if stop and word == "[" and words[index - 1][1] == start and (notes := _NOTE_MARKS.match(text, start)):
+            notes_end = notes.end()
+        if start < notes_end:
+            continue
         if start in fresh_lines or starts_paragraph(text, words, index):
             starts.append(index)
             is_quoted = False

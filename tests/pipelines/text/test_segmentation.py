@@ -35,6 +35,7 @@ def test_words(text, words):
         ["Title\r\n\r", "Body."],
         ["it rained.", "we left."],
         ["So did I.", "Then she left."],
+        ["It fell.[3][note 2]", 'She said "no."[citation needed]', "[Laughter] Fine."],
     ],
 )
 def test_sentences(sentences):
