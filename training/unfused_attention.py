@@ -1,4 +1,4 @@
-"""Attention as two plain products. In bfloat16 on a CPU, torch's fused kernel takes about three times as long to train."""
+"""Attention as two plain products. In bfloat16 on a CPU, torch's fused kernel trains a third as fast."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -41,14 +41,15 @@ def plain_run(train, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("form", ["conll", "conllu", "jsonl", "dataset"])
+@pytest.mark.parametrize("form", ["conll", "conllu", "jsonl", "label-studio", "brat", "dataset"])
 def test_each_format_adapts_a_trained_model(train, toy_model, stories, tmp_path, form):
-    files = {split: tmp_path / (form if form == "dataset" else f"{split}.{form}") for split in ("train", "dev")}
+    name = {"dataset": "dataset", "label-studio": "{}.json", "brat": "{}"}.get(form, f"{{}}.{form}")
+    files = {split: tmp_path / name.format(split) for split in ("train", "dev")}
     if form == "dataset":
         DatasetDict(train=to_dataset(stories[:3]), validation=to_dataset(stories[3:5])).save_to_disk(files["train"])
     else:
-        write_documents(stories[:3], files["train"])
-        write_documents(stories[3:5], files["dev"])
+        write_documents(stories[:3], files["train"], form)
+        write_documents(stories[3:5], files["dev"], form)
     data = ["--train-file", files["train"], "--dev-file", files["dev"]]
     assert train(tmp_path / "out", "--recipe", "fine-tune", "--model", toy_model, "--epochs", 1, *data) == 0
     progress = runs.progress(tmp_path / "out")
