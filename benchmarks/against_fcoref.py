@@ -43,26 +43,26 @@ def fcoref_python(folder: Path) -> Path:
 
 
 def time_pipeline(coref: CoreferencePipeline, texts: list[str]) -> tuple[float, float]:
-    """Seconds in all, and in the encoder."""
-    marks: list[float] = []  # in turn, when the encoder starts and when it ends
+    """Seconds in all, and those in which the encoder was at work on some text."""
+    marks: list[tuple[float, int]] = []  # 1 where it starts, and -1 where it ends
 
-    def mark(module: torch.nn.Module, *_: object) -> None:
+    def mark(change: int, module: torch.nn.Module, *_: object) -> None:
         if module is coref.model.encoder or isinstance(module, OnnxEncoder):
-            marks.append(time.perf_counter())
+            marks.append((time.perf_counter(), change))
 
     read = GraphRuntime.read
 
     def marked_read(runtime: GraphRuntime, batch: DocumentBatch[np.ndarray]) -> np.ndarray:
-        marks.append(time.perf_counter())
+        marks.append((time.perf_counter(), 1))
         states = read(runtime, batch)
-        marks.append(time.perf_counter())
+        marks.append((time.perf_counter(), -1))
         return states
 
     in_graphs = patch.object(GraphRuntime, "read", marked_read)
-    with in_graphs, register_module_forward_pre_hook(mark), register_module_forward_hook(mark):
+    with in_graphs, register_module_forward_pre_hook(partial(mark, 1)), register_module_forward_hook(partial(mark, -1)):
         total = seconds(partial(coref, texts))
-    in_encoder = sum(marks[1::2]) - sum(marks[::2])
-    return total, in_encoder
+    times, changes = np.array(sorted(marks)).T
+    return total, float(np.diff(times)[changes.cumsum()[:-1] > 0].sum())
 
 
 def main() -> None:
@@ -70,6 +70,7 @@ def main() -> None:
     add_model_options(parser, DEFAULT_MODEL)
     parser.add_argument("--venv", type=Path, required=True, help="where fastcoref is installed, if it is not yet")
     parser.add_argument("--fcoref", default="biu-nlp/f-coref", help="its weights, or untrained")
+    parser.add_argument("--rounds", type=int, default=3, help="the best of so many counts, for each")
     arguments = parser.parse_args()
 
     documents = read_corpus("ontogum", "test", data_dir=arguments.data_dir)
@@ -92,8 +93,9 @@ def main() -> None:
             sample = job[:: arguments.every]
             texts = [each.text for each in sample]
             words = sum(each.words for each in sample)
-            theirs = time_fcoref(texts)
-            ours, encoder = time_pipeline(coref, texts)
+            rounds = [(time_fcoref(texts), time_pipeline(coref, texts)) for _ in range(arguments.rounds)]
+            theirs = min(their_time for their_time, _ in rounds)
+            ours, encoder = min(our_times for _, our_times in rounds)
             print(
                 f"{name}, {len(texts):,} documents: {words / ours:,.0f} words/s against {words / theirs:,.0f}, "
                 f"{theirs / ours:.1f} times; {1 - encoder / ours:.0%} outside the encoder"

@@ -7,6 +7,7 @@ from .text.document import Document
 
 USUAL_BATCH_SIZE = 16
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
+_CHARACTERS_PER_SHARE = 5_000
 
 
 class _HasDocument(Protocol):
@@ -17,14 +18,16 @@ class _HasDocument(Protocol):
 AnyRequest = TypeVar("AnyRequest", bound=_HasDocument)
 
 
-def batches(requests: Iterable[AnyRequest], batch_size: int = USUAL_BATCH_SIZE) -> Iterator[list[AnyRequest]]:
+def batches(
+    requests: Iterable[AnyRequest], batch_size: int = USUAL_BATCH_SIZE, enough_characters: int = _CHARACTERS_PER_BATCH
+) -> Iterator[list[AnyRequest]]:
     batch: list[AnyRequest] = []
     characters = 0
     try:
         for request in requests:
             batch.append(request)
             characters += len(request.document.text)
-            if len(batch) == batch_size or characters >= _CHARACTERS_PER_BATCH:
+            if len(batch) == batch_size or characters >= enough_characters:
                 yield batch
                 batch = []
                 characters = 0
@@ -34,6 +37,13 @@ def batches(requests: Iterable[AnyRequest], batch_size: int = USUAL_BATCH_SIZE) 
         raise
     if batch:
         yield batch
+
+
+def shares_of(batch: list[AnyRequest]) -> list[list[AnyRequest]]:
+    """Smaller batches, for threads. A book is not left to one, as Ctrl-C would have to wait for it."""
+    if not batch or any(len(request.document.text) > _CHARACTERS_PER_BATCH for request in batch):
+        return [batch]
+    return list(batches(batch, len(batch), _CHARACTERS_PER_SHARE))
 
 
 def as_records(inputs: Any) -> Any:

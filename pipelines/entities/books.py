@@ -1,7 +1,7 @@
 """Resolves a text of any length part by part, with a memory of a fixed size."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -9,9 +9,10 @@ from tqdm.auto import tqdm
 
 from ...modeling.batch import DocumentBatch, WordBounds
 from ..features.words import EncodedWords, Featurizer
+from ..overlap import overlapped
 from ..runtimes.interface import Runtime
 from ..runtimes.steps.links import LinkScores
-from ..runtimes.steps.span import FindMentions, MentionColumns
+from ..runtimes.steps.span import FindMentions, FoundMentions, MentionColumns
 from ..text.breaks import find_breaks
 from ..text.narration import narrators_words
 from ..text.spans import WordRange
@@ -57,8 +58,6 @@ class BookReader:
         self.with_evidence = with_evidence
 
         self.is_narrator = np.array(narrators_words(memory.document))  # [words]
-        self.words_read = 0
-        self.sentences_read = 0
         self.evidence: list[Evidence] = []  # of each part
         # Of the latest mentions.
         self.recent_columns: MentionColumns = {}
@@ -69,31 +68,43 @@ class BookReader:
     ) -> tuple[list[Cluster], Evidence | None]:
         """All clusters, singletons included. `mentions`, in text order, replace the detector's."""
         breaks = find_breaks(self.memory.document)
+        parts = _book_parts(words, self.words_per_part, breaks, mentions or [])
+        steps = self._steps((featurizer.collate([words[start:end]]) for start, end in parts), mentions)
+        readings = (overlapped if self.runtime.overlaps else map)(lambda step: (step, self.runtime.run(step)), steps)
         with tqdm(total=len(words), unit="word", leave=False, disable=None) as bar:  # None: only on a terminal
-            for start, end in _book_parts(words, self.words_per_part, breaks, mentions or []):
+            for (start, end), (step, found) in zip(parts, readings, strict=True):
                 if start in breaks:
-                    self._start_another_work()
-                given = None
-                if mentions is not None:
-                    own = mentions[_count_before(start, mentions) : _count_before(end, mentions)]
-                    given = bounds_array(own) - start
-                self._read_part(featurizer.collate([words[start:end]]), given)
+                    self._start_another_work(start)
+                self._read_part(step, found, start)
                 bar.update(end - start)
         self.memory.end_work(len(words))
         return self.memory.clusters(), Evidence.joined(self.evidence) if self.evidence else None
 
-    def _start_another_work(self) -> None:
+    def _steps(
+        self, parts: Iterable[DocumentBatch[np.ndarray]], mentions: Sequence[WordBounds] | None
+    ) -> Iterator[FindMentions]:
+        """No part's mentions depend on the entities so far."""
+        start = 0
+        sentences = 0
+        for part in parts:
+            end = start + len(part.sentences)
+            given = None
+            if mentions is not None:
+                given = bounds_array(mentions[_count_before(start, mentions) : _count_before(end, mentions)]) - start
+            yield FindMentions(part, self.scheme, given, self.with_evidence, start, sentences)
+            start = end
+            sentences += int(part.sentences[-1])
+
+    def _start_another_work(self, start: int) -> None:
         self.recent_columns = {}
         self.recent_spans = bounds_array([])
-        self.memory.end_work(self.words_read)
+        self.memory.end_work(start)
 
-    def _read_part(self, part: DocumentBatch[np.ndarray], given: np.ndarray | None) -> None:
-        reading = FindMentions(part, self.scheme, given, self.with_evidence, self.words_read, self.sentences_read)
-        found = self.runtime.run(reading)
+    def _read_part(self, reading: FindMentions, found: FoundMentions, start: int) -> None:
         # From here on, mentions are counted from the first of the recent ones.
         recent = len(self.recent_spans)
         columns = _followed_by(self.recent_columns, found.columns)
-        spans = np.concatenate([self.recent_spans, found.spans + self.words_read])
+        spans = np.concatenate([self.recent_spans, found.spans + start])
         links = self.score_links(reading, columns, recent)
         links = _faded(links, spans[:, 0], self.is_narrator)
         if self.decoder is not None:
@@ -106,8 +117,6 @@ class BookReader:
         latest = slice(-self.memory.max_recent, None)
         self.recent_columns = {name: column[latest] for name, column in columns.items()}
         self.recent_spans = spans[latest]
-        self.words_read += len(part.sentences)
-        self.sentences_read += int(part.sentences[-1])
 
 
 def _book_parts(

@@ -88,6 +88,9 @@ class CoreferenceFlow(ClusterFlow):
             for_results["names"] = known
         return for_reading, for_model, for_results
 
+    def _overlaps(self, for_model: dict[str, Any]) -> bool:
+        return not for_model.get("cross_document") and self._runtime(for_model.get("runtime")).overlaps
+
     def _forward(
         self,
         requests: list[Request],

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache, partial
+from itertools import chain
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...configuration.errors import AnaphorError, unknown_name
-from ..batching import USUAL_BATCH_SIZE, as_records, batches, is_one_document
+from ..batching import USUAL_BATCH_SIZE, as_records, batches, is_one_document, shares_of
 from ..entities.results import Prediction, build_result
 from ..languages.check import TextLanguage, check_language, language_code
 from ..languages.guess import foreign_language
 from ..languages.table import language_named
+from ..overlap import overlapped
 from ..text.requests import MAX_CHARACTERS, Request, parse_request
 
 if TYPE_CHECKING:
@@ -92,14 +94,28 @@ class DocumentFlow:
         given_language = for_results.pop("language", None)
         known = self.model_config.languages
         model_for = cache(partial(type(self).shipped_model_for, self.task_name))
+        for_model = self._forward_params | for_model
+
+        def with_languages(requests: list[Any]) -> list[tuple[Any, TextLanguage]]:
+            return [(each, check_language(self._prose_of(each), known, given_language, model_for)) for each in requests]
+
         for requests in groups:
-            languages = [check_language(self._prose_of(each), known, given_language, model_for) for each in requests]
-            readable = [request for request, language in zip(requests, languages, strict=True) if language.is_readable]
-            predictions = iter(self.forward(readable, **self._forward_params | for_model))
-            for request, language in zip(requests, languages, strict=True):
-                prediction = next(predictions) if language.is_readable else None
+            shares = shares_of(requests) if self._overlaps(for_model) else [requests]
+            predict = partial(self._predicted, for_model)
+            predicted = (overlapped if len(shares) > 1 else map)(predict, map(with_languages, shares))
+            for request, prediction, language in chain.from_iterable(predicted):
                 result = self.postprocess(request, prediction, language, **for_results)
                 yield result if request.id is None else {"id": request.id} | result
+
+    def _predicted(
+        self, for_model: dict[str, Any], requests: list[tuple[Any, TextLanguage]]
+    ) -> list[tuple[Any, Any, TextLanguage]]:
+        predictions = iter(self.forward([each for each, language in requests if language.is_readable], **for_model))
+        return [(each, next(predictions) if language.is_readable else None, language) for each, language in requests]
+
+    def _overlaps(self, for_model: dict[str, Any]) -> bool:
+        """Whether the shares of a batch are worked on side by side."""
+        return False
 
     def _prose_of(self, request: Any) -> str:
         return request.document.text

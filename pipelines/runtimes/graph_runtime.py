@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import nullcontext
 from itertools import accumulate, pairwise
 from threading import Lock
 from typing import Any
@@ -51,6 +52,11 @@ class GraphRuntime(Runtime):
         self.thread_count = thread_count
         self._lock = Lock()
         self._sessions: dict[str, Session] = {}
+        self._all_threads = Lock()
+
+    @property
+    def overlaps(self) -> bool:
+        return self.thread_count() > 1
 
     def session(self, name: str) -> Session:
         """Each starts at its first use."""
@@ -83,7 +89,10 @@ class GraphRuntime(Runtime):
             return encoder.run(arrays | {EMBEDDINGS: embeddings})["states"][0]
 
         windows = [slice(*ends) for ends in pairwise(accumulate(batch.window_lengths, initial=0))]
-        return np.concatenate(in_threads(encode, windows, self.thread_count()))
+        threads = self.thread_count()
+        # Two batches that shared the cores would end together, and then both leave them idle.
+        with self._all_threads if len(windows) >= threads > 1 else nullcontext():
+            return np.concatenate(in_threads(encode, windows, threads))
 
     def _score_links(self, step: ScoreLinks) -> LinkScores:
         linker = self.session(LINKS)

@@ -22,6 +22,11 @@ class Step(Generic[StepScores]):
 class Runtime(ABC):
     """Runs the steps of one model. It keeps nothing from step to step, so threads may share it."""
 
+    @property
+    def overlaps(self) -> bool:
+        """Whether it pays to prepare and decode one text in Python while another's step runs."""
+        return False
+
     @abstractmethod
     def run(self, step: Step[StepScores]) -> StepScores:
         """Scores that are not whole numbers come as float32, whatever the model's precision."""

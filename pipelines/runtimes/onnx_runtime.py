@@ -41,6 +41,10 @@ class OnnxRuntime(TorchRuntime):
             return "it takes a BERT or RoBERTa encoder, with any adapter merged"
         return None
 
+    @property
+    def overlaps(self) -> bool:
+        return torch.get_num_threads() > 1 and can_trace(self.model)
+
     def run(self, step: Step[StepScores]) -> StepScores:
         if type(step) in (FindMentions, ScoreLinks) and can_trace(self.model):
             # Links are scored by the graphs that found their mentions, which spares a look at the weights.
