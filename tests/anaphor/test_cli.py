@@ -48,6 +48,11 @@ def test_predict_takes_another_encoding(run):
     assert json.loads(run("predict", "a.txt", "--encoding", "cp1252")[1])["text"] == TEXT
 
 
+def test_naming_the_default_encoding_still_skips_a_byte_order_mark(run):
+    Path("a.txt").write_bytes(TEXT.encode("utf-8-sig"))
+    assert json.loads(run("predict", "a.txt", "--encoding", "UTF-8")[1])["text"] == TEXT
+
+
 def test_predict_clusters_the_mentions_that_a_record_gives(run):
     toy.write_records(Path("in.jsonl"), [{"text": TEXT, "mentions": [[0, 5], [25, 28]]}, {"text": TEXT}])
     assert [phrases(json.loads(line)) for line in run("predict", "in.jsonl")[1].splitlines()] == [
