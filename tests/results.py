@@ -4,10 +4,17 @@ import json
 
 from anaphor import Document
 from anaphor.pipelines.entities.results import spans_of
+from anaphor.pipelines.languages.table import DEFAULT_LANGUAGE
 
 
 def phrases(result):
     return [[mention["text"] for mention in cluster["mentions"]] for cluster in result["clusters"]]
+
+
+def are_whole_words(spans, document):
+    starts = {start for start, _ in document.words}
+    ends = {end for _, end in document.words}
+    return all(start in starts and end in ends for start, end in spans)
 
 
 def assert_well_formed(result, text):
@@ -17,9 +24,8 @@ def assert_well_formed(result, text):
     spans = [span for cluster in clusters for span in cluster]
     assert clusters == sorted(map(sorted, clusters))
     assert len(spans) == len(set(spans))
-    words = Document.from_text(text).words
-    assert {start for start, _ in spans} <= {start for start, _ in words}
-    assert {end for _, end in spans} <= {end for _, end in words}
+    # Where the guess of the language is weak, a model keeps to the rules of its own.
+    assert any(are_whole_words(spans, Document.from_text(text, language)) for language in (None, DEFAULT_LANGUAGE))
     for index, cluster in enumerate(result["clusters"]):
         assert cluster["id"] == index
         for name in cluster["representative"], *cluster["names"]:

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from anaphor.pipelines.runtimes.onnx_encoder import OnnxEncoder
+from anaphor.pipelines.runtimes.graph_runtime import GraphRuntime
 from anaphor.training.corpora.corpus import public_name
 from anaphor.training.tasks import teacher
 from tests import toy
@@ -80,8 +80,7 @@ def test_refusals(train, toy_model, toy_recipe, texts, tmp_path, capsys, options
 
 
 def test_a_teacher_labels_in_the_scoring_runtime(train, toy_model, texts, tmp_path, monkeypatch):
-    pytest.importorskip("onnxruntime")
-    monkeypatch.setattr(OnnxEncoder, "forward", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(GraphRuntime, "read", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         train(tmp_path / "out", "--teacher", toy_model, "--unlabelled", texts, "--scoring-runtime", "onnx")
     assert not list((tmp_path / "cache" / "labels").glob("*.json"))

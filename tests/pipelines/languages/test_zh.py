@@ -11,7 +11,7 @@ from anaphor.pipelines.formats.conllu_writer import format_conllu
 from anaphor.pipelines.languages.table import LANGUAGES
 from anaphor.pipelines.text.requests import parse_request
 from anaphor.pipelines.text.turns import turns_of
-from anaphor.training.metrics.plain_cases import PlainCase
+from anaphor.training.metrics.plain_cases import span_of
 from anaphor.training.metrics.table import format_rows
 from anaphor.training.tasks.transcripts import as_transcript
 from tests.pipelines.entities.memory.test_memory import clusters
@@ -184,5 +184,5 @@ def test_a_table_gives_a_character_two_columns():
 
 
 def test_a_plain_case_counts_substrings():
-    case = PlainCase(kind="", text="他们说他用Ann和Anna")
-    assert [case.span_of(each) for each in ("他@2", "Ann@1", "Anna@1")] == [(3, 4), (5, 8), (9, 13)]
+    text = "他们说他用Ann和Anna"
+    assert [span_of(each, text) for each in ("他@2", "Ann@1", "Anna@1")] == [(3, 4), (5, 8), (9, 13)]

@@ -2,12 +2,10 @@ import re
 
 import numpy as np
 import pytest
-import torch
 from transformers import AutoTokenizer
 
 from anaphor import EventCorefConfig
 from anaphor.pipelines.features.events import EventFeaturizer
-from anaphor.pipelines.runtimes.tensors import as_tensors
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.corpora.written_events import read_collections
 from anaphor.training.tasks.events.arguments import with_arguments
@@ -82,14 +80,10 @@ def test_compatibility_is_labelled_by_clues_that_are_then_hidden(tiny_encoder):
     }
 
     first, second = (
-        as_tensors(featurizer.collate([with_clues_hidden(example(dated(day)), featurizer).excerpt]))
+        featurizer.collate([with_clues_hidden(example(dated(day)), featurizer).excerpt])
         for day in ("Monday", "Wednesday")
     )
-    assert [
-        name
-        for name, value in vars(first).items()
-        if not torch.equal(*map(torch.as_tensor, (value, vars(second)[name])))
-    ] == []
+    np.testing.assert_equal(vars(first), vars(second))
 
 
 def test_a_look_alike_differs_in_one_detail_and_is_a_new_event(tiny_encoder, save):
