@@ -1,11 +1,11 @@
-"""Lets a stopped run go on, though the shipped model that it started from has since changed its shape."""
+"""Lets a stopped run go on, though the shipped model that it started from has since changed."""
 
 from typing import Any
 
 from ..checkpoints import DEFAULT_MODEL, stored_folder
 from .recipe import Recipe
 
-# By the format of a run's state: where the default model of that time differs from today's.
+# By the format of a run's state: what the default model of that time was.
 _DEFAULT_MODEL_THEN: dict[int, dict[str, Any]] = {
     1: {
         "separates_paragraphs": False,

@@ -10,9 +10,6 @@ from ..pipelines.command_line import Parser, add_data_dir_option, run_command
 from .corpora.named import data_root
 from .recipe import load_recipe, shipped_recipes
 
-# The recipe of this name is a short run, and not the one that makes the model.
-_LAST_STEPS = {"span-small-en": "span-small-long"}
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(description=__doc__)
@@ -23,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
 
     def command() -> None:
-        for step in steps_of(_LAST_STEPS.get(arguments.recipe, arguments.recipe)):
+        for step in steps_of(arguments.recipe):
             print(step, flush=True)
             if not arguments.list:
                 _train(step, arguments.output_dir.expanduser(), data_root(arguments.data_dir).resolve())

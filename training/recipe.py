@@ -175,6 +175,7 @@ class Recipe(Stage):
     teacher: str | None = None
     unlabelled: Sources = []  # plain texts, for the teacher to label
     rehearsal: NonNegativeFloat = 0.0  # tokens that a span `model` rehearses, for each that it trains on
+    shared_rate: Share = 1.0  # of its learning rate, for a weight that the rehearsed schemes use too
     scheme: str | None = None
     pretraining: PreTraining = PreTraining()
 
@@ -216,6 +217,10 @@ class Recipe(Stage):
     @property
     def stores_adapter(self) -> bool:
         return self.weights in ADAPTERS
+
+    @property
+    def rehearses(self) -> bool:
+        return bool(self.rehearsal and self.task == "span" and self.model and not self.teacher)
 
     @property
     def continues_adapter(self) -> bool:

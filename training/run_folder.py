@@ -34,6 +34,7 @@ _SETUP_FIELDS = {
     "pretraining",
     "teacher",
     "rehearsal",
+    "shared_rate",
 }
 
 

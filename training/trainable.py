@@ -40,6 +40,8 @@ def build_optimizer(model: AnaphorModel, recipe: Recipe, stage: Stage) -> torch.
     for name, parameter in model.named_parameters():
         if parameter.requires_grad:
             rate = encoder_rate if name.startswith("encoder.") else stage.head_learning_rate
+            if recipe.rehearses and not name.startswith("scheme_heads."):
+                rate *= recipe.shared_rate
             decay = stage.weight_decay if parameter.ndim > 1 else 0.0
             groups.setdefault((rate, decay), []).append(parameter)
     return torch.optim.AdamW(

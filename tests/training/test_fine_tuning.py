@@ -140,6 +140,21 @@ def test_each_stage_has_its_own_lora_rate(toy_model):
         assert {group["peak_lr"] for group in groups} == {rate, stage.head_learning_rate}
 
 
+@pytest.mark.parametrize(("rehearsal", "share"), [(0.5, 0.25), (0, 1)])
+def test_rehearsal_slows_all_but_the_schemes_own_weights(toy_model, rehearsal, share):
+    recipe = load_recipe("fine-tune", {"task": "span", "train": "a", "rehearsal": rehearsal, "shared_rate": 0.25})
+    model = AutoModel.from_pretrained(toy_model)
+    groups = build_optimizer(model, recipe, recipe.plan()[0]).param_groups
+
+    def rates(module):
+        own = set(module.parameters())
+        return {group["peak_lr"] for group in groups if own.intersection(group["params"])}
+
+    assert rates(model.scheme_heads) == {recipe.head_learning_rate}
+    assert rates(model.linker) == {share * recipe.head_learning_rate}
+    assert rates(model.encoder) == {share * recipe.encoder_learning_rate}
+
+
 def test_frozen_embeddings(train, tiny_encoder, plain_run, tmp_path):
     assert train(tmp_path, "--freeze", "embeddings", *runs.FEW) == 0
     spared = encoder_changes(plain_run, tiny_encoder()) - encoder_changes(tmp_path, tiny_encoder())

@@ -40,12 +40,12 @@ def test_an_unknown_model_is_refused(tmp_path, capsys):
     assert "span-huge-en" in runs.refusal(capsys)
 
 
-@pytest.mark.parametrize("name", ["span-small-en", "span-large-en"])
-def test_a_models_steps_lead_from_its_encoder_to_its_config(name, tmp_path, capsys):
-    assert rebuild.main([name, "--output-dir", str(tmp_path), "--list"]) == 0
+@pytest.mark.parametrize(("name", "recipe"), [("span-small-en", "span-small-continued"), ("span-large-en",) * 2])
+def test_a_models_steps_lead_to_its_config(name, recipe, tmp_path, capsys):
+    assert rebuild.main([recipe, "--output-dir", str(tmp_path), "--list"]) == 0
     recipes = list(map(load_recipe, capsys.readouterr().out.split()))
     shipped = json.loads((SHIPPED / name / "config.json").read_text(encoding="utf-8"))
-    assert recipes[0].encoder == shipped["encoder_name"]
+    assert recipes[0].encoder == shipped["encoder_name"] or recipes[0].model == name
     settings = {name: value for name, value in recipes[-1].config.items() if name != "encoder_config"}
     assert settings.items() <= shipped.items()
     assert recipes[-1].tagger_words and shipped["word_tags"]

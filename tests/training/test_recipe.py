@@ -56,6 +56,7 @@ TYPED = {
     "tagger_words": ("5000", 5000),
     "scoring_runtime": ("onnx", "onnx"),
     "rehearsal": ("0.25", 0.25),
+    "shared_rate": ("0.25", 0.25),
     "seed": ("11", 11),
     "train": ("[x.conll, {corpus: gum, documents: 5}]", [Source(corpus="x.conll"), Source(corpus="gum", documents=5)]),
     "dev": ("null", []),

@@ -6,3 +6,4 @@ encoder_learning_rate: 1.0e-4
 head_learning_rate: 5.0e-4
 token_masking: 0.04
 rehearsal: 0.5
+shared_rate: 0.15

@@ -1,4 +1,4 @@
-# A short run on three corpora. `span-small-labelled` and `span-small-long` make the shipped model of this name.
+# A short run on three corpora. `span-small-continued` makes the shipped model of this name.
 name: span-small-en
 description: The default English model of anaphor.
 license: cc-by-sa-4.0

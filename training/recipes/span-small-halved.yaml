@@ -1,4 +1,4 @@
-# A faster student: it keeps the lower six layers, and is taught again.
+# A faster student of a deeper model: it keeps the lower six layers, and is taught again.
 extends: span-small-distilled
 model: ./span-small-distilled
 config:

@@ -1,8 +1,6 @@
-# The default model's last step: whole documents, which teach far links.
+# A small model's second step: whole documents, which teach far links.
 extends: span-small-labelled
-description: >-
-  The default English model of anaphor. One step came before this one, span-small-labelled, and it trained on no
-  other data.
+description: An English model. One step came before this one, span-small-labelled, and it trained on no other data.
 model: ./span-small-labelled
 weights: int8
 tagger_words: 150000

@@ -191,15 +191,14 @@ class EntityData(Splits[LabelledCorpus[Document]]):
         offered = teacher.config_of(recipe.teacher).schemes if recipe.teacher else []
         listed = recipe.config.get("schemes", [])
         first_trained = self.train[0].scheme if self.train else None
-        rehearses = bool(recipe.rehearsal and recipe.task == "span" and inherited and not recipe.teacher)
         # A public corpus's scheme could not be both rehearsed and changed to the user's.
-        adaptable = [] if rehearses and inherited[0] in _PUBLIC_SCHEMES else inherited
+        adaptable = [] if recipe.rehearses and inherited[0] in _PUBLIC_SCHEMES else inherited
         default = first_trained or [*listed, *adaptable, *offered, "custom"][0]
         for corpora in (self.train, self.dev, self.tune, self.test):
             corpora[:] = [replace(corpus, scheme=corpus.scheme or default) for corpus in corpora]
         trained = [str(corpus.scheme) for corpus in self.train]
         self.schemes = list(dict.fromkeys([*listed, *trained, *inherited])) or offered
-        self.rehearsed = [scheme for scheme in inherited if rehearses and scheme not in trained]
+        self.rehearsed = [scheme for scheme in inherited if recipe.rehearses and scheme not in trained]
         self.taught = [scheme for scheme in self.schemes if scheme in offered]
         if recipe.teacher and not self.taught:
             raise AnaphorError(
