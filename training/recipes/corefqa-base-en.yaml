@@ -1,5 +1,5 @@
 # The base span model as a first pass, which learns to ask where it is in doubt.
-# Its teacher, plain texts, dev, test and excluded data are that model's.
+# Its dev, test and excluded data are that model's.
 extends: span-base-en
 name: corefqa-base-en
 description: >-
@@ -36,7 +36,7 @@ head_learning_rate: 3.0e-4
 piece_tokens: 400
 batch_tokens: 400
 group_by_length: false
-repeats: {ontogum: 2, written: 0.3, winogrande: 0.3, unlabelled: 0.5}
+repeats: {ontogum: 2, written: 0.3, winogrande: 0.3}
 stages:
   # Each batch of questions comes with 400 tokens of coreference, so that the first pass keeps what it knows.
   - {questions: squad, max_examples: 4800, sampled_queries: 0}
