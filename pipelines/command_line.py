@@ -76,6 +76,9 @@ def run_command(command: Callable[[], None]) -> int:
     except (AnaphorError, OSError) as error:
         report("error", error if isinstance(error, AnaphorError) else first_line(error))
         return 1
+    except ModuleNotFoundError as error:  # as in a small container
+        report("error", f"this needs the module {error.name}, which is not installed" if error.name else error)
+        return 1
     except SystemExit as error:  # the command has said why
         return int(error.code or 0)
     except KeyboardInterrupt:

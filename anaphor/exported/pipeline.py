@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
@@ -52,9 +54,14 @@ class ExportedPipeline(CoreferenceFlow):
             self.featurizer = SpanResolver.featurizer_class.of_model(tokenizer, self.model_config)
             self._graphs = GraphRuntime(self._folder, _thread_count)
             self._graphs.session(ENCODER)  # while its file is known to be there
+        self._reopen = partial(type(self), path.absolute(), batch_size, **options)
         self._event_models: EventModels | None = None
         self._batch_size = batch_size
         self._preprocess_params, self._forward_params, self._postprocess_params = self._sanitize_parameters(**options)
+
+    def __reduce__(self) -> tuple[Callable[[], "ExportedPipeline"], tuple[()]]:
+        """A worker opens the folder for itself."""
+        return self._reopen, ()
 
     @property
     def model_config(self) -> "SpanCorefConfig":  # type: ignore[override]

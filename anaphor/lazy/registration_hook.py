@@ -1,5 +1,6 @@
 """Registers with transformers as soon as both are imported, in either order."""
 
+import importlib.util
 import sys
 from types import ModuleType
 
@@ -28,7 +29,8 @@ class RegistrationHook:
             register_post_import_hook(self._after_own_module, name)
 
     def _after_transformers(self, module: ModuleType) -> None:
-        self._has_transformers = True
+        # Beside an exported model, it may be there for its tokenizers alone.
+        self._has_transformers = importlib.util.find_spec("torch") is not None
         self._register_if_ready()
 
     def _after_own_module(self, module: ModuleType) -> None:

@@ -92,7 +92,9 @@ class RunningTokenizer:
         """Each one's last token, where it stands alone and follows no space."""
         if not (distinct := list(dict.fromkeys(characters))):
             return []
-        encoded = self.tokenizer([_BREAK + each for each in distinct], add_special_tokens=False)["input_ids"]
+        alone = [_BREAK + each for each in distinct]
+        # As in `_tokens`: the tokenizer keeps that setting, and another thread may be using it.
+        encoded = self.tokenizer(alone, add_special_tokens=False, split_special_tokens=True)["input_ids"]
         ids = {character: own[-1] if own else 0 for character, own in zip(distinct, encoded, strict=True)}
         return [ids[character] for character in characters]
 

@@ -35,6 +35,8 @@ def replacing_bytes(path: str | Path) -> Iterator[IO[bytes]]:
     try:
         with open_for(path, temporary) as file, compressing(file, path) as handle:
             yield handle
+        with temporary.open("ab") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the name without the content
         move_over(temporary, target)
     finally:
         temporary.unlink(missing_ok=True)

@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import accumulate, pairwise
-from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from ...modeling.batch import DocumentBatch
 from .interface import Runtime, Step, StepScores
+from .locks import ProcessLock
 from .sessions import Session, in_threads
 from .steps.links import LinkScores
 from .steps.span import FindMentions, FoundMentions, ScoreLinks
@@ -50,9 +50,9 @@ class GraphRuntime(Runtime):
     def __init__(self, source: GraphSource, thread_count: Callable[[], int]) -> None:
         self.source = source
         self.thread_count = thread_count
-        self._lock = Lock()
+        self._lock = ProcessLock()
         self._sessions: dict[str, Session] = {}
-        self._all_threads = Lock()
+        self._all_threads = ProcessLock()
 
     @property
     def overlaps(self) -> bool:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from importlib.util import find_spec
-from threading import Lock
 
 import torch
 from torch import nn
@@ -13,6 +12,7 @@ from .graphs.encoder_layers import can_write
 from .graphs.graph import Untraceable
 from .graphs.span_graphs import SpanGraphs, can_trace
 from .interface import Step, StepScores
+from .locks import ProcessLock
 from .onnx_encoder import OnnxEncoder
 from .steps.span import FindMentions, ScoreLinks
 from .torch_runtime import TorchRuntime
@@ -25,7 +25,7 @@ class OnnxRuntime(TorchRuntime):
 
     def __init__(self, model: AnaphorModel) -> None:
         super().__init__(model)
-        self._lock = Lock()
+        self._lock = ProcessLock()
         self._encoder: OnnxEncoder | None = None
         self._built_from: list[list[float]] = []
         self._whole: GraphRuntime | None = None

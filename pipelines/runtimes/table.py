@@ -1,11 +1,11 @@
 """The runtimes by name, and the choice among them."""
 
-from threading import Lock
 from typing import Protocol
 
 from ...configuration.errors import AnaphorError, unknown_name
 from ...modeling.base import AnaphorModel
 from .interface import Runtime
+from .locks import ProcessLock
 from .onnx_runtime import OnnxRuntime
 from .torch_runtime import TorchRuntime
 
@@ -43,7 +43,7 @@ class StartedRuntimes:
     """The runtimes that one pipeline has asked for, each started once."""
 
     def __init__(self) -> None:
-        self._lock = Lock()
+        self._lock = ProcessLock()
         self._model: AnaphorModel | None = None
         self._started: dict[RuntimeClass, Runtime] = {}
 

@@ -1,6 +1,7 @@
 """Exported models, and the cache of them that the commands keep."""
 
 import json
+import pickle
 import shutil
 
 import pytest
@@ -137,3 +138,9 @@ def test_a_running_model_outlives_its_folder(exported, tmp_path):
     coref = ExportedPipeline(shutil.copytree(exported, tmp_path / "copy"))
     shutil.rmtree(tmp_path / "copy")
     assert coref(STORIES[0])["clusters"]
+
+
+def test_a_pickled_one_keeps_its_options(exported):
+    coref = ExportedPipeline(exported, resolve=True)
+    result = pickle.loads(pickle.dumps(coref))(STORIES[0])
+    assert result == coref(STORIES[0]) and "resolved_text" in result

@@ -160,3 +160,14 @@ assert spacy.blank("en").has_factory("anaphor")
 assert "transformers" not in sys.modules
 """
     run_python(code, tmp_path)
+
+
+def test_without_torch_transformers_still_imports_and_a_command_names_what_it_lacks(tmp_path):
+    code = """
+import sys
+sys.modules["torch"] = sys.modules["conllu"] = None
+import anaphor, transformers
+from anaphor.cli import main
+assert main(["score", "a.conllu", "b.conllu"]) == 1
+"""
+    assert run_python(code, tmp_path).stderr.endswith("needs the module conllu, which is not installed\n")
