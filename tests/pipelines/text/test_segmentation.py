@@ -35,6 +35,7 @@ def test_words(text, words):
         ["Title\r\n\r", "Body."],
         ["it rained.", "we left."],
         ["So did I.", "Then she left."],
+        ["Jerome (d. 420) was No. 1 then.", "No.", "Take plan b.", "3 left."],
         ["It fell.[3][note 2]", 'She said "no."[citation needed]', "[Laughter] Fine."],
     ],
 )
