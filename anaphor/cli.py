@@ -9,7 +9,7 @@ from .checkpoints import DEFAULT_MODEL
 from .jobs.kinds import OUTPUT_FORMATS
 from .pipelines.command_line import Parser, add_data_dir_option, add_encoding_option, add_hub_options, run_command
 from .pipelines.entities.chunks.spans import CHUNKINGS
-from .pipelines.entities.rewriting.replacements import DEFAULT_MIN_SCORE
+from .pipelines.entities.rewriting.replacements import CHUNKS_MIN_SCORE, DEFAULT_MIN_SCORE
 from .pipelines.text.requests import MAX_CHARACTERS
 from .serving.limits import Limits
 
@@ -173,7 +173,7 @@ def _add_model_options(parser: ArgumentParser) -> None:
         "--min-score",
         type=float,
         metavar="X",
-        help=f"that a replacement needs, from 0 to 1 (default: {DEFAULT_MIN_SCORE})",
+        help=f"that a replacement needs, from 0 to 1 (default: {DEFAULT_MIN_SCORE}; in chunks, {CHUNKS_MIN_SCORE})",
     )
     parser.add_argument("--scheme", help="whose idea of a mention: ontonotes, gum or litbank in the shipped model")
     parser.add_argument("--batch-size", type=int, help="documents at a time")

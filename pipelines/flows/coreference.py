@@ -11,7 +11,7 @@ from ..entities.known_names import KnownNames
 from ..entities.resolver import Resolver
 from ..entities.results import Prediction, with_shared_names
 from ..entities.rewriting.link_paths import antecedents_in
-from ..entities.rewriting.replacements import DEFAULT_MIN_SCORE, ReplacementFinder
+from ..entities.rewriting.replacements import CHUNKS_MIN_SCORE, DEFAULT_MIN_SCORE, ReplacementFinder
 from ..entities.rewriting.rewrite import rewrite
 from ..entities.speech import name_given_speakers, speech_in, with_all_speakers
 from ..features.words import Featurizer
@@ -132,18 +132,23 @@ class CoreferenceFlow(ClusterFlow):
     ) -> dict[str, Any]:
         result = super().postprocess(request, prediction, language)
         spans = chunk_spans(request, chunks)
-        finder = None
         rules = LANGUAGES.get(language.code or request.document.language.code)
         has_rules = rules is not None and rules.code == request.document.language.code
-        if prediction is not None and has_rules and (resolve or spans):
-            finder = self._finder(request, prediction, language, min_score, names)
+        rewritable = prediction if has_rules else None
+
+        def finder_with(usual_score: float) -> ReplacementFinder | None:
+            least = usual_score if min_score is None else min_score
+            return None if rewritable is None else self._finder(request, rewritable, language, least, names)
+
         if resolve:
+            finder = finder_with(DEFAULT_MIN_SCORE)
             result |= rewrite(result, finder) if finder else {"resolved_text": result["text"], "replacements": []}
         prediction = prediction or Prediction([])
         name_given_speakers(result, request, prediction, names.traits if names else ())
         if speech:
             result["speech"] = speech_in(result, request, prediction)
         if spans is not None:
+            finder = finder_with(DEFAULT_MIN_SCORE if request.is_chat else CHUNKS_MIN_SCORE) if spans else None
             result["chunks"] = chunks_in(result, request, prediction, spans, finder)
         return result
 
@@ -152,7 +157,7 @@ class CoreferenceFlow(ClusterFlow):
         request: Request,
         prediction: Prediction,
         language: TextLanguage,
-        min_score: float | None,
+        min_score: float,
         names: KnownNames | None,
     ) -> ReplacementFinder:
         antecedents = None
@@ -161,6 +166,5 @@ class CoreferenceFlow(ClusterFlow):
             antecedents = antecedents_in(evidence)
             if evidence.word_tags.size:
                 tags = WordTags(self.model_config.word_tags, evidence.word_tags)
-        min_score = DEFAULT_MIN_SCORE if min_score is None else min_score
         known = names.traits if names else ()
         return ReplacementFinder(request.prose, tags, antecedents, min_score, not language.is_given, known)

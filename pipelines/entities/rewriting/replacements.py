@@ -13,6 +13,7 @@ from .guards import Guards
 from .link_paths import Antecedents, as_chain, path_scores
 
 DEFAULT_MIN_SCORE = 0.4  # on OntoGUM dev, replacements that score less are wrong more often than right
+CHUNKS_MIN_SCORE = 0.7  # a chunk is read without its text, where a wrong name does not show
 _ODDS_OF_A_THING = 0.42  # fitted on GUM texts that no model trained on
 
 
