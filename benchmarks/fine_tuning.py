@@ -1,6 +1,7 @@
-"""What the default recipe gains on a new domain, the entities of 20 WikiEvents documents, and what it loses on OntoGUM.
+"""What the default recipe gains on a new domain, the entities of WikiEvents, and what it loses on OntoGUM.
 
-Options that this does not know go to the training command, such as `--shared-rate 1`.
+It trains on the 20 dev documents. Options that this does not know go to the training command,
+such as `--shared-rate 1`.
 """
 
 import json
@@ -17,8 +18,6 @@ from anaphor.pipelines.formats.files import DEFAULT_ENCODING
 from anaphor.training.corpora.event_records import EventDocument
 from anaphor.training.corpora.wikievents import read_wikievents
 
-_DOCUMENTS = 20
-
 
 def entity_record(marked: EventDocument) -> dict[str, object]:
     clusters = defaultdict(list)
@@ -29,7 +28,7 @@ def entity_record(marked: EventDocument) -> dict[str, object]:
 
 def written_file(split: str, folder: Path, data_dir: str | None) -> str:
     path = folder / f"wikievents-{split}.jsonl"
-    records = map(entity_record, read_wikievents(split, data_dir, DEFAULT_ENCODING)[:_DOCUMENTS])
+    records = map(entity_record, read_wikievents(split, data_dir, DEFAULT_ENCODING))
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
     return str(path)
 
@@ -37,14 +36,14 @@ def written_file(split: str, folder: Path, data_dir: str | None) -> str:
 def main() -> None:
     parser = ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--split", choices=["dev", "test"], default="dev", help="of what is scored")
+    parser.add_argument("--split", choices=["dev", "test"], default="dev", help="of OntoGUM")
     parser.add_argument("--output-dir", type=Path, required=True)
     add_data_dir_option(parser)
     arguments, options = parser.parse_known_args()
 
     arguments.output_dir.mkdir(parents=True, exist_ok=True)
-    train_file = written_file("train", arguments.output_dir, arguments.data_dir)
-    scored_file = written_file(arguments.split, arguments.output_dir, arguments.data_dir)
+    train_file = written_file("dev", arguments.output_dir, arguments.data_dir)
+    scored_file = written_file("test", arguments.output_dir, arguments.data_dir)
     tuned = trained("fine-tune", arguments, "--model", arguments.model, "--train-file", train_file, *options)
 
     data = ["--data-dir", arguments.data_dir] if arguments.data_dir else []

@@ -117,7 +117,8 @@ class Exporter:
         precision = "fp32" if accelerator.mixed_precision == "no" else accelerator.mixed_precision
         settings = recipe.model_dump(include={"seed", "lora_rank", "weights"})
         settings |= recipe.model_dump(
-            include={"lora_layers", "int8_products", "scoring_dtype", "scoring_runtime"}, exclude_defaults=True
+            include={"lora_layers", "int8_products", "start_share", "scoring_dtype", "scoring_runtime"},
+            exclude_defaults=True,
         )
         return RunReport(
             name=recipe.name or self.folder.path.resolve().name,

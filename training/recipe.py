@@ -185,6 +185,7 @@ class Recipe(Stage):
     loader_workers: NonNegativeInt = 0
     save_steps: PositiveInt = 200
     log_with: str | None = None
+    start_share: Share = 0.0  # of the starting `model`, in each of the final weights
     weights: Literal["float32", "int8", "adapter", "int8-adapter"] = "float32"
     tagger_words: NonNegativeInt = 0  # of GUM, to which a span model's taggers are fitted at the end
     scoring_runtime: Literal["torch", "onnx"] = "torch"
@@ -210,6 +211,8 @@ class Recipe(Stage):
             raise AnaphorError("`lora_layers` says where the adapters go, so it needs `lora_rank`")
         if self.tokenizer and (self.model or self.stores_adapter):
             raise AnaphorError("`tokenizer` cannot go with `model` or `weights: adapter`, which bring their own")
+        if self.start_share and (self.lora_rank or not self.model):
+            raise AnaphorError("`start_share` mixes in a trained `model`, whose weights learn without `lora_rank`")
         if self.warm_start and self.model:
             raise AnaphorError("`warm_start` goes with `encoder`; `model` is trained already")
         return self

@@ -25,7 +25,7 @@ from .run_folder import LOG_FOLDER, Progress, RunFolder
 from .tasks.base import Task
 from .tasks.languages import languages_of
 from .tasks.registry import TASKS, tasks_for
-from .trainable import add_lora
+from .trainable import add_lora, mixed_with_start
 from .warm_start import warm_start
 
 
@@ -106,7 +106,8 @@ def _train(accelerator: Accelerator, recipe: Recipe, task: Task, folder: RunFold
     settings = {key: value for key, value in recipe if isinstance(value, int | float | str)}
     accelerator.init_trackers("anaphor", config=settings)
     exporter = Exporter(accelerator, _with_card_language(recipe, model.config.languages), task, model, folder)
-    Loop(accelerator, recipe, task, model, folder, progress, on_best=exporter.best_so_far).run()
+    with mixed_with_start(model, recipe.start_share):
+        Loop(accelerator, recipe, task, model, folder, progress, on_best=exporter.best_so_far).run()
     for score in exporter.finish(progress):
         accelerator.print(f"{score.corpus} {score.split}: {score.metric} {100 * score.value:.1f} ({score.conditions})")
     if accelerator.is_main_process:

@@ -1,6 +1,8 @@
 """Which weights learn, and how fast: the whole encoder, LoRA adapters on it, or the heads alone."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from peft import LoraConfig, get_peft_model
@@ -48,6 +50,16 @@ def build_optimizer(model: AnaphorModel, recipe: Recipe, stage: Stage) -> torch.
         [{"params": group, "peak_lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
         fused=model.device.type in ("cpu", "cuda"),
     )
+
+
+@contextmanager
+def mixed_with_start(model: AnaphorModel, share: float) -> Iterator[None]:
+    """Afterwards, each weight goes this share of the way back. Such a mean often beats both of its ends."""
+    start = {name: weight.detach().cpu().clone() for name, weight in model.named_parameters()} if share else {}
+    yield
+    for name, before in start.items():
+        weight = model.get_parameter(name).detach()
+        weight.lerp_(before.to(weight.device), share)
 
 
 def set_learning_rates(optimizer: torch.optim.Optimizer, stage: Stage, done: float) -> None:

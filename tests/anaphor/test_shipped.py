@@ -237,3 +237,14 @@ def test_an_entity_keeps_its_type_in_a_collection(coref):
     for result in coref(texts, cross_document=True):
         types = {cluster["representative"]: cluster["type"] for cluster in result["clusters"]}
         assert types == {"Marta Lind": "person", "Oslo": "place"}
+
+
+def test_chunks_have_their_own_least_score_but_not_in_a_chat(coref, monkeypatch):
+    monkeypatch.setattr("anaphor.pipelines.flows.coreference.CHUNKS_MIN_SCORE", 1.0)
+    turns = ["Norvik is a shipping company based in Bergen.", "When was it founded?"]
+    text = " ".join(turns)
+    chat = {"messages": [{"role": "assistant", "content": turns[0]}, {"role": "user", "content": turns[1]}]}
+    result = coref(text, resolve=True, chunks="sentences")
+    assert result["replacements"] and result["chunks"][1]["resolved_text"] == turns[1]
+    for result in coref(chat), coref(text, chunks="sentences", min_score=0.4):
+        assert result["chunks"][1]["resolved_text"] == "When was Norvik founded?"

@@ -155,6 +155,15 @@ def test_rehearsal_slows_all_but_the_schemes_own_weights(toy_model, rehearsal, s
     assert rates(model.encoder) == {share * recipe.encoder_learning_rate}
 
 
+def test_a_finished_run_is_mixed_with_its_start(train, toy_model, tmp_path):
+    options = ["--model", toy_model, "--config", "{}", *runs.FEW]
+    assert train(tmp_path, *options) == 0
+    start, end = runs.weights(toy_model), {name: each.clone() for name, each in runs.weights(tmp_path).items()}
+    assert runs.differing(start, end)
+    assert train(tmp_path, *options, "--start-share", 0.25) == 0
+    torch.testing.assert_close(runs.weights(tmp_path), {name: 0.25 * start[name] + 0.75 * end[name] for name in end})
+
+
 def test_frozen_embeddings(train, tiny_encoder, plain_run, tmp_path):
     assert train(tmp_path, "--freeze", "embeddings", *runs.FEW) == 0
     spared = encoder_changes(plain_run, tiny_encoder()) - encoder_changes(tmp_path, tiny_encoder())

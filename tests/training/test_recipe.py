@@ -57,6 +57,7 @@ TYPED = {
     "scoring_runtime": ("onnx", "onnx"),
     "rehearsal": ("0.25", 0.25),
     "shared_rate": ("0.25", 0.25),
+    "start_share": ("0.5", 0.5),
     "seed": ("11", 11),
     "train": ("[x.conll, {corpus: gum, documents: 5}]", [Source(corpus="x.conll"), Source(corpus="gum", documents=5)]),
     "dev": ("null", []),
@@ -136,6 +137,7 @@ def test_new_training_data_drops_the_repeats_of_the_old(tmp_path):
 def test_any_field_can_be_set(recipe_file, name):
     text, value = TYPED[name]
     partners = {"teacher": ["--unlabelled=a.txt"], "unlabelled": ["--teacher=a"], "lora_layers": ["--lora-rank=2"]}
+    partners["start_share"] = ["--model=a"]
     partner = partners.get(name, [])
     for words in [f"--{name.replace('_', '-')}", text], [f"--{name}={text}"], ["--set", f"{name}={text}"]:
         assert getattr(from_command_line(recipe_file, *words, *partner), name) == value
