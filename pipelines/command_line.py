@@ -77,7 +77,8 @@ def run_command(command: Callable[[], None]) -> int:
         report("error", error if isinstance(error, AnaphorError) else first_line(error))
         return 1
     except ModuleNotFoundError as error:  # as in a small container
-        report("error", f"this needs the module {error.name}, which is not installed" if error.name else error)
+        package = (error.name or "").partition(".")[0]
+        report("error", f"this needs the module {package}, which is not installed" if package else error)
         return 1
     except SystemExit as error:  # the command has said why
         return int(error.code or 0)
