@@ -7,7 +7,7 @@ from .text.document import Document
 
 USUAL_BATCH_SIZE = 16
 _CHARACTERS_PER_BATCH = 50_000  # closes a batch early, so that long documents do not add up in memory
-_CHARACTERS_PER_SHARE = 5_000
+_CHARACTERS_PER_SHARE = 1_500  # so that a usual batch of short texts has several
 
 
 class _HasDocument(Protocol):
