@@ -16,7 +16,7 @@ from .serving.limits import Limits
 # The readers of these are slow to import, so a test keeps the list in step with them.
 _CORPORA = (
     "litbank, gum, ontogum, litbank_original, written, written_zh, written_de, written_es, written_fr, written_nl, "
-    "written_no, excerpts, more_excerpts, excerpts_zh, winogrande, "
+    "written_no, excerpts, more_excerpts, excerpts_zh, projected_zh, winogrande, "
     "craft, emailcoref, masc, dpr, gap, mmc, pdnc, tne, winobias, winobias-unseen, ancora_es, democrat, fr_litbank, "
     "gerdracor, narc, openboek, koconovel, mmc-zh, cluewsc, ecbplus, wikievents, litbank-events, written-events, "
     "redocred, semeval, fewrel"

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from ...pipelines.formats.files import LINE_BREAK, error_at, read_text
 from ...pipelines.formats.json_lines import read_records
-from .works import Clones, Work, paragraphs_of, read_markdown, read_picture_book, talk
+from .ntrex import NTREX, chinese_works
+from .works import Clones, PlainSource, Work, paragraphs_of, read_markdown, read_picture_book, talk
 
 _CLONES = Clones("text_zh")
 _CHAT_NAMES = ("小林", "阿宁", "小周", "晓晨", "小安", "子涵", "小陆")  # KdConv's speakers have none
@@ -124,4 +125,5 @@ CHINESE_SOURCES = {
         "_articles/zh-hans/*.md",
         read_markdown,
     ),
+    "ntrex_zh": PlainSource(NTREX, chinese_works),
 }

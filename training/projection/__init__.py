@@ -1,0 +1,1 @@
+"""Carries the labels of an English text over to its Chinese translation."""
