@@ -87,8 +87,8 @@ def test_aligned_words_are_tidied_into_a_mention(marked, expected):
 
 
 def test_a_name_takes_in_all_its_parts():
-    sentence = segmented(["市长", "安娜", "·", "林德", "来了"])
-    assert sentence.text[slice(*with_whole_names(sentence, (5, 7)))] == "安娜·林德"
+    sentence = segmented(["市长", "克里", "斯", "·", "林", "德", "伯格", "来了"])
+    assert sentence.text[slice(*with_whole_names(sentence, (6, 7)))] == "克里斯·林德伯格"
 
 
 def test_a_document_is_cut_at_a_pronoun_without_an_entity():

@@ -6,6 +6,7 @@ from itertools import pairwise
 import regex
 
 from ...pipelines.languages.zh import Chinese
+from ...pipelines.languages.zh_names import is_a_name
 from ...pipelines.languages.zh_scripts import simplified
 from ...pipelines.text.document import Document
 from ...pipelines.text.spans import Span
@@ -13,7 +14,8 @@ from ...pipelines.text.spans import Span
 CHINESE = Chinese()
 _BRACKETS = (("(（", ")）"), ("“「『", "”」』"), ("《", "》"))
 _BEFORE = (
-    r"[^\w《“「『]|的(?!士)|了(?!解)|是(?!次)|对于|因为|由于|[在于与及就从](?![任业野])|[对将向](?![手方话军领导])"
+    r"[^\w《“「『]|的(?!士)|了(?!解)|是(?!次)|对于|因为|由于|根据|[在于与及就从而](?![任业野])"
+    r"|[对将向](?![手方话军领导])"
 )
 _AFTER = r"[^\w》”」』)）%]|(?<!目)的|(?<![存所现])在|[了是已亦也则]|(?<![高初空集])中|(?<=[会区场])[上内里]"
 _EDGES = regex.compile(rf"(?:{_BEFORE})*+(?P<core>.*?)(?:{_AFTER})*", regex.DOTALL)
@@ -21,13 +23,14 @@ _QUOTED = regex.compile(r"[“「『][^“「『”」』]*[”」』]")
 _LATIN = r"[\p{Latin}\d][\p{Latin}\d .,'’&-]*"
 _GLOSS = regex.compile(rf" ?[(（] ?{_LATIN}[)）]")  # the English spelling, or an acronym
 _LAST_PIECE = regex.compile(
-    r"(?<=听证|委员|发布)会|(?<=\d) ?[年月日]|队(?![员长友伍])|公司"
+    r"(?<=听证|委员|发布)会|(?<=\d) ?(?:月份|[年月日])|(?<=月)份|队(?![员长友伍])|公司"
 )  # which alignment leaves off
-_CLASSIFIER = "[个位名项家场次起种座条份只支件]"
+_CLASSIFIER = "[个位名项家场次起种座条份只支件封]"
 _DETERMINER = regex.compile(
     rf"(?:(?:[这那]|(?<![应因如])[该此])(?:[一两]?{_CLASSIFIER}|[些一])?|(?<![第十])[一两]{_CLASSIFIER}) ?$"
 )
 _DOTS = "·•‧・．"
+_MORE = range(1, 6)  # words that a part of a name may lack
 _CLAUSE_BREAK = regex.compile(r"[，；。：！？]|(?<=\p{Han}),")
 
 
@@ -82,11 +85,22 @@ def with_whole_names(sentence: Document, span: Span) -> Span:
         first -= 2
     while end + 1 < len(forms) and forms[end] in _DOTS:
         end += 2
+    # The segmenter cuts transliterations into pieces.
+    parts = regex.split(f"[{_DOTS}]", "".join(forms[first:end]))
+    if len(parts) > 1:
+        first -= _pieces_of_name(["".join(forms[first - more : first]) + parts[0] for more in _MORE[:first]])
+        end += _pieces_of_name([parts[-1] + "".join(forms[end : end + more]) for more in _MORE[: len(forms) - end]])
     while first > 0 and forms[first - 1][0].isupper() and forms[first][0].isupper():
         first -= 1
     while end < len(forms) and forms[end - 1][0].isupper() and forms[end][0].isupper():
         end += 1
     return sentence.character_span((first, end))
+
+
+def _pieces_of_name(longer: list[str]) -> int:
+    """How many words a part of a name can take in, given what it would be with each further one."""
+    names = [more for more, part in enumerate(longer, 1) if regex.fullmatch(r"\p{Han}+", part) and is_a_name(part)]
+    return max(names, default=0)
 
 
 def _left_open(phrase: str, openers: str, closers: str) -> int:
