@@ -33,7 +33,7 @@ class _EncoderCache:
     one_by_one: bool
 
     def read(self, windows: list[Window], encode: Callable[[list[Window]], list[Tensor]]) -> list[Tensor]:
-        keys = [(self.weights_checksum, _bytes_of(window)) for window in windows]
+        keys = [(self.weights_checksum, content) for content in _contents(windows)]
         states = {key: self.store.states[key] for key in keys if key in self.store.states}
         missing = {key: window for key, window in zip(keys, windows, strict=True) if key not in states}
         if missing:
@@ -42,14 +42,14 @@ class _EncoderCache:
                 if self.store.size < _CACHE_BYTES:
                     self.store.states[key] = state
                     self.store.size += state.nbytes
-        return [states[key].to(ids.device) for key, (ids, _) in zip(keys, windows, strict=True)]
+        return _moved([states[key] for key in keys], windows[0][0].device)
 
     def _encode(self, windows: list[Window], encode: Callable[[list[Window]], list[Tensor]]) -> list[Tensor]:
         self.encoder.eval()
         groups = [[window] for window in windows] if self.one_by_one else [windows]
-        # Never an inference tensor, which a later training step could not use. A copy lets go of its pass's padding.
+        # Never an inference tensor, which a later training step could not use.
         with torch.inference_mode(False), torch.no_grad():
-            return [state.to("cpu", copy=True) for group in groups for state in encode(group)]
+            return _moved([state for group in groups for state in encode(group)], torch.device("cpu"))
 
 
 @contextmanager
@@ -82,5 +82,14 @@ def cached_encoder(model: AnaphorModel, one_by_one: bool = True) -> Iterator[Non
         reader.cache = earlier
 
 
-def _bytes_of(window: Window) -> bytes:
-    return b"".join(part.cpu().numpy().tobytes() for part in window)
+def _contents(windows: list[Window]) -> Iterator[bytes]:
+    all_ids = _moved([ids for ids, _ in windows], torch.device("cpu"))
+    all_marks = _moved([marks for _, marks in windows], torch.device("cpu"))
+    return (ids.numpy().tobytes() + marks.numpy().tobytes() for ids, marks in zip(all_ids, all_marks, strict=True))
+
+
+def _moved(tensors: list[Tensor], device: torch.device) -> list[Tensor]:
+    """In one transfer, since each waits for the accelerator."""
+    if tensors[0].device == device:
+        return tensors
+    return list(torch.cat(tensors).to(device).split([len(tensor) for tensor in tensors]))

@@ -22,6 +22,7 @@ from ..model_cards.card import Score
 from ..modeling.base import AnaphorModel
 from .encoder_cache import cached_encoder
 from .int8_products import int8_products
+from .merged_products import merged_products
 from .recipe import Recipe, Stage
 from .run_folder import Progress, RunFolder
 from .tasks.base import Task
@@ -89,6 +90,8 @@ class Loop:
 
     def _arithmetic(self) -> AbstractContextManager[None]:
         """The fastest that the precision allows."""
+        if self.accelerator.device.type == "cuda":
+            return merged_products(self.model.encoder)
         if self.accelerator.mixed_precision == "bf16" and self.accelerator.device.type == "cpu":
             return unfused_attention(self.model.encoder)
         in_int8 = self.recipe.int8_products and self.accelerator.mixed_precision == "no"

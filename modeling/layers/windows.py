@@ -7,11 +7,11 @@ from typing import Protocol, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedConfig
 from transformers.modeling_outputs import BaseModelOutput
 
 from ..batch import TOKEN_MARKS, DocumentBatch
+from .blocks import rows
 
 Window = tuple[Tensor, Tensor]  # ids [length] and marks [length, marks]
 _LENGTH_STEP = 16
@@ -66,13 +66,18 @@ class WindowReader(nn.Module):
         states: dict[int, Tensor] = {}
         for group in passes(lengths, self.mark_embeddings.device, getattr(encoder, "skips_padding", False)):
             length = _padded_length(lengths[group[0]], encoder)
-            ids = _padded([windows[index][0] for index in group], length)
-            marks = _padded([windows[index][1] for index in group], length)
-            mask = _padded([torch.ones_like(windows[index][0]) for index in group], length)
+            own_lengths = [lengths[index] for index in group]
+            own_ids = torch.cat([windows[index][0] for index in group])
+            # One step for all windows, as an accelerator takes as long for a short one as for hundreds.
+            is_token = torch.arange(length) < torch.tensor(own_lengths)[:, None]  # [windows, length]
+            places = is_token.flatten().nonzero()[:, 0].to(own_ids.device)
+            ids = _padded(own_ids, places, is_token.shape)
+            marks = _padded(torch.cat([windows[index][1] for index in group]), places, is_token.shape)
+            mask = is_token.to(ids)
             embeddings = self.embed(encoder, ids, marks)
             arguments = self._encoder_arguments(encoder, marks)
             hidden = encoder(inputs_embeds=embeddings, attention_mask=mask, **arguments)["last_hidden_state"]
-            states.update((index, row[: lengths[index]]) for index, row in zip(group, hidden, strict=True))
+            states.update(zip(group, rows(hidden.flatten(0, 1), places).split(own_lengths), strict=True))
         return [states[index] for index in range(len(windows))]
 
     def _encoder_arguments(self, encoder: Encoder, marks: Tensor) -> dict[str, Tensor]:
@@ -97,11 +102,11 @@ def longest_window(encoder: Encoder) -> float:
     return getattr(encoder.config, "max_position_embeddings", math.inf) - unused
 
 
-def _padded(rows: list[Tensor], length: int) -> Tensor:
-    """[rows, length, ...]"""
-    padded = pad_sequence(rows, batch_first=True)
-    room = padded.new_zeros(len(rows), length - padded.shape[1], *padded.shape[2:])
-    return torch.cat([padded, room], 1)
+def _padded(values: Tensor, places: Tensor, shape: torch.Size) -> Tensor:
+    """[windows, length, ...], with `values` [tokens, ...] at their `places` and zeros elsewhere."""
+    padded = values.new_zeros(shape.numel(), *values.shape[1:])
+    padded[places] = values
+    return padded.unflatten(0, shape)
 
 
 def embedding_size_of(encoder: Encoder) -> int:
