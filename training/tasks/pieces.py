@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...pipelines.text.spans import Span
 from ..evaluation import LabelledCorpus
 
 Labelling = dict[str, list[list[Span]]]  # clusters by scheme
+_BUNDLES_SORTED_TOGETHER = 64
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Piece:
             mentions[scheme] = np.array([(*span, number) for span, number in found.items()], np.int64).reshape(-1, 3)
         return cls(featurizer.encode(document), mentions, complete, omits_singletons)
 
-    @property
+    @cached_property
     def tokens(self) -> int:
         return self.words.token_count
 
@@ -114,7 +116,9 @@ def bundle_by_length(
     pieces: Sequence[Bundled], capacity: int | None, random: np.random.Generator
 ) -> list[list[Bundled]]:
     """The same, but of pieces that are about as long, so that the encoder reads them in one pass."""
-    bundles = bundle(sorted(pieces, key=lambda piece: piece.tokens), capacity)
+    # Sorted all at once, the repeats of a text would share a step.
+    stretches = bundle(pieces, _BUNDLES_SORTED_TOGETHER * (capacity or 0))
+    bundles = [each for own in stretches for each in bundle(sorted(own, key=lambda piece: piece.tokens), capacity)]
     return [bundles[index] for index in random.permutation(len(bundles))]
 
 

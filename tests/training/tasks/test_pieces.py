@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -46,3 +47,12 @@ def test_pieces_of_like_length_share_a_bundle_and_the_bundles_are_shuffled(featu
     bundles = bundle_by_length(pieces, 2 * pieces[1].tokens, np.random.default_rng(0))
     lengths = [[len(piece.words) for piece in each] for each in bundles]
     assert sorted(lengths) == [[5] * 4] * 3 + [[10] * 2] * 6 != lengths
+
+
+def test_the_repeats_of_a_text_seldom_share_a_bundle():
+    random = np.random.default_rng(0)
+    texts = [SimpleNamespace(tokens=1000 + number) for number in range(1000)]
+    pieces = [texts[number % len(texts)] for number in random.permutation(4 * len(texts))]
+    bundles = bundle_by_length(pieces, 4000, random)
+    assert sum(map(len, bundles)) == len(pieces)
+    assert sum(len({piece.tokens for piece in each}) < len(each) for each in bundles) < 0.15 * len(bundles)
