@@ -35,3 +35,12 @@ def test_labels_are_never_put_on_a_changed_text(label):
     label("Part one.\n\nAnne left. She ran.")
     with pytest.raises(AnaphorError, match="your copy of tales lacks the text that line 1 "):
         excerpts.read_excerpts("excerpts", "train")
+
+
+@pytest.mark.parametrize("name", excerpts.EXCERPTS)
+def test_every_label_finds_its_text_in_the_real_sources(name, corpora_dir):
+    """A change to how a source is read, as of Markdown, would orphan some."""
+    for archive in ("text_en", "text_zh", "squad", "masc", "litbank", "litbank_original", "ntrex"):
+        folder = corpora_dir(archive)
+    lines = sum(len(path.read_bytes().splitlines()) for path in (excerpts._FOLDER / name).iterdir())
+    assert sum(len(excerpts.read_excerpts(name, split, data_dir=folder)) for split in ("train", "dev")) == lines
