@@ -78,7 +78,8 @@ def main() -> None:
     short = short_texts(arguments.data_dir)
     jobs = {"OntoGUM test": whole, "texts of about 50 words": list(islice(cycle(short), 1000))}
     script = Path(__file__).with_name("fcoref_worker.py")
-    command = [str(each) for each in (fcoref_python(arguments.venv), script, arguments.fcoref, arguments.threads)]
+    settings = (arguments.fcoref, arguments.threads, arguments.device)
+    command = [str(each) for each in (fcoref_python(arguments.venv), script, *settings)]
     coref = load_coreference(arguments)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as worker:
 
@@ -96,9 +97,11 @@ def main() -> None:
             rounds = [(time_fcoref(texts), time_pipeline(coref, texts)) for _ in range(arguments.rounds)]
             theirs = min(their_time for their_time, _ in rounds)
             ours, encoder = min(our_times for _, our_times in rounds)
+            # A GPU's work goes on after the call that starts it.
+            share = f"; {1 - encoder / ours:.0%} outside the encoder" if arguments.device == "cpu" else ""
             print(
                 f"{name}, {len(texts):,} documents: {words / ours:,.0f} words/s against {words / theirs:,.0f}, "
-                f"{theirs / ours:.1f} times; {1 - encoder / ours:.0%} outside the encoder"
+                f"{theirs / ours:.1f} times{share}"
             )
     print(describe_peak_memory())
 

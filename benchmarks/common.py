@@ -30,6 +30,7 @@ class CountedText(NamedTuple):
 
 def add_model_options(parser: ArgumentParser, model: str) -> None:
     parser.add_argument("--model", default=model)
+    parser.add_argument("--device", default="cpu")
     parser.add_argument("--dtype", default="float32")
     parser.add_argument("--runtime", choices=RUNTIMES, default="torch")
     parser.add_argument("--threads", type=int, default=2)
@@ -38,18 +39,26 @@ def add_model_options(parser: ArgumentParser, model: str) -> None:
 
 
 def load_pipeline(
-    pipeline_class: type[Loaded], model: str, dtype: str = "float32", threads: int = 2, **options: str
+    pipeline_class: type[Loaded],
+    model: str,
+    dtype: str = "float32",
+    threads: int = 2,
+    device: str = "cpu",
+    **options: str,
 ) -> Loaded:
-    """On the CPU, and through `pipeline()`, as a user gets it."""
+    """Through `pipeline()`, as a user gets it."""
     torch.set_num_threads(threads)
-    return pipeline(pipeline_class.task_name, model=locate(model), device="cpu", dtype=dtype, **options)  # type: ignore[call-overload]
+    return pipeline(pipeline_class.task_name, model=locate(model), device=device, dtype=dtype, **options)  # type: ignore[call-overload]
+
+
+def load_as_asked(pipeline_class: type[Loaded], arguments: Namespace, **options: str) -> Loaded:
+    """From the options that `add_model_options` adds."""
+    settings = (arguments.dtype, arguments.threads, arguments.device)
+    return load_pipeline(pipeline_class, arguments.model, *settings, **options)
 
 
 def load_coreference(arguments: Namespace) -> CoreferencePipeline:
-    """From the options that `add_model_options` adds."""
-    return load_pipeline(
-        CoreferencePipeline, arguments.model, arguments.dtype, arguments.threads, runtime=arguments.runtime
-    )
+    return load_as_asked(CoreferencePipeline, arguments, runtime=arguments.runtime)
 
 
 def short_texts(data_dir: str | None) -> list[CountedText]:

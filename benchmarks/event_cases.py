@@ -6,7 +6,7 @@ python benchmarks/event_cases.py benchmarks/event-cases.jsonl
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from common import add_model_options, load_pipeline
+from common import add_model_options, load_as_asked
 
 from anaphor import EventCoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODELS
@@ -17,7 +17,7 @@ from anaphor.views.terminal import harmless
 
 def report(arguments: Namespace) -> None:
     cases = read_event_cases(arguments.file, arguments.encoding)[:: arguments.every]
-    events = load_pipeline(EventCoreferencePipeline, arguments.model, arguments.dtype, arguments.threads)
+    events = load_as_asked(EventCoreferencePipeline, arguments)
     results = [events(case.texts, cross_document=True, singletons=True) for case in cases]
     print(harmless(format_event_cases(cases, results)))
 

@@ -6,7 +6,7 @@ python benchmarks/events.py --data-dir corpora --every 10
 
 from argparse import ArgumentParser
 
-from common import add_model_options, describe_peak_memory, load_pipeline, seconds
+from common import add_model_options, describe_peak_memory, load_as_asked, seconds
 
 from anaphor import EventCoreferencePipeline
 from anaphor.checkpoints import DEFAULT_MODELS
@@ -22,7 +22,7 @@ def main() -> None:
 
     documents = [each.document for split in SPLITS for each in read_events("ecbplus", split, arguments.data_dir)]
     documents = documents[: arguments.documents : arguments.every]
-    events = load_pipeline(EventCoreferencePipeline, arguments.model, arguments.dtype, arguments.threads)
+    events = load_as_asked(EventCoreferencePipeline, arguments)
     events("A first call sets things up.")
     time = seconds(lambda: events([each.text for each in documents], cross_document=True))
     words = sum(len(each.words) for each in documents)

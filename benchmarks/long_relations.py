@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from common import add_model_options, describe_peak_memory, load_pipeline, timed
+from common import add_model_options, describe_peak_memory, load_as_asked, timed
 
 from anaphor import Document, RelationExtractionPipeline
 from anaphor.checkpoints import DEFAULT_MODELS
@@ -62,7 +62,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     articles = read_relations("redocred", arguments.split, arguments.data_dir)[:: arguments.every]
-    extract = load_pipeline(RelationExtractionPipeline, arguments.model, arguments.dtype, arguments.threads)
+    extract = load_as_asked(RelationExtractionPipeline, arguments)
     extract(articles[0].text if arguments.raw_text else articles[0])
     report(f"{len(articles)} articles, one by one", articles, extract, arguments.raw_text)
     merges_names = arguments.merge_names or arguments.raw_text

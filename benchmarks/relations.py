@@ -6,7 +6,7 @@ python benchmarks/relations.py --data-dir corpora
 from argparse import ArgumentParser
 from functools import partial
 
-from common import add_model_options, describe_peak_memory, load_pipeline, seconds
+from common import add_model_options, describe_peak_memory, load_as_asked, seconds
 
 from anaphor import RelationExtractionPipeline
 from anaphor.checkpoints import DEFAULT_MODELS
@@ -20,7 +20,7 @@ def main() -> None:
 
     documents = read_relations("redocred", "test", arguments.data_dir)[:: arguments.every]
     inputs = [{"text": document.text, "entities": document.clusters} for document in documents]
-    extract = load_pipeline(RelationExtractionPipeline, arguments.model, arguments.dtype, arguments.threads)
+    extract = load_as_asked(RelationExtractionPipeline, arguments)
     extract(inputs[0])
     speed = len(inputs) / seconds(partial(extract, inputs))
     print(f"{len(inputs)} documents; {arguments.dtype}, {arguments.threads} threads: {speed:.1f} documents/s")
