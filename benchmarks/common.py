@@ -53,8 +53,9 @@ def load_pipeline(
 
 def load_as_asked(pipeline_class: type[Loaded], arguments: Namespace, **options: str) -> Loaded:
     """From the options that `add_model_options` adds."""
-    settings = (arguments.dtype, arguments.threads, arguments.device)
-    return load_pipeline(pipeline_class, arguments.model, *settings, **options)
+    return load_pipeline(
+        pipeline_class, arguments.model, arguments.dtype, arguments.threads, arguments.device, **options
+    )
 
 
 def load_coreference(arguments: Namespace) -> CoreferencePipeline:
