@@ -35,11 +35,7 @@ class Parser(ArgumentParser):
 
 
 def add_encoding_option(parser: ArgumentParser) -> None:
-    def skipping_bom(name: str) -> str:
-        return DEFAULT_ENCODING if name.lower() in ("utf-8", "utf_8", "utf8") else name
-
-    description = "of the input files (default: UTF-8)"
-    parser.add_argument("--encoding", type=skipping_bom, default=DEFAULT_ENCODING, help=description)
+    parser.add_argument("--encoding", default=DEFAULT_ENCODING, help="of the input files (default: UTF-8)")
 
 
 def add_data_dir_option(parser: ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """Finds and reads text files, and says where in one an error lies."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -20,7 +21,7 @@ def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
     with reading(path, encoding), open_bytes(path) as stream:
         content = stream.read()
         _check_head(content[:HEAD_BYTES], path, encoding)
-        return content.decode(encoding)
+        return content.decode(_skipping_bom(encoding))
 
 
 def stream_lines(path: str | Path, encoding: str) -> Iterator[tuple[int, str]]:
@@ -36,11 +37,15 @@ def raw_lines(path: str | Path, encoding: str, stream: IO[bytes] | None = None) 
         buffered = content if hasattr(content, "peek") else io.BufferedReader(content)  # type: ignore[type-var]
         _check_head(buffered.peek(HEAD_BYTES)[:HEAD_BYTES], path, encoding)
         # Escapes put an undecodable byte on its own line; an error would come a whole buffer early.
-        lines = io.TextIOWrapper(buffered, encoding, errors="surrogateescape", newline="")
+        lines = io.TextIOWrapper(buffered, _skipping_bom(encoding), errors="surrogateescape", newline="")
         try:
             yield from iter(lines.readline, "")
         finally:
             lines.detach()  # or it would close standard input
+
+
+def _skipping_bom(encoding: str) -> str:
+    return DEFAULT_ENCODING if codecs.lookup(encoding).name == "utf-8" else encoding
 
 
 def check_decoded(path: str | Path, number: int, line: str, encoding: str) -> None:
