@@ -146,6 +146,23 @@ def test_the_docs_show_real_output(page, name, capsys):
     run_first_example(f"docs/{page}", capsys)
 
 
+def test_the_chinese_readme_shows_real_output(capsys):
+    merged("span-base-multi")
+    coref = run_first_example("README.zh.md", capsys)["coref"]
+    page = (ROOT / "README.zh.md").read_text(encoding="utf-8")
+    assert main(shlex.split(re.search(r"&& anaphor (predict .*)", page)[1])) == 0
+    assert phrases(json.loads(capsys.readouterr().out)) == [["王芳", "她"], ["一本书", "这本书"]]
+    mixed = {
+        "Marta Lind kam gestern nach Hause, und sie war sehr müde.": ["Marta Lind", "sie"],
+        "Marta Lind est arrivée hier, et elle était très fatiguée.": ["Marta Lind", "elle"],
+        "Marta Lind llegó ayer a la ciudad con su perro.": ["Marta Lind", "su"],
+        "Marta Lind kwam gisteren thuis, en ze was erg moe.": ["Marta Lind", "ze"],
+        "Marta Lind kom hjem i går, og hun var veldig trøtt.": ["Marta Lind", "hun"],
+        "陳美玲說她明天會來。": ["陳美玲", "她"],
+    }
+    assert list(map(phrases, coref(list(mixed)))) == [[cluster] for cluster in mixed.values()]
+
+
 def test_two_reports_in_other_words_tell_of_one_event_and_one_place(coref, capsys):
     merged("event-small-en")
     example = run_first_example("docs/events.md", capsys)

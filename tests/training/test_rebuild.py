@@ -40,7 +40,9 @@ def test_an_unknown_model_is_refused(tmp_path, capsys):
     assert "span-huge-en" in runs.refusal(capsys)
 
 
-@pytest.mark.parametrize(("name", "recipe"), [("span-small-en", "span-small-continued"), ("span-large-en",) * 2])
+@pytest.mark.parametrize(
+    ("name", "recipe"), [("span-small-en", "span-small-continued"), ("span-large-en",) * 2, ("span-base-multi",) * 2]
+)
 def test_a_models_steps_lead_to_its_config(name, recipe, tmp_path, capsys):
     assert rebuild.main([recipe, "--output-dir", str(tmp_path), "--list"]) == 0
     recipes = list(map(load_recipe, capsys.readouterr().out.split()))
