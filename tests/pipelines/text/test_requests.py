@@ -64,7 +64,8 @@ def test_a_text_in_another_language_is_left_alone(toy_pipeline):
 @pytest.mark.filterwarnings("error")
 def test_a_given_language_overrides_the_guess_and_the_check(toy_pipeline):
     assert toy_pipeline(GERMAN, language="en-GB", singletons=True)["language"] == "en"
-    as_german = toy_pipeline(TEXT, language="de", resolve=True)
+    with pytest.warns(UserWarning, match="span-base-multi reads it"):
+        as_german = toy_pipeline(TEXT, language="de", resolve=True)
     assert as_german["clusters"] and as_german["resolved_text"] == TEXT
     with pytest.raises(AnaphorError, match="language must be a code"):
         toy_pipeline(TEXT, language="English")
