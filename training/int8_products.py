@@ -6,14 +6,15 @@ and weights are both turned by a Hadamard matrix first: that spreads the large o
 """
 
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
 
 import torch
 from scipy.linalg import hadamard
 from torch import Tensor, nn
 from torch.autograd.function import FunctionCtx
+
+from .replaced_forwards import replaced_forwards
 
 _BLOCK = 32  # features that are turned together
 _LEVELS = 63  # on each side of zero; with more, a CPU without VNNI overflows when it adds two products in 16 bits
@@ -72,17 +73,10 @@ class _Product(torch.autograd.Function):
         return None, products.mul_(scales)
 
 
-@contextmanager
-def int8_products(encoder: nn.Module) -> Iterator[None]:
+def int8_products(encoder: nn.Module) -> AbstractContextManager[None]:
     """It changes nothing on an accelerator, on a CPU that is not x86, or in a layer that learns."""
     layers = [layer for layer in encoder.modules() if isinstance(layer, nn.Linear) and _can_run_in_int8(layer)]
-    for layer in layers:
-        vars(layer)["forward"] = partial(_Product.apply, _Int8Layer(layer))
-    try:
-        yield
-    finally:
-        for layer in layers:
-            del vars(layer)["forward"]
+    return replaced_forwards({layer: partial(_Product.apply, _Int8Layer(layer)) for layer in layers})
 
 
 def _can_run_in_int8(layer: nn.Linear) -> bool:

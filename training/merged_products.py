@@ -3,14 +3,15 @@
 That takes more arithmetic, but fewer passes over the activations and fewer calls, which are what a GPU waits for.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import cast
 
 import torch
 from peft.tuners import lora
 from torch import Tensor, nn
+
+from .replaced_forwards import replaced_forwards
 
 _NAME = "default"  # what PEFT calls a model's only adapter
 
@@ -22,14 +23,7 @@ def _product(layer: lora.Linear, inputs: Tensor) -> Tensor:
     return nn.functional.linear(inputs, weight, base.bias)
 
 
-@contextmanager
-def merged_products(encoder: nn.Module) -> Iterator[None]:
+def merged_products(encoder: nn.Module) -> AbstractContextManager[None]:
     """It changes nothing in an encoder without adapters."""
     layers = [layer for layer in encoder.modules() if isinstance(layer, lora.Linear) and not layer.fan_in_fan_out]
-    for layer in layers:
-        vars(layer)["forward"] = partial(_product, layer)
-    try:
-        yield
-    finally:
-        for layer in layers:
-            del vars(layer)["forward"]
+    return replaced_forwards({layer: partial(_product, layer) for layer in layers})
