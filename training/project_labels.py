@@ -4,8 +4,7 @@ python -m anaphor.training.project_labels --output training/corpora/excerpt_labe
 """
 
 import sys
-from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer, pipeline
 
 from ..checkpoints import checkpoint
-from ..pipelines.command_line import add_data_dir_option
+from ..pipelines.command_line import Parser, add_data_dir_option, run_command
 from ..pipelines.formats.files import DEFAULT_ENCODING
 from ..pipelines.text.document import Document
 from ..pipelines.text.spans import Span
@@ -63,12 +62,8 @@ def excerpt_lines(pairs: list[SentencePair], clusters: list[list[Span]], work: i
         yield excerpt_line([sentence.pair.target.text for sentence in run], clusters_of(run), work)
 
 
-def main() -> int:
-    parser = ArgumentParser(description="Projects a model's labels of English news onto its Chinese translations.")
-    add_data_dir_option(parser)
-    parser.add_argument("--output", required=True, type=Path, help="gets the labels, as JSON lines")
-    arguments = parser.parse_args()
-    versions = [read_ntrex(version, arguments.data_dir, DEFAULT_ENCODING) for version in (ENGLISH, *CHINESE)]
+def project(data_dir: str | None, output: Path) -> None:
+    versions = [read_ntrex(version, data_dir, DEFAULT_ENCODING) for version in (ENGLISH, *CHINESE)]
     teacher = pipeline("coreference", model=checkpoint(_TEACHER))  # type: ignore[call-overload]
     aligner = Aligner()
     lines: list[str] = []
@@ -77,10 +72,17 @@ def main() -> int:
         clusters = [[(mention["start"], mention["end"]) for mention in cluster["mentions"]] for cluster in found]
         for pairs in aligner.pairs(english, translations):
             lines += excerpt_lines(pairs, clusters, work)
-    arguments.output.parent.mkdir(parents=True, exist_ok=True)
-    arguments.output.write_text("".join(lines), encoding="utf-8")
-    print(f"{arguments.output}: {len(lines):,} excerpts")
-    return 0
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text("".join(lines), encoding="utf-8")
+    print(f"{output}: {len(lines):,} excerpts")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = Parser(description="Projects a model's labels of English news onto its Chinese translations.")
+    add_data_dir_option(parser)
+    parser.add_argument("--output", required=True, type=Path, help="gets the labels, as JSON lines")
+    arguments = parser.parse_args(argv)
+    return run_command(lambda: project(arguments.data_dir, arguments.output))
 
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ from anaphor.pipelines.text.document import Document
 from anaphor.training.corpora import excerpts
 from anaphor.training.corpora.ntrex import CHINESE, chinese_works
 from anaphor.training.evaluation import read_labelled
-from anaphor.training.project_labels import excerpt_lines
+from anaphor.training.project_labels import excerpt_lines, main
 from anaphor.training.projection.alignment import SentencePair
 from anaphor.training.projection.boundaries import as_mention, in_words, with_whole_names
 from anaphor.training.projection.cutting import sound_runs
 from anaphor.training.projection.mentions import ENGLISH, labelled_sentences
+from tests.training import runs
 
 ARRIVED = ("Anna arrived.", "安娜/Anna 到了/arrived 。")
 SMILED = ("She smiled.", "她/She 笑了/smiled 。")
@@ -129,3 +130,8 @@ def test_a_translation_that_is_out_of_step_is_refused(ntrex, tmp_path):
     (ntrex / "DOCUMENT_IDS.tsv").write_text("a\n", encoding="utf-8")
     with pytest.raises(AnaphorError, match=r"has 4 lines, but its DOCUMENT_IDS\.tsv has 1"):
         chinese_works(tmp_path, "utf-8")
+
+
+def test_a_missing_corpus_is_refused_in_one_line(tmp_path, capsys):
+    assert main(["--data-dir", str(tmp_path), "--output", str(tmp_path / "labels.jsonl")]) != 0
+    assert "ntrex" in runs.refusal(capsys)
