@@ -6,7 +6,7 @@ import transformers
 from transformers import AutoConfig
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .checkpoints import DEFAULT_MODELS, locate, model_for
+from .checkpoints import COMPANION_MODELS, DEFAULT_MODELS, locate, model_for
 from .configuration.base import AnaphorConfig
 from .configuration.storage import use_storage
 from .model_cards.plain import plain_card
@@ -56,4 +56,4 @@ def _register_pipeline(task: str, family: type[AnaphorConfig]) -> None:
 
 
 def _locate_companion(task: str, name: str | None) -> str:
-    return locate(name or DEFAULT_MODELS[task])
+    return locate(name or COMPANION_MODELS[task])

@@ -12,7 +12,7 @@ from pathlib import Path
 from common import load_pipeline, trained
 
 from anaphor import EventCoreferencePipeline
-from anaphor.checkpoints import DEFAULT_MODELS, shipped_names
+from anaphor.checkpoints import shipped_names
 from anaphor.pipelines.command_line import add_data_dir_option
 from anaphor.pipelines.entities.topics import DocumentSpace, terms_of
 from anaphor.training.encoder_cache import cached_encoder, sharing_cache
@@ -20,7 +20,7 @@ from anaphor.training.recipe import Source
 from anaphor.training.tasks.events.arguments import head_of, with_parse
 from anaphor.training.tasks.events.scoring import ClusterByMention, EventCorpus, within
 
-TASK = "event-coreference"
+BASELINE_MODEL = "event-small-en"  # gives the baseline its topics and triggers, and the recipes their encoder
 RECIPES = """ecbplus-heads event-pipeline lu-2021-joint lu-2021-constraint lu-2021-features lu-2021-consistency lai-2021
     huang-2019 zeng-2020 kenyon-dean-2018 kriman-2021 cosent tran-2021 barhom-2019"""
 
@@ -45,7 +45,7 @@ def main() -> None:
 
     print("| method | across documents | without singletons | within a document | without singletons |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    shipped = load_pipeline(EventCoreferencePipeline, DEFAULT_MODELS[TASK])
+    shipped = load_pipeline(EventCoreferencePipeline, BASELINE_MODEL)
     triggers = corpus.found(shipped(inputs, singletons=True)) if arguments.raw else corpus.gold("events")
     baseline = same_lemma(corpus, triggers, shipped)
     print_row("same lemma", baseline, baseline)

@@ -16,9 +16,11 @@ SHIPPED = Path(__file__).parent
 DEFAULT_MODEL = "span-small-en"
 DEFAULT_MODELS = {
     "coreference": DEFAULT_MODEL,
-    "event-coreference": "event-small-en",
+    "event-coreference": "event-base-en",
     "relation-extraction": "erica-docred-small-en",
 }
+# For a pipeline that another one calls. Merging entities hardly gains from the larger event model.
+COMPANION_MODELS = DEFAULT_MODELS | {"event-coreference": "event-small-en"}
 
 
 def shipped_names() -> list[str]:

@@ -100,7 +100,7 @@ def test_errors_tell_detection_from_linking(run):
     [
         ("gap", "span-small-en"),
         ("mine.conll", "span-small-en"),
-        ("ecbplus", "event-small-en"),
+        ("ecbplus", "event-base-en"),
         ("redocred", "erica-docred-small-en"),
     ],
 )

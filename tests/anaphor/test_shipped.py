@@ -164,6 +164,7 @@ def test_the_chinese_readme_shows_real_output(capsys):
 
 
 def test_two_reports_in_other_words_tell_of_one_event_and_one_place(coref, capsys):
+    merged("event-base-en")
     merged("event-small-en")
     example = run_first_example("docs/events.md", capsys)
     for run, wanted in [(example["events"], ["earthquake", "quake"]), (coref, ["Lima", "Lima"])]:

@@ -40,6 +40,13 @@ def test_an_unknown_model_is_refused(tmp_path, capsys):
     assert "span-huge-en" in runs.refusal(capsys)
 
 
+def test_the_event_model_is_rebuilt_from_its_bare_encoder():
+    first, last = map(load_recipe, rebuild.steps_of("event-base-en"))
+    shipped = json.loads((SHIPPED / "event-base-en" / "config.json").read_text(encoding="utf-8"))
+    assert first.encoder == shipped["encoder_name"]
+    assert last.config["loss_weights"] == shipped["loss_weights"]
+
+
 @pytest.mark.parametrize(
     ("name", "recipe"), [("span-small-en", "span-small-continued"), ("span-large-en",) * 2, ("span-base-multi",) * 2]
 )

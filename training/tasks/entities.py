@@ -11,7 +11,6 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 import numpy as np
 import torch
 
-from ...configuration.errors import AnaphorError
 from ...model_cards.card import Score
 from ...modeling.entities import EntityCorefModel
 from ...pipelines.coreference import CoreferencePipeline
@@ -31,6 +30,7 @@ from .languages import reading_any_language
 from .noise import with_noise
 from .pieces import Bundle, Labelling, Piece, bundle, bundle_by_length, collate_pieces, merge_schemes
 from .rehearsal import with_rehearsal
+from .repeats import require_text
 from .start import load_start
 from .thresholds import as_far_as_supported, set_best_value
 from .transcripts import as_transcript
@@ -136,8 +136,7 @@ class EntityTask(Task[Model, Example]):
                 is_raw = raw and random.random() < stage.raw_text_share
                 whole = raw[random.integers(len(raw))] if is_raw else given
                 pieces += whole.split(stage.piece_tokens, random)
-        if not pieces:
-            raise AnaphorError("`repeats` leaves an epoch without any text")
+        require_text(pieces)
         shuffled = [pieces[index] for index in random.permutation(len(pieces))]
         if stage.group_by_length:
             runs = bundle_by_length(shuffled, stage.batch_tokens, random)

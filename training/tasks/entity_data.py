@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ...checkpoints import locate
 from ...configuration.entities import EntityCorefConfig
-from ...configuration.errors import AnaphorError, unknown_name
+from ...configuration.errors import AnaphorError
 from ...model_cards.card import TrainingData
 from ...pipelines.languages.guess import foreign_language
 from ...pipelines.text.document import Document
@@ -22,6 +22,7 @@ from .exclusion import Exclusion
 from .overlap import ScoredTexts
 from .pieces import Labelling
 from .rehearsal import texts_to_rehearse
+from .repeats import check_repeats
 from .splits import Splits
 
 _UNLABELLED = "unlabelled"
@@ -149,10 +150,7 @@ class EntityData(Splits[LabelledCorpus[Document]]):
     def _check_repeats(self) -> None:
         names = [*(corpus.name for corpus in self.train), _UNLABELLED]
         names += [f"{_UNLABELLED}/{corpus.name}" for corpus in self.unlabelled]
-        for stage in self.recipe.plan():
-            for name in stage.repeats:
-                if name not in names:
-                    raise unknown_name("corpus to repeat", name, names)
+        check_repeats(self.recipe, names)
 
     def _passages(self, texts: Texts) -> Corpus[Document]:
         runs = (list(filter(self._may_train_on, run)) for run in texts.runs)

@@ -1,17 +1,20 @@
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
 from transformers import AutoTokenizer
 
-from anaphor import EventCorefConfig
+from anaphor import AnaphorError, EventCorefConfig
 from anaphor.pipelines.features.events import EventFeaturizer
 from anaphor.training.corpora.event_records import read_event_record
 from anaphor.training.corpora.written_events import read_collections
+from anaphor.training.recipe import Recipe
 from anaphor.training.tasks.events.arguments import with_arguments
 from anaphor.training.tasks.events.compatibility import compatible_pairs, with_clues_hidden
 from anaphor.training.tasks.events.examples import example_of, in_parts
 from anaphor.training.tasks.events.swapping import ArgumentSwapper
+from anaphor.training.tasks.events.task import EventTask
 from tests import toy
 from tests.training import runs
 
@@ -143,6 +146,26 @@ def test_triggers_alone_can_be_learned_and_new_types_are_refused(train, toy_even
         == 1
     )
     assert "does not know the event type 'wreck'" in capsys.readouterr().err
+
+
+def test_repeats_say_how_often_an_epoch_reads_each_corpus(tiny_encoder, tmp_path):
+    names = ["a.jsonl", "b.jsonl", "c.jsonl"]
+    files = [str(toy.write_records(tmp_path / name, map(toy.report, range(4)))) for name in names]
+    settings = {"task": "events", "encoder": str(tiny_encoder()), "train": files, "dev": files[0]}
+
+    def epoch(repeats):
+        recipe = Recipe.model_validate(settings | {"repeats": repeats})
+        task = EventTask(recipe, None, "utf-8")
+        task.build_model()
+        return [each.pieces for each in task.examples(recipe.plan()[0], np.random.default_rng(0))]
+
+    steps = epoch({"a.jsonl": 3, "b.jsonl": 0})
+    assert Counter(example.corpus for step in steps for example in step) == {"a.jsonl": 12, "c.jsonl": 4}
+    assert all(len(set(map(id, step))) == len(step) for step in steps)
+    with pytest.raises(AnaphorError, match="without any text"):
+        epoch(dict.fromkeys(names, 0))
+    with pytest.raises(AnaphorError, match="corpus to repeat"):
+        epoch({"ecbplus": 2})
 
 
 def test_a_long_document_is_trained_in_parts_that_miss_nothing():

@@ -26,6 +26,7 @@ class EventExample:
     arguments: np.ndarray  # [arguments, 3] trigger, entity and role
     marks_entities: bool
     marks_arguments: bool
+    corpus: str = ""  # its name in `repeats`
 
     @property
     def tokens(self) -> int:

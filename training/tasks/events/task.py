@@ -36,6 +36,7 @@ from ..languages import reading_any_language
 from ..noise import with_noise
 from ..overlap import ScoredTexts
 from ..pieces import Bundle, Piece, bundle
+from ..repeats import check_repeats, require_text
 from ..splits import Splits
 from ..start import load_start
 from ..thresholds import set_best_value
@@ -56,7 +57,8 @@ _MORE_THRESHOLDS = {
     "max_margin": [0.8, 0.85, 0.1, 0.9, 0.05, 0.95],
 }
 _TOPIC_THRESHOLDS = [0.5, 0.45, 0.4]
-_USED_FIELDS = {"batch_tokens", "token_masking", "lowercase_share", *EVENT_FIELDS}
+Groups = list[list[EventExample]]  # topics, or small collections
+_USED_FIELDS = {"batch_tokens", "repeats", "token_masking", "lowercase_share", *EVENT_FIELDS}
 
 
 class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
@@ -66,6 +68,7 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
         super().__init__(recipe, data_dir, encoding)
         read = partial(EventCorpus.read, data_dir=data_dir, encoding=encoding)
         self.splits = Splits(recipe, read, last_tenth)
+        check_repeats(recipe, [corpus.name for corpus in self.splits.train])
         self.splits.ensure_dev()
         self.exclusion = Exclusion(recipe, read, data_dir, encoding)
         self.splits.train = list(map(_with_derived_arguments, self.splits.train))
@@ -104,9 +107,12 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
         collections = defaultdict(list)
         examples = []
         terms = []  # for each example, those of its whole document
-        for marked, own_events, own_entities in zip(documents, event_clusters, entity_clusters, strict=True):
+        names = [corpus.name for corpus in self.splits.train for _ in corpus.documents]
+        for marked, name, own_events, own_entities in zip(
+            documents, names, event_clusters, entity_clusters, strict=True
+        ):
             for part in in_parts(fitted(marked, self.label_count)):
-                example = example_of(part, own_events, own_entities, self.featurizer)
+                example = replace(example_of(part, own_events, own_entities, self.featurizer), corpus=name)
                 if marked.collection:
                     collections[marked.collection].append(example)
                 else:
@@ -134,14 +140,17 @@ class EventTask(Task[EventCorefModel, Bundle[EventExample]]):
         return [[numbers.get(key, 0) for key in own] for own in keys], shared
 
     def examples(self, stage: Stage, random: np.random.Generator) -> list[Bundle[EventExample]]:
-        topics = (self.topics[index] for index in random.permutation(len(self.topics)))
-        documents = (topic[index] for topic in topics for index in random.permutation(len(topic)))
         capacity = stage.batch_tokens or _BATCH_TOKENS
-        runs = bundle(documents, capacity)
+        runs = []
+        # Each reading is bundled alone, so that no document meets its own repeat.
+        for topics in _readings(self.topics, stage, random):
+            shuffled = (topics[index] for index in random.permutation(len(topics)))
+            runs += bundle((topic[index] for topic in shuffled for index in random.permutation(len(topic))), capacity)
         swapped = list(self.swapper.collections(stage.argument_swapping, random)) if stage.argument_swapping else []
-        for collections in self.collections, swapped:
+        for collections in [*_readings(self.collections, stage, random), swapped]:
             groups = (ExampleGroup(collections[index]) for index in random.permutation(len(collections)))
             runs += [[example for group in run for example in group.examples] for run in bundle(groups, capacity)]
+        require_text(runs)
         return [Bundle(runs[index], int(random.integers(2**31))) for index in random.permutation(len(runs))]
 
     def collate(self, stage: Stage, examples: Sequence[Bundle[EventExample]]) -> dict[str, object]:
@@ -217,6 +226,19 @@ def all_scores(corpus: EventCorpus, events: ClusterPipeline) -> Iterator[Score]:
     coref.model.config.languages = events.model.config.languages  # it only serves the model that is scored
     with cached_encoder(events.model):  # several jobs read the same sentences
         yield from corpus.all_scores(events, coref)
+
+
+def _readings(groups: Groups, stage: Stage, random: np.random.Generator) -> list[Groups]:
+    """What an epoch reads a first time, a second time, and so on."""
+    if not stage.repeats:
+        return [groups]
+    readings: dict[int, Groups] = defaultdict(list)
+    for group in groups:
+        chance = random.random()  # one for the group, or a fraction of a repeat would thin out its pairs
+        counts = [int(stage.repeats.get(example.corpus, 1) + chance) for example in group]
+        for reading in range(max(counts)):
+            readings[reading].append([each for each, count in zip(group, counts, strict=True) if count > reading])
+    return list(readings.values())
 
 
 def _quick_scores(corpus: EventCorpus, events: EventCoreferencePipeline) -> Iterator[Score]:
